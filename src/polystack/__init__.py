@@ -1,0 +1,1 @@
+"""A workbench for agents that play Tetris."""

@@ -1,0 +1,45 @@
+"""The built-in agents' names, and the rules that each can play."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from polystack.agents.base import Agent
+from polystack.agents.best import best
+from polystack.agents.farady import controller
+from polystack.agents.greedy import greedy
+from polystack.agents.linear import PUBLISHED, LinearAgent
+from polystack.game.rules import PRESETS, Rules
+
+_ALL = tuple(PRESETS)
+_CLEARING = tuple(name for name, preset in PRESETS.items() if preset.height)
+_OPEN = tuple(name for name, preset in PRESETS.items() if not preset.height)
+
+
+class BuiltIn(NamedTuple):
+    build: Callable[[Rules], Agent]
+    plays: tuple[str, ...]  # names of rule sets
+    summary: str
+
+
+def _controller(name: str, summary: str) -> BuiltIn:
+    return BuiltIn(partial(controller, name), _ALL if name == "ctr1" else _CLEARING, summary)
+
+
+def _published(name: str, summary: str) -> BuiltIn:
+    return BuiltIn(partial(LinearAgent, name, weights=PUBLISHED[name]), _CLEARING, summary)
+
+
+BUILT_IN = {
+    "best": BuiltIn(best, _ALL, "The strongest agent for the rules in play"),
+    "ctr1": _controller("ctr1", "A random column and rotation"),
+    "ctr2": _controller("ctr2", "Most full rows, then deepest, fewest holes, leftmost"),
+    "ctr3": _controller("ctr3", "Most full rows, then deepest, least cover, leftmost"),
+    "ctr4": _controller("ctr4", "Most full rows, then fewest holes, deepest, leftmost"),
+    "ctr5": _controller("ctr5", "Most full rows, then least cover, deepest, leftmost"),
+    "dellacherie": _published("dellacherie", "Dellacherie's six hand-set weights"),
+    "bcts": _published("bcts", "Thiery and Scherrer's eight weights, found by cross-entropy search"),
+    "dt10": _published("dt10", "Nine weights that Gabillon, Ghavamzadeh and Scherrer learned on 10 x 10"),
+    "dt20": _published("dt20", "The same nine features, with the weights that did best on 10 x 20"),
+    "greedy": BuiltIn(greedy, _OPEN, "Least waste, bumpiness and landing height, tuned for the width"),
+}

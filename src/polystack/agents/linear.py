@@ -1,0 +1,66 @@
+"""Agents that take the move with the highest weighted sum of features."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from polystack.agents.base import Candidate, CompiledAgent, Explanation
+from polystack.errors import InputError
+from polystack.game.board import Board
+from polystack.game.rules import Rules
+from polystack.kernels.layout import LANDING_HEIGHT
+from polystack.kernels.linear import Linear, TowerLinear
+
+MAX_WEIGHT = 1e20  # no sum of such terms overflows single precision
+
+_TABLE = {
+    #                     Dellacherie  BCTS  DT-10  DT-20
+    "landing_height":     (-1, -12.629, -2.18, -2.68),
+    "eroded_cells":       (1, 6.601974, 2.42, 1.38),
+    "row_transitions":    (-1, -9.215815, -2.17, -2.41),
+    "column_transitions": (-1, -19.77356, -3.31, -6.32),
+    "holes":              (-4, -13.08335, 0.95, 2.03),
+    "wells_by_cell":      (-1, -10.48747, 0, 0),
+    "wells_by_run":       (0, 0, -2.22, -2.71),
+    "hole_depth":         (0, -1.611863, -0.81, -0.43),
+    "rows_with_holes":    (0, -24.04087, -9.65, -9.48),
+    "diversity":          (0, 0, 1.27, 0.89),
+}  # fmt: skip
+PUBLISHED = {
+    name: {feature: float(row[column]) for feature, row in _TABLE.items() if row[column]}
+    for column, name in enumerate(["dellacherie", "bcts", "dt10", "dt20"])
+}
+
+
+def linear_policy(rules: Rules, weights: Mapping[str, float]) -> Linear | TowerLinear:
+    for feature, weight in weights.items():
+        if feature not in rules.features:
+            raise InputError(
+                f"the {rules.name} rules have no feature {feature!r}; they have {', '.join(rules.features)}"
+            )
+        if not abs(weight) <= MAX_WEIGHT:
+            raise InputError(
+                f"the weight of {feature} must be between -{MAX_WEIGHT:g} and {MAX_WEIGHT:g}, not {weight}"
+            )
+    vector = np.array([weights.get(feature, 0) for feature in rules.features], np.float32)
+    vector[LANDING_HEIGHT] /= 2
+    wanted = sum(1 << index for index, weight in enumerate(vector) if weight)
+    return (Linear if rules.clears else TowerLinear)(vector, wanted)
+
+
+class LinearAgent(CompiledAgent):
+    """Sums in single precision, in the order of `Rules.features`. A tie goes to the first of the legal moves."""
+
+    def __init__(self, name: str, rules: Rules, weights: Mapping[str, float]) -> None:
+        super().__init__(name, rules, linear_policy(rules, weights))
+        self.weights = dict(weights)
+
+    def explain(self, board: Board, piece: str) -> Explanation:
+        self.choose(board, piece)
+        after, moves = board.afterstates(piece), board.legal_moves(piece)
+        candidates = []
+        for lane in self._ranked_lanes(board, piece):
+            features = {name: float(after[name][lane]) for name in self.weights}
+            score = sum(self.weights[name] * value for name, value in features.items())
+            candidates.append(Candidate(moves[lane], {"score": score, **features}))
+        return Explanation(candidates, "score")

@@ -1,0 +1,1 @@
+"""Running games and drawing conclusions from them."""

@@ -1,0 +1,25 @@
+"""The errors that polystack raises on purpose. Each message is written for the person at the keyboard."""
+
+
+class PolystackError(Exception):
+    """The base of all the errors below."""
+
+
+class InputError(PolystackError, ValueError):
+    """An argument or a file is wrong. The command line exits with status 2."""
+
+
+class IllegalMoveError(PolystackError, ValueError):
+    """The rules do not allow a move."""
+
+
+class AgentError(PolystackError):
+    """An agent gave no usable move. `verdict` is "illegal", "malformed", "timeout" or "crash"."""
+
+    def __init__(self, verdict: str, message: str) -> None:
+        super().__init__(verdict, message)
+        self.verdict = verdict
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message

@@ -1,0 +1,87 @@
+"""Reading text as people save it, and writing files so that a failure loses nothing."""
+
+import codecs
+import os
+import secrets
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from polystack.errors import InputError
+
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+
+
+def encoding_of(start: bytes) -> str:
+    """The encoding that a file's first bytes announce, or else UTF-8."""
+    return next((name for mark, name in _MARKS if start.startswith(mark)), "utf-8-sig")
+
+
+def read_bytes(path: Path, kind: str, limit: int) -> bytes:
+    """A whole file of at most `limit` bytes. `kind` names it in errors, as in "piece file"."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read the {kind} {path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"the {kind} {path} is larger than the limit of {limit:,} bytes")
+    return data
+
+
+def read_text(path: Path, kind: str, limit: int = 1 << 20) -> str:
+    """A text file with LF line ends, whatever its line ends and encoding."""
+    data = read_bytes(path, kind, limit)
+    try:
+        text = data.decode(encoding_of(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1250", errors="replace")  # what Hungarian Windows saves as "ANSI"
+    if "\0" in text:
+        raise InputError(f"the {kind} {path} is not a text file")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ").replace("\ufeff", "")
+    return unicodedata.normalize("NFC", text.replace("\u200b", "").rstrip("\x1a"))
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a path that cannot be written, before the long work whose result is to go there."""
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: the folder {path.parent} does not exist")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: the folder {path.parent} is read-only")
+
+
+@contextmanager
+def write_atomically(path: Path) -> Iterator[BinaryIO]:
+    """A file that replaces `path` when the block ends well, and vanishes otherwise."""
+    check_writable(path)
+    target = path.resolve()
+    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            with path.open("wb") as file:
+                yield file
+            return
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text atomically."""
+    with write_atomically(path) as file:
+        file.write(text.encode())

@@ -1,0 +1,1 @@
+"""The games: pieces, rules, boards and replays."""

@@ -1,0 +1,158 @@
+"""A board: what an agent sees."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from polystack.errors import IllegalMoveError, InputError
+from polystack.game.afterstates import Afterstates
+from polystack.game.engine import engine_for
+from polystack.game.moves import Move, action_of
+from polystack.game.rules import MAX_TOWER_PIECES, Rules, piece_number
+from polystack.game.tables import empty_states
+from polystack.kernels.layout import MAX_WIDTH, STATE, Array, State
+from polystack.kernels.picture import FALL, place, place_all
+
+TOWER_ROWS_KEPT = 2048
+NO_PIECE = 255  # in `Board.cells`: a full cell that no piece of the set made
+
+
+class Board:
+    """The stack and its counters. It knows nothing of the seed or of coming pieces."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._engine = engine_for(rules)
+        self._cells: Array = np.zeros((rules.height or TOWER_ROWS_KEPT, rules.width), np.uint8)
+        self._adopt(empty_states(rules).tobytes())
+
+    def _adopt(self, state: bytes | bytearray) -> None:
+        self._bytes = bytearray(state)
+        self._state: State = np.frombuffer(self._bytes, STATE)[0]
+
+    @classmethod
+    def from_cells(cls, rules: Rules, cells: ArrayLike) -> "Board":
+        """A position set up by hand: `cells[row][column]`, with row 0 at the floor and 0 for an empty cell."""
+        board = cls(rules)
+        grid = np.asarray(cells) if np.size(cells) else board._cells[:0]
+        if grid.ndim != 2 or grid.shape[1] != rules.width or len(grid) > len(board._cells):
+            raise InputError(f"a position has at most {len(board._cells)} rows of {rules.width} cells")
+        full = grid != 0
+        if rules.clears and full.all(axis=1).any():
+            raise InputError("a position cannot hold a full row: it would have cleared")
+        heights = (full * np.arange(1, len(grid) + 1)[:, None]).max(axis=0, initial=0)
+        if rules.clears and not full[: heights.max()].any(axis=1).all():
+            raise InputError("a position cannot hold an empty row below a full cell")
+        named = (grid.dtype != bool) & (grid >= 0) & (grid <= len(rules.pieces))
+        board._cells[: len(grid)] = np.where(named | ~full, grid.astype(np.uint8), NO_PIECE)
+        board._state["heights"][: rules.width] = heights
+        board._state["top"], board._state["cells"] = heights.max(), full.sum()
+        if rules.clears:
+            board._state["rows"][: len(grid)] = (full @ (1 << np.arange(rules.width))).astype(np.int32)
+        return board
+
+    @property
+    def heights(self) -> Array:
+        """The height of each column."""
+        heights: Array = self._state["heights"][: self.rules.width].astype(np.int64)
+        return heights
+
+    @property
+    def height(self) -> int:
+        """The tallest column."""
+        return int(self._state["top"])
+
+    @property
+    def pieces(self) -> int:
+        """The pieces placed. One that overflows does not count."""
+        return int(self._state["pieces"])
+
+    @property
+    def lines(self) -> int:
+        return int(self._state["lines"])
+
+    @property
+    def holes(self) -> int:
+        """Empty cells with a full cell above them: the tower's waste."""
+        return int(self.heights.sum() - self._state["cells"])
+
+    @property
+    def excess(self) -> float:
+        """The height, less what the cells would need with no gap at all."""
+        return self.height - int(self._state["cells"]) / self.rules.width
+
+    @property
+    def overflowed(self) -> bool:
+        return bool(self._state["over"])
+
+    @property
+    def base(self) -> int:
+        """The row that `cells[0]` shows: 0, unless a tower has outgrown the 2,048 rows that are kept."""
+        return max(0, self.height - len(self._cells))
+
+    @property
+    def cells(self) -> Array:
+        """`cells[row, column]` from `base` upward: 0 where empty, or else the piece's place in the set, from 1."""
+        if self.rules.clears:
+            return self._cells.copy()
+        return self._cells.take(np.arange(self.base, self.height), axis=0, mode="wrap")
+
+    def legal_moves(self, piece: str) -> tuple[Move, ...]:
+        """One move for each distinct placement, by rotation and then by column. Some may overflow."""
+        return self._engine.moves[piece_number(self.rules, piece)]
+
+    def afterstates(self, piece: str) -> Afterstates:
+        """What each of the legal moves would lead to."""
+        return Afterstates(self.rules, self._engine, self._state, piece_number(self.rules, piece))
+
+    def is_free(self, piece: str, move: Move, row: int) -> bool:
+        """Whether the piece, with its bottom edge in `row` (from 0), is inside the walls and overlaps nothing."""
+        shape = self.rules.piece(piece).shape(move[1])
+        if row < self.base or not 1 <= move[0] <= self.rules.width - shape.width + 1:
+            return False
+        top, kept = self.height, len(self._cells)
+        return not any(row + y < top and self._cells[(row + y) % kept, move[0] - 1 + x] for x, y in shape.cells)
+
+    def place(self, piece: str, move: Move | tuple[int, int], *, row: int | None = None) -> int:
+        """Drop the piece, clear full rows, and return the row (from 0) where its bottom edge came to rest.
+
+        With `row`, the piece is put there instead, as when a person slides it under an overhang.
+        """
+        number = piece_number(self.rules, piece)
+        action = action_of(move, self.rules.pieces[number], self.rules.width)
+        if self._state["over"]:
+            raise IllegalMoveError("the board has overflowed")
+        if not self.rules.clears and self._state["pieces"] >= MAX_TOWER_PIECES:
+            raise InputError(f"a tower takes at most {MAX_TOWER_PIECES:,} pieces")
+        if row is not None:
+            spot = Move(action % MAX_WIDTH + 1, action // MAX_WIDTH * 90)
+            if not self.is_free(piece, spot, row) or self.is_free(piece, spot, row - 1):
+                raise IllegalMoveError(f"piece {piece} cannot rest in row {row} of column {spot.column}")
+        return place(self._state, self._cells, self._engine.tables.shapes, number, action, FALL if row is None else row)
+
+    def _place_log(self, log: Array) -> None:
+        place_all(self._state, self._cells, self._engine.tables.shapes, log)
+
+    def copy(self) -> "Board":
+        twin = object.__new__(Board)
+        twin.rules, twin._engine, twin._cells = self.rules, self._engine, self._cells.copy()
+        twin._adopt(self._bytes)
+        return twin
+
+    __copy__ = copy
+
+    def __getstate__(self) -> tuple[Rules, bytes, Array]:
+        return self.rules, bytes(self._bytes), self._cells
+
+    def __setstate__(self, saved: tuple[Rules, bytes, Any]) -> None:
+        self.rules, state, self._cells = saved
+        self._engine = engine_for(self.rules)
+        self._adopt(state)
+
+    def __str__(self) -> str:
+        marks = dict(enumerate("." + self.rules.letters))
+        return "\n".join("".join(marks.get(cell, "#") for cell in row) for row in self.cells[::-1].tolist())
+
+    def __repr__(self) -> str:
+        return f"<Board: {self.rules}; {self.pieces} placed, {self.lines} lines, height {self.height}>"

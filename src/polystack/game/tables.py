@@ -1,0 +1,57 @@
+"""Turning rules into the arrays that kernels read. `kernels.layout` describes the fields."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from polystack.game.pieces import Piece, Shape
+from polystack.game.rules import Rules
+from polystack.kernels import layout
+from polystack.kernels.layout import FAR, MAX_PLACEMENTS, MAX_WIDTH, NO_CELL, PIECE_SPAN, Array, Tables, aligned_zeros
+
+
+@lru_cache(maxsize=128)
+def tables_for(rules: Rules) -> Tables:
+    shapes = np.array([[_shape_fields(shape) for shape in piece.shapes] for piece in rules.pieces], np.int64)
+    lane_type = np.int16 if rules.clears and rules.width <= 16 else np.int32
+    placements = aligned_zeros((len(rules.pieces), layout.PLACEMENT_FIELDS, MAX_PLACEMENTS), lane_type)
+    counts = [_fill_lanes(placements[n], piece, shapes[n], rules.width) for n, piece in enumerate(rules.pieces)]
+    return Tables(shapes, placements, np.array(counts, np.int64))
+
+
+def empty_states(rules: Rules, count: int = 1) -> Array:
+    return layout.new_states(count, rules.width, rules.height or 0)
+
+
+def _shape_fields(shape: Shape) -> list[int]:
+    columns = [[y for x, y in shape.cells if x == column] for column in range(PIECE_SPAN)]
+    rows = [sum(1 << x for x, y in shape.cells if y == row) for row in range(PIECE_SPAN)]
+    bottoms = [min(column, default=NO_CELL) for column in columns]
+    tops = [1 + max(column, default=-NO_CELL) for column in columns]
+    return [shape.width, shape.height, len(shape.cells), shape.pivot[0], *rows, *bottoms, *tops]
+
+
+def _fill_lanes(lanes: Array, piece: Piece, fields: Array, width: int) -> int:
+    """Give a lane to each distinct placement, by rotation and then by column. Return how many there are."""
+    lanes[layout.BOTTOMS : layout.TOPS] = FAR
+    lanes[layout.TOPS :] = -FAR
+    pivots: list[tuple[int, int]] = []  # for each lane: the pivot's column, and the action that Farády would name
+    for turn, shape in enumerate(piece.shapes):
+        twins = [other for other, twin in enumerate(piece.shapes) if twin.cells == shape.cells]
+        if turn != twins[0]:
+            continue
+        pivot_turn = min(twins, key=lambda other: piece.shapes[other].pivot[::-1])
+        pivot_x, pivot_y = piece.shapes[pivot_turn].pivot
+        rows, bottoms, tops = fields[turn, layout.SHAPE_ROWS :].reshape(3, PIECE_SPAN)
+        for x in range(width - shape.width + 1):
+            lane = lanes[:, len(pivots)]
+            lane[[layout.ACTION, layout.HEIGHT, layout.PIVOT_ROW]] = turn * MAX_WIDTH + x, shape.height, pivot_y
+            lane[layout.ROWS : layout.BOTTOMS] = (rows << x).astype(lanes.dtype)
+            lane[layout.BOTTOMS + x :][: shape.width] = bottoms[: shape.width]
+            lane[layout.TOPS + x :][: shape.width] = tops[: shape.width]
+            pivots.append((x + pivot_x, pivot_turn * MAX_WIDTH + x))
+    count, ordered = len(pivots), sorted(pivots)
+    lanes[layout.PIVOT_ORDER] = [ordered.index(pivot) for pivot in pivots] + [-1] * (MAX_PLACEMENTS - count)
+    lanes[layout.PIVOT_ACTION, :count] = [action for _, action in ordered]  # indexed by pivot order, not by lane
+    lanes[layout.BOTTOMS, count:] = -FAR  # unused lanes land far above any ceiling
+    return count

@@ -1,0 +1,1 @@
+"""Compiled code over plain arrays. Nothing else in the package imports Numba."""

@@ -1,0 +1,53 @@
+"""Policies that take the placement with the highest weighted sum of features."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polystack.kernels.features import measure
+from polystack.kernels.jit import inlined
+from polystack.kernels.layout import ACTION, CLEARING_FEATURES, TOWER_FEATURES, Array, Scratch, State, Tables
+from polystack.kernels.policy import chooser
+from polystack.kernels.skyline import measure_skyline
+from polystack.kernels.sweep import LOSING, best_lane
+from polystack.kernels.vector import LANES, Vector, as_float, full_like, load, store, where
+
+_CLEARING_COUNT, _TOWER_COUNT = len(CLEARING_FEATURES), len(TOWER_FEATURES)
+
+
+class Linear(NamedTuple):
+    weights: Array  # single precision, with landing height's halved
+    wanted: int  # a bit for each weight that is not 0
+
+
+class TowerLinear(NamedTuple):
+    weights: Array
+    wanted: int
+
+
+@inlined
+def _score(policy: Linear | TowerLinear, count: int, scratch: Scratch, lane: int, allowed: Vector) -> None:
+    score = full_like(load(scratch.scores, lane), 0)
+    for feature in range(count):
+        if policy.wanted >> feature & 1:
+            score += as_float(load(scratch.features, (feature, lane))) * policy.weights[np.uint64(feature)]
+    store(scratch.scores, lane, where(allowed, score, LOSING))
+
+
+@inlined
+def score_placements(policy: Linear, state: State, piece: int, tables: Tables, scratch: Scratch) -> None:
+    for lane in range(0, tables.counts[piece], LANES):
+        _score(policy, _CLEARING_COUNT, scratch, lane, measure(state, piece, tables, scratch, lane, policy.wanted))
+
+
+@chooser(Linear)
+def _choose_linear(policy: Linear, state: State, piece: int, tables: Tables, scratch: Scratch) -> int:
+    score_placements(policy, state, piece, tables, scratch)
+    return tables.placements[piece, ACTION, best_lane(scratch.scores, tables.counts[piece])]
+
+
+@chooser(TowerLinear)
+def _choose_tower_linear(policy: TowerLinear, state: State, piece: int, tables: Tables, scratch: Scratch) -> int:
+    for lane in range(0, tables.counts[piece], LANES):
+        _score(policy, _TOWER_COUNT, scratch, lane, measure_skyline(state, piece, tables, scratch, lane))
+    return tables.placements[piece, ACTION, best_lane(scratch.scores, tables.counts[piece])]
