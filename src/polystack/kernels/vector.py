@@ -140,7 +140,7 @@ def _invert(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 def _address(context: Any, builder: Any, signature: Any, values: Any, vector: VectorType) -> Any:
     array_type, index_type = signature.args[:2]
-    if isinstance(index_type, types.Tuple | types.UniTuple):
+    if hasattr(index_type, "types"):  # a tuple
         pairs = list(zip(cgutils.unpack_tuple(builder, values[1]), index_type, strict=True))
     else:
         pairs = [(values[1], index_type)]
