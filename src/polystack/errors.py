@@ -13,6 +13,14 @@ class IllegalMoveError(PolystackError, ValueError):
     """The rules do not allow a move."""
 
 
+class ProtocolError(PolystackError, ValueError):
+    """A line is not one of the protocol's."""
+
+
+class ReplayError(PolystackError):
+    """A replay is well formed, but does not tell of a game that the rules allow."""
+
+
 class AgentError(PolystackError):
     """An agent gave no usable move. `verdict` is "illegal", "malformed", "timeout" or "crash"."""
 
@@ -23,3 +31,13 @@ class AgentError(PolystackError):
 
     def __str__(self) -> str:
         return self.message
+
+
+def printable(text: str) -> str:
+    """Someone else's text made safe for a terminal: control characters, but for line ends, are spelled out."""
+    return "".join(mark if mark.isprintable() or mark == "\n" else ascii(mark)[1:-1] for mark in text)
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """The start of someone else's text, in quotes and on one line."""
+    return repr(text[:limit]) + ("..." if len(text) > limit else "")

@@ -1,15 +1,16 @@
 """Reading text as people save it, and writing files so that a failure loses nothing."""
 
 import codecs
+import json
 import os
 import secrets
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from polystack.errors import InputError
+from polystack.errors import InputError, quoted
 
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -38,15 +39,49 @@ def read_bytes(path: Path, kind: str, limit: int) -> bytes:
 
 def read_text(path: Path, kind: str, limit: int = 1 << 20) -> str:
     """A text file with LF line ends, whatever its line ends and encoding."""
-    data = read_bytes(path, kind, limit)
+    return decode_text(read_bytes(path, kind, limit), f"the {kind} {path}")
+
+
+def decode_text(data: bytes, source: str) -> str:
+    """What `read_text` makes of a file's bytes. `source` names them in errors."""
     try:
         text = data.decode(encoding_of(data))
     except UnicodeDecodeError:
         text = data.decode("cp1250", errors="replace")  # what Hungarian Windows saves as "ANSI"
     if "\0" in text:
-        raise InputError(f"the {kind} {path} is not a text file")
+        raise InputError(f"{source} is not a text file")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ").replace("\ufeff", "")
     return unicodedata.normalize("NFC", text.replace("\u200b", "").rstrip("\x1a"))
+
+
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A hook for `json` that refuses an object in which one value would silently replace another."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise InputError(f"{quoted(key)} is given twice")
+        found[key] = value
+    return found
+
+
+def parse_json(text: str) -> Any:
+    """A JSON value, or an error that says where the text goes wrong."""
+    try:
+        return json.loads(text, object_pairs_hook=unique_keys)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError("the JSON is nested too deeply, or holds too long a number") from None
+
+
+def check_format(number: Any, newest: int) -> None:
+    """Refuse a stored file's format number unless this release can read it."""
+    if type(number) is not int or number < 1:
+        raise InputError(f'"format" must be a whole number from 1 up, not {number!r:.40}')
+    if number > newest:
+        raise InputError(f"it has format {number}, and this release reads up to format {newest}; upgrade polystack")
 
 
 def check_writable(path: Path) -> None:

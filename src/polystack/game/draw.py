@@ -1,0 +1,106 @@
+"""Pictures of a board: terminal text, an RGB array, PNG and SVG.
+
+Each shows `rows` rows: by default the whole of a board with a top, or else the tower's upper rows. Every cell bears
+its piece's letter, so colour is never the only cue.
+"""
+
+import io
+from functools import lru_cache
+
+import numpy as np
+
+from polystack.game.board import Board
+from polystack.game.rules import whole_number
+from polystack.kernels.layout import Array
+
+TOWER_ROWS_SHOWN = 40
+CELL_PIXELS = 20
+
+# By a piece's place in its set. The first seven are Okabe and Ito's. Each later one is the farthest from all before
+# it in CIELAB, for the worst of normal vision and simulated protanopia, deuteranopia and tritanopia.
+PALETTE = (
+    "#f0e442", "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#9900ff", "#ccffcc",
+    "#774422", "#4422aa", "#554466", "#77ff88", "#8877ff", "#77aa55", "#ccccdd", "#225544", "#ffffff",
+    "#eebb99", "#994400", "#aa1199", "#99dd55", "#7744dd", "#ff4444", "#ccaaaa", "#666677",
+)  # fmt: skip
+EMPTY, GRID, UNNAMED = "#14171c", "#2a2f38", "#8a8a8a"
+
+
+def _view(board: Board, rows: int | None) -> Array:
+    """The rows to draw, the highest first. A cell is an index into `_looks`."""
+    rows = whole_number("rows", (board.rules.height or TOWER_ROWS_SHOWN) if rows is None else rows, 1, 4096)
+    first = max(0, board.height - board.base - rows)
+    cells = board.cells[first : first + rows]
+    view = np.zeros((rows, board.rules.width), np.uint8)
+    view[: len(cells)] = np.minimum(cells, len(board.rules.pieces) + 1)
+    return view[::-1]
+
+
+def _looks(letters: str) -> list[tuple[str, str]]:
+    """The mark and the colour of an empty cell, of each piece, and of a cell that no piece made."""
+    return [(".", EMPTY), *zip(letters, PALETTE, strict=False), ("#", UNNAMED)]
+
+
+def _channels(colour: str) -> bytes:
+    return bytes.fromhex(colour[1:])
+
+
+def _ink_on(colour: str) -> str:
+    red, green, blue = _channels(colour)
+    return "#000000" if 0.299 * red + 0.587 * green + 0.114 * blue > 105 else "#ffffff"
+
+
+def to_text(board: Board, rows: int | None = None, *, colour: bool = True) -> str:
+    """Lines for a terminal: with ANSI colours and two characters a cell, or else plain and one."""
+    texts = [_painted(mark, paint) if colour else mark for mark, paint in _looks(board.rules.letters)]
+    return "\n".join("".join(texts[cell] for cell in row) for row in _view(board, rows).tolist())
+
+
+def _painted(mark: str, colour: str) -> str:
+    ink, paper = (";".join(map(str, _channels(each))) for each in (UNNAMED if mark == "." else _ink_on(colour), colour))
+    return f"\x1b[38;2;{ink};48;2;{paper}m{mark} \x1b[0m"
+
+
+@lru_cache(maxsize=16)
+def _tiles(letters: str) -> Array:
+    from PIL import Image, ImageDraw, ImageFont
+
+    font, tiles = ImageFont.load_default(CELL_PIXELS * 0.65), []
+    for mark, colour in _looks(letters):
+        tile = Image.new("RGB", (CELL_PIXELS, CELL_PIXELS), GRID)
+        pen = ImageDraw.Draw(tile)
+        pen.rectangle((0, 0, CELL_PIXELS - 2, CELL_PIXELS - 2), colour)
+        if mark != ".":
+            pen.text((CELL_PIXELS / 2 - 0.5, CELL_PIXELS / 2 - 1), mark, _ink_on(colour), font, "mm")
+        tiles.append(np.asarray(tile))
+    return np.array(tiles)
+
+
+def to_rgb(board: Board, rows: int | None = None) -> Array:
+    """`uint8[y, x, 3]`. The size depends only on the rules and `rows`, and both sides are even, as video needs."""
+    view = _view(board, rows)
+    return _tiles(board.rules.letters)[view].swapaxes(1, 2).reshape(len(view) * CELL_PIXELS, -1, 3)  # type: ignore[no-any-return]
+
+
+def to_png(board: Board, rows: int | None = None) -> bytes:
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.fromarray(to_rgb(board, rows)).save(file, "PNG")
+    return file.getvalue()
+
+
+def to_svg(board: Board, rows: int | None = None) -> str:
+    view, looks, size = _view(board, rows), _looks(board.rules.letters), CELL_PIXELS
+    height, width = (size * side for side in view.shape)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        f'role="img" font-family="sans-serif" font-size="{size * 0.65:g}" text-anchor="middle">',
+        f'<title>{board.rules}</title><rect width="{width}" height="{height}" fill="{GRID}"/>',
+    ]
+    for (row, column), cell in np.ndenumerate(view):
+        (mark, colour), x, y = looks[cell], column * size, row * size
+        parts.append(f'<rect x="{x}" y="{y}" width="{size - 1}" height="{size - 1}" fill="{colour}"/>')
+        if cell:
+            parts.append(f'<text x="{x + size / 2:g}" y="{y + size * 0.7:g}" fill="{_ink_on(colour)}">{mark}</text>')
+    return "".join(parts) + "</svg>"
