@@ -35,6 +35,8 @@ class AgentError(PolystackError):
 
 def printable(text: str) -> str:
     """Someone else's text made safe for a terminal: control characters, but for line ends, are spelled out."""
+    if text.isprintable():
+        return text
     return "".join(mark if mark.isprintable() or mark == "\n" else ascii(mark)[1:-1] for mark in text)
 
 

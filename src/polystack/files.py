@@ -6,7 +6,7 @@ import os
 import secrets
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -86,34 +86,50 @@ def check_format(number: Any, newest: int) -> None:
 
 def check_writable(path: Path) -> None:
     """Refuse a path that cannot be written, before the long work whose result is to go there."""
-    if path.is_dir():
+    try:
+        is_folder, is_device = path.is_dir(), path.exists() and not path.is_file()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    if is_folder:
         raise InputError(f"cannot write {path}: it is a folder")
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: the folder {path.parent} does not exist")
-    if not os.access(path.parent, os.W_OK):
+    if not is_device and not os.access(path.parent, os.W_OK):
         raise InputError(f"cannot write {path}: the folder {path.parent} is read-only")
 
 
 @contextmanager
-def write_atomically(path: Path) -> Iterator[BinaryIO]:
-    """A file that replaces `path` when the block ends well, and vanishes otherwise."""
+def write_atomically(path: Path, *, keep_interrupted: bool = False) -> Iterator[BinaryIO]:
+    """A file that replaces `path` when the block ends well, and vanishes otherwise.
+
+    `keep_interrupted` is for logs, whose start is worth having: Ctrl-C then counts as ending well.
+    """
     check_writable(path)
     target = path.resolve()
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    interrupt = None
     try:
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
             with path.open("wb") as file:
                 yield file
             return
         with draft.open("xb") as file:
-            yield file
+            try:
+                yield file
+            except KeyboardInterrupt as caught:
+                if not keep_interrupted:
+                    raise
+                interrupt = caught
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+    if interrupt:
+        raise interrupt
 
 
 def write_text(path: Path, text: str) -> None:

@@ -61,13 +61,16 @@ class ProgramAgent(Agent):
         _check_command(command)
         self.command, self.limits = list(command), limits
         self.listener: Listener | None = None
-        self.startup_seconds = 0.0  # until the latest game's first answer
         self.remark: str | None = None  # on how the program left the latest game, if that was untidy
         self._process: Process | None = None
         self._closed = False
         self._guard = threading.Lock()  # over the two above
         self._answered: tuple[int, str, Move] | None = None  # the latest move's number from 0, piece and answer
         self._received: str | None = None
+
+    def fork(self) -> "ProgramAgent":
+        """A twin for another thread, with a process of its own."""
+        return ProgramAgent(self.name, self.rules, self.command, self.limits)
 
     def choose(self, board: Board, piece: str) -> Move:
         number = board.pieces
@@ -77,7 +80,6 @@ class ProgramAgent(Agent):
             raise InputError(f"{self.name} is a program, so it can only play a game from its first move on")
         self.rules.piece(piece)
         sent = [protocol.item_line(piece)] if number else [protocol.start_line(self.rules), protocol.item_line(piece)]
-        started = time.monotonic()
         process = self._process if number else self._start()
         if process is None:
             raise AgentError("crash", "the program was stopped")
@@ -87,9 +89,6 @@ class ProgramAgent(Agent):
         except AgentError as fault:
             self._stop()
             raise AgentError(fault.verdict, self._report(process, number + 1, sent, fault)) from None
-        finally:
-            if not number:
-                self.startup_seconds = time.monotonic() - started
         self._answered = number, piece, move
         return move
 

@@ -15,10 +15,11 @@ from polystack.game.moves import action_of
 from polystack.game.rules import piece_number
 from polystack.game.tables import empty_states
 from polystack.kernels import loop
-from polystack.kernels.layout import Array
+from polystack.kernels.layout import Array, State
 from polystack.kernels.stream import dice_key
 
 ENDS = ("limit", "overflow", "illegal", "malformed", "timeout", "crash")  # `end` in GAME is a place in this
+UNFINISHED = -1  # or this
 GAME = np.dtype([(name, np.int64) for name in ("seed", "pieces", "lines", "height", "cells", "holes", "end")])
 
 Progress = Callable[[int, int], None]  # told the games finished and the moves made since the last call; may raise
@@ -37,14 +38,16 @@ class Results:
 def blank_results(seeds: range) -> Results:
     games = np.zeros(len(seeds), GAME)
     games["seed"] = seeds.start + seeds.step * np.arange(len(seeds))
+    games["end"] = UNFINISHED
     return Results(games)
 
 
-def summarise(game: Game, end: str) -> tuple[int, ...]:
-    """A finished game as a record of GAME."""
+def summarise(game: Game, end: str | None = None) -> tuple[int, ...]:
+    """A game as a record of GAME."""
     board = game.board
     cells = int(board.heights.sum()) - board.holes
-    return game.seed, board.pieces, board.lines, board.height, cells, board.holes, ENDS.index(end)
+    code = UNFINISHED if end is None else ENDS.index(end)
+    return game.seed, board.pieces, board.lines, board.height, cells, board.holes, code
 
 
 def advance(agent: Agent, game: Game, moves: int) -> Array:
@@ -85,21 +88,26 @@ class Pacer:
 def play_game(
     agent: Agent, game: Game, progress: Progress | None = None, record: Callable[[Array], None] | None = None
 ) -> Results:
-    """Play a game to its end. `record` gets each stretch of moves as `advance` returns it."""
+    """Play a game to its end. `record` gets each stretch of moves as `advance` returns it.
+
+    The first move pays for compiling or for starting a program, so it is timed at the rate of the others.
+    """
     results, pacer = blank_results(range(game.seed, game.seed + 1)), Pacer()
-    started = time.perf_counter()
+    made, started = 0, 0.0
     try:
         while (end := game.end) is None:
-            log = advance(agent, game, pacer.moves)
+            log = advance(agent, game, pacer.moves if made else 1)
+            made, started = made + len(log), started if made else time.perf_counter()
             pacer.lap(len(log))
             if record:
                 record(log)
+            if made > 1:
+                results.seconds = (time.perf_counter() - started) * made / (made - 1)
             if progress:
                 progress(0, len(log))
     except AgentError as fault:
         end, results.faults[game.seed] = fault.verdict, str(fault)
     finally:
-        results.seconds = time.perf_counter() - started
         agent.end_game()
     results.games[0] = summarise(game, end)
     if progress:
@@ -117,14 +125,21 @@ def play_seeds(agent: Agent, seeds: range, progress: Progress | None = None, thr
             results.seconds += played.seconds
             results.faults |= played.faults
         return results
+    fill_results(agent, results, progress, threads)
+    return results
+
+
+def fill_results(agent: CompiledAgent, results: Results, progress: Progress | None = None, threads: int = 1) -> None:
+    """Play the games of blank results. After an interruption they hold what was played, unfinished games included."""
     _play_slice(agent, empty_states(agent.rules), results.games[:0], 0)  # compiles or loads, off the clock
     started = time.perf_counter()
-    if threads == 1 or len(seeds) == 1:
-        _play_compiled(agent, results.games, progress)
-    else:
-        _play_on_threads(agent, results.games, progress, threads)
-    results.seconds = time.perf_counter() - started
-    return results
+    try:
+        if threads == 1 or len(results.games) == 1:
+            _play_compiled(agent, results.games, progress)
+        else:
+            _play_on_threads(agent, results.games, progress, threads)
+    finally:
+        results.seconds = time.perf_counter() - started
 
 
 def _play_slice(agent: CompiledAgent, states: Array, games: Array, moves: int) -> tuple[int, int]:
@@ -138,8 +153,15 @@ def _play_compiled(agent: CompiledAgent, games: Array, progress: Progress | None
         finished, made = _play_slice(agent, states, games, pacer.moves)
         pacer.lap(made)
         games = games[finished:]
+        if len(games) and states["pieces"][0]:
+            _note_unfinished(games[0], states[0])
         if progress:
             progress(finished, made)
+
+
+def _note_unfinished(game: Array, state: State) -> None:
+    game["pieces"], game["lines"], game["height"] = state["pieces"], state["lines"], state["top"]
+    game["cells"], game["holes"] = state["cells"], state["heights"].sum() - state["cells"]
 
 
 def _play_on_threads(agent: CompiledAgent, games: Array, progress: Progress | None, threads: int) -> None:

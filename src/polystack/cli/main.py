@@ -1,28 +1,77 @@
-"""The `polystack` command."""
+"""The `polystack` command. Commands raise the errors of `polystack.errors`, and this turns them into exit statuses."""
 
 import logging
+import os
 import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
-from polystack.errors import InputError, PolystackError
+from polystack.cli import agents, compare, judge, play, player, replay, serve
+from polystack.cli.signals import interruptible
+from polystack.errors import InputError, PolystackError, printable
+
+AT_FAULT, WRONG_CALL, BROKEN_PIPE = 1, 2, 141
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Typer would report a closed pipe with status 1, which here means that a program is at fault."""
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            _discard_output()
+            raise typer.Exit(BROKEN_PIPE) from None
+
 
 app = typer.Typer(
+    cls=_Commands,
     help="A workbench for agents that play Tetris.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for command in (serve.serve, player.player, judge.judge, play.play, compare.compare, replay.replay, agents.agents):
+    app.command(context_settings={"allow_interspersed_args": command is not judge.judge})(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"polystack {version('polystack')}")
+        raise typer.Exit
 
 
 @app.callback()
-def _root() -> None:
+def _root(
+    _: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version and exit."),
+) -> None:
     logging.basicConfig(format="polystack: %(message)s")
 
 
-def main() -> None:
-    try:
-        app(prog_name="polystack")
-    except PolystackError as error:
-        typer.echo(f"polystack: {error}", err=True)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+def _discard_output() -> None:
+    """Keep Python from failing once more, when it flushes standard output on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    typer.echo(f"polystack: {printable(message)}", err=True)
+    sys.exit(status)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, and leave by `SystemExit`."""
+    with interruptible():
+        try:
+            app(arguments, prog_name="polystack")
+        except PolystackError as error:
+            _fail(str(error), WRONG_CALL if isinstance(error, InputError) else AT_FAULT)
+        except OSError as error:  # such as a full disk behind standard output
+            _discard_output()
+            _fail(str(error), WRONG_CALL)

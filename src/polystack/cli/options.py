@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     from polystack.game.rules import Rules
 
 MAX_WORKERS = 1024
+MAX_GAMES = 1_000_000
 
 AGENT_HELP = "A built-in name, a model or weights file, module:callable, file.py:callable, or cmd:COMMAND."
 
@@ -25,6 +27,10 @@ MaxPiecesOption = Annotated[
 ]
 WorkersOption = Annotated[
     int | None, typer.Option("--workers", min=1, max=MAX_WORKERS, help="Cores to use. By default all of them.")
+]
+RecordOption = Annotated[
+    Path | None,
+    typer.Option("--record", metavar="FILE", help="Save a replay. Of several games, each gets FILE-SEED.json."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 

@@ -79,7 +79,7 @@ def _tiles(letters: str) -> Array:
 def to_rgb(board: Board, rows: int | None = None) -> Array:
     """`uint8[y, x, 3]`. The size depends only on the rules and `rows`, and both sides are even, as video needs."""
     view = _view(board, rows)
-    return _tiles(board.rules.letters)[view].swapaxes(1, 2).reshape(len(view) * CELL_PIXELS, -1, 3)  # type: ignore[no-any-return]
+    return _tiles(board.rules.letters)[view].swapaxes(1, 2).reshape(len(view) * CELL_PIXELS, -1, 3)
 
 
 def to_png(board: Board, rows: int | None = None) -> bytes:

@@ -37,7 +37,7 @@ class ReplayWriter:
 
     def __init__(self, stream: BinaryIO, rules: Rules, seed: int | None = None, agent: str | None = None) -> None:
         self._stream = stream
-        self._separator = b"\n"
+        self._separator, self._finished = b"\n", False
         moves = [move_of(action) for action in range(MAX_PLACEMENTS)]
         self._texts = [_move_text(letter, *move) for letter in rules.letters for move in moves]
         header = {"format": FORMAT, "rules": rules_to_json(rules), "seed": seed, "agent": agent}
@@ -58,6 +58,9 @@ class ReplayWriter:
 
     def finish(self, board: Board | None = None, end: str | None = None) -> None:
         """End the JSON, with the result if there is a board. `end` is None for a game that was left unfinished."""
+        if self._finished:
+            return
+        self._finished = True
         result = "" if board is None else f', "result": {json.dumps(_result(board, end))}'
         self._stream.write(f"\n]{result}}}\n".encode())
 
@@ -73,16 +76,13 @@ def _result(board: Board, end: str | None) -> dict[str, Any]:
 @contextmanager
 def recording(path: Path, game: Game, agent: str | None = None) -> Iterator[ReplayWriter]:
     """A writer to a file, which appears when the block ends. Ctrl-C leaves a valid replay of the moves so far."""
-    interrupt = None
-    with write_atomically(path) as file:
+    with write_atomically(path, keep_interrupted=True) as file:
         writer = ReplayWriter(file, game.rules, game.seed if game._sequence is None else None, agent)
         try:
             yield writer
-        except KeyboardInterrupt as caught:
-            interrupt = caught
+        except KeyboardInterrupt:
             writer.finish()  # with no result, since the board may be some moves ahead of the file
-    if interrupt:
-        raise interrupt
+            raise
 
 
 @dataclass(frozen=True)

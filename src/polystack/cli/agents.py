@@ -1,0 +1,38 @@
+"""`polystack agents`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from polystack.cli.options import JsonOption, make_rules
+
+_OTHERS = """
+Any command that takes an agent also takes:
+  FILE                   a model, or a JSON file of named weights
+  FILE.py:FUNCTION       function(board, piece) -> (column, degrees)
+  MODULE:FUNCTION        the same, from a module
+  cmd:COMMAND            a program that speaks the contest's protocol"""
+
+
+def agents(
+    rules: Annotated[
+        str | None, typer.Option(metavar="tower|farady|classic", help="List only the agents for this rule set.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the built-in agents and the rules that each can play."""
+    from polystack.agents.builtin import BUILT_IN
+
+    wanted = rules and make_rules(rules, None, None, None).name
+    listed = {name: entry for name, entry in BUILT_IN.items() if not wanted or wanted in entry.plays}
+    if as_json:
+        entries = [{"name": name, "rules": entry.plays, "summary": entry.summary} for name, entry in listed.items()]
+        typer.echo(json.dumps({"agents": entries}))
+        return
+    rows = [("agent", "plays", "how it chooses")]
+    rows += [(name, ", ".join(entry.plays), entry.summary) for name, entry in listed.items()]
+    name_width, plays_width = (max(len(row[column]) for row in rows) for column in (0, 1))
+    for name, plays, summary in rows:
+        typer.echo(f"{name:{name_width}}  {plays:{plays_width}}  {summary}")
+    typer.echo(_OTHERS)

@@ -1,0 +1,109 @@
+"""`polystack judge`."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from polystack.agents.limits import DEFAULT_LIMITS, Limits
+from polystack.cli import options
+from polystack.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from polystack.game.rules import Rules
+
+_LIMITS = "Limits"
+
+
+def judge(
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="The program and its arguments, after --.")],
+    rules: options.RulesOption = "tower",
+    widths: Annotated[
+        list[str] | None,
+        typer.Option("--width", "--widths", metavar="WIDTHS", help="Columns, from 3 to 32, or several: 5,10,15-20."),
+    ] = None,
+    height: options.HeightOption = None,
+    pieces: options.PiecesOption = None,
+    games: Annotated[int, typer.Option(min=1, max=options.MAX_GAMES, help="Games for each width.")] = 1,
+    seed: options.SeedOption = None,
+    max_pieces: options.MaxPiecesOption = None,
+    sequence: Annotated[Path | None, typer.Option(metavar="FILE", help="Deal the pieces that this file lists.")] = None,
+    record: options.RecordOption = None,
+    dialogue: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save all that was said, in files named as for --record.")
+    ] = None,
+    workers: Annotated[int, typer.Option(min=1, max=options.MAX_WORKERS, help="Games to run at once.")] = 1,
+    as_json: options.JsonOption = False,
+    startup_time: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Added to the first move's time.", rich_help_panel=_LIMITS)
+    ] = DEFAULT_LIMITS.startup_seconds,
+    move_time: Annotated[
+        float, typer.Option(metavar="SECONDS", help="For each answer, by the wall clock.", rich_help_panel=_LIMITS)
+    ] = DEFAULT_LIMITS.move_seconds,
+    memory: Annotated[
+        int, typer.Option(metavar="MB", help="For the program and its children.", rich_help_panel=_LIMITS)
+    ] = DEFAULT_LIMITS.memory_mb,
+    output: Annotated[
+        int, typer.Option(metavar="BYTES", help="Standard output for each answer.", rich_help_panel=_LIMITS)
+    ] = DEFAULT_LIMITS.output_bytes,
+) -> None:
+    """Be the contest's judge for any program. This is not a sandbox: the program runs with your rights."""
+    from polystack.agents.program import ProgramAgent
+    from polystack.arena.series import Series, file_namer
+    from polystack.cli.series_progress import watching
+    from polystack.cli.series_report import reporting
+
+    limits = Limits(startup_time, move_time, memory, output)
+    chosen = [options.make_rules(rules, width, height, pieces, max_pieces) for width in _parse_widths(widths)]
+    fixed = None
+    if sequence:
+        chosen, fixed = _fit_to_sequence(sequence, chosen, bool(widths), height, max_pieces)
+    _check_distinct(record, dialogue, sequence)
+    files = [file_namer(path, by_seed=games > 1, by_width=len(chosen) > 1) for path in (record, dialogue)]
+    programs = [ProgramAgent(shlex.join(command), each, command, limits) for each in chosen]
+    first = 1 if fixed else options.make_seed(seed, games)
+    runs = [Series(each, range(first, first + games), fixed, *files) for each in chosen]
+    with reporting(runs, programs[0].name, as_json, verdicts=True), watching(runs, limits) as progress:
+        for series, program in zip(runs, programs, strict=True):
+            with program:
+                series.play(program, progress, workers)
+
+
+def _parse_widths(texts: list[str] | None) -> list[int] | list[None]:
+    if not texts:
+        return [None]
+    widths: list[int] = []
+    for part in ",".join(texts).split(","):
+        if not (span := re.fullmatch(r"\s*([0-9]{1,4})(?:-([0-9]{1,4}))?\s*", part)):
+            raise InputError(
+                f"width must be a whole number from 3 to 32, or a list like 5,10,15-20, not {quoted(part)}"
+            )
+        low, high = sorted(int(end or span[1]) for end in span.groups())
+        widths += range(low, high + 1)
+    return list(dict.fromkeys(widths))
+
+
+def _fit_to_sequence(
+    path: Path, chosen: list["Rules"], has_width: bool, height: int | None, max_pieces: int | None
+) -> tuple[list["Rules"], str]:
+    """The rules with the file's length, and with its size where no option gives one; and the file's pieces."""
+    from polystack.game.sequence_file import read_sequence
+
+    found = read_sequence(path, chosen[0].letters)
+    changes = {"max_pieces": min(len(found.pieces), max_pieces or len(found.pieces))}
+    if found.width is not None and not has_width:
+        changes["width"] = found.width
+    if found.height is not None and height is None:
+        changes["height"] = found.height
+    try:
+        return [rules.replace(**changes) for rules in chosen], found.pieces
+    except InputError as error:
+        raise InputError(f"the start line of {path}: {error}") from None
+
+
+def _check_distinct(*paths: Path | None) -> None:
+    places = [path.resolve() for path in paths if path]
+    if len(set(places)) < len(places):
+        raise InputError("--record, --dialogue and --sequence must name different files")

@@ -1,0 +1,73 @@
+"""`polystack replay`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from polystack.cli.options import JsonOption
+from polystack.cli.terminal import count_of, shows_colour
+from polystack.errors import InputError, printable
+
+if TYPE_CHECKING:
+    from polystack.game.board import Board
+    from polystack.game.replay import Replay
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A replay, as `--record` writes it.")],
+    move: Annotated[int | None, typer.Option(min=0, help="Show the board after this many moves.")] = None,
+    rows: Annotated[
+        int | None, typer.Option(min=1, max=2048, help="Rows to draw. By default all, or a tower's top 40.")
+    ] = None,
+    png: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the board in a PNG file.")] = None,
+    svg: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the board in an SVG file.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check every move of a recorded game, and show its board."""
+    from polystack.files import check_writable, write_atomically
+    from polystack.game import draw
+    from polystack.game.replay import read_replay
+    from polystack.game.rules import rules_to_json
+
+    for path in filter(None, (png, svg)):
+        check_writable(path)
+        if path.resolve() == file.resolve():
+            raise InputError(f"the picture would replace the replay {file}; give it another name")
+    checked = read_replay(file, until=move)
+    board = checked.board
+    rows = rows or board.rules.height or max(1, min(board.height, draw.TOWER_ROWS_SHOWN))
+    for picture, paint in [(png, draw.to_png), (svg, lambda *view: draw.to_svg(*view).encode())]:
+        if picture:
+            with write_atomically(picture) as output:
+                output.write(paint(board, rows))
+    if as_json:
+        about = {"rules": rules_to_json(checked.rules), "seed": checked.seed, "agent": checked.agent}
+        typer.echo(json.dumps({**about, "moves": checked.length, **checked.result}))
+        return
+    if not (png or svg):
+        show_board(board, rows)
+    typer.echo(_describe(checked, move))
+
+
+def show_board(board: "Board", rows: int) -> None:
+    from polystack.game.draw import to_text
+
+    typer.echo(to_text(board, rows, colour=shows_colour()), color=True)
+    if board.height > rows:
+        typer.echo(f"({count_of(board.height - rows, 'more row')} below)")
+
+
+def _describe(checked: "Replay", move: int | None) -> str:
+    board, about = checked.board, [str(checked.rules)]
+    about += [f"seed {checked.seed}"] * (checked.seed is not None)
+    about += [f"agent {printable(checked.agent[:200])}"] if checked.agent else []
+    figures = f"height {board.height:,}, excess {board.excess:,.1f}, waste {board.holes:,}"
+    if board.rules.clears:
+        figures = f"{count_of(board.lines, 'line')}, height {board.height}"
+    return (
+        f"{'; '.join(about)}\n"
+        f"{'' if move is None else f'after move {move:,}: '}{count_of(board.pieces, 'piece')}, {figures}\n"
+        f"{count_of(checked.length, 'move')} checked, all legal; end: {checked.result['end'] or 'unfinished'}"
+    )

@@ -1,0 +1,119 @@
+"""The results of `play` and `judge`, as text or JSON."""
+
+import json
+import logging
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+import typer
+
+from polystack.arena.series import Series
+from polystack.arena.summary import Summary, game_records, pieces_per_second, summary_of
+from polystack.cli.replay import show_board
+from polystack.cli.terminal import count_of
+from polystack.errors import printable
+from polystack.game.rules import rules_to_json
+
+GAMES_LISTED = 20
+VERDICTS_SHOWN = 3
+_ROWS_DRAWN = 12
+
+
+@contextmanager
+def reporting(runs: list[Series], agent: str, as_json: bool, verdicts: bool = False) -> Iterator[None]:
+    """Report the runs when the block ends, by Ctrl-C too. With `verdicts`, faults are results, not messages."""
+
+    def report(interrupted: bool) -> None:
+        if as_json:
+            _write_json(runs, agent, interrupted)
+        else:
+            _write_text(runs, agent, interrupted)
+        _write_faults(runs, to_stderr=as_json or not verdicts)
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        report(interrupted=True)
+        raise
+    report(interrupted=False)
+    if any(series.results.faults for series in runs):
+        raise typer.Exit(1)
+
+
+def _write_json(runs: list[Series], agent: str, interrupted: bool) -> None:
+    """The games are written one by one, since there may be millions."""
+    sys.stdout.write('{"games": [')
+    for number, game in enumerate(game for series in runs for game in game_records(series)):
+        sys.stdout.write(", " * (number > 0) + json.dumps(game))
+    rest: dict[str, Any] = {
+        "pieces_per_second": pieces_per_second(runs),
+        "agent": agent,
+        "summaries": [{"rules": rules_to_json(series.rules), **summary_of(series).to_json()} for series in runs],
+    }
+    if interrupted:
+        rest["unfinished"] = [game for series in runs for game in game_records(series, finished=False)]
+    sys.stdout.write(f"], {json.dumps(rest)[1:]}\n")
+
+
+def _write_text(runs: list[Series], agent: str, interrupted: bool) -> None:
+    board = runs[0].last_board
+    if board and board.height and len(runs) == len(runs[0].seeds) == 1 and sys.stdout.isatty():
+        show_board(board, min(board.height, _ROWS_DRAWN))
+    for series in runs:
+        typer.echo(f"{printable(agent)} on {series.rules}")
+        games = list(islice(game_records(series), GAMES_LISTED + 1))
+        unfinished = list(islice(game_records(series, finished=False), GAMES_LISTED))
+        _write_table((games if len(games) <= GAMES_LISTED else []) + unfinished, series.rules.clears)
+        if len(series.seeds) > 1 or series.rules.clears:
+            for line in _describe(summary_of(series), interrupted and series.rules.clears):
+                typer.echo(line)
+    if speed := pieces_per_second(runs):
+        typer.echo(f"{speed:,.0f} pieces a second")
+    if interrupted:
+        typer.echo("polystack: interrupted", err=True)
+
+
+def _write_table(games: list[dict[str, Any]], clears: bool) -> None:
+    keys = ["seed", "pieces", *(["lines", "height"] if clears else ["height", "excess", "waste"]), "end"]
+    rows = [keys, *([_cell(key, game[key]) for key in keys] for game in games)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows if games else []:
+        typer.echo("  ".join([*map(str.rjust, row[:-1], widths), row[-1]]))
+
+
+def _cell(key: str, value: Any) -> str:
+    if value is None:
+        return "unfinished" if key == "end" else "-"
+    return str(value) if key in ("seed", "end") else f"{value:,.1f}" if key == "excess" else f"{value:,}"
+
+
+def _describe(summary: Summary, is_biased: bool) -> Iterator[str]:
+    over = f"over {count_of(summary.games, 'game')}"
+    if summary.cut:
+        yield (
+            f"{summary.cut:,} of {count_of(summary.games, 'game')} reached the piece limit, so the mean of whole games "
+            f"is unknown; {summary.at_least:,.1f} lines a game were cleared up to then"
+        )
+    elif summary.games > 1:
+        high = f"{summary.high:,.1f}" if math.isfinite(summary.high) else "unbounded"
+        yield f"mean {summary.score} {summary.mean:,.1f} (95% interval {summary.low:,.1f} to {high}) {over}"
+        if is_biased:
+            yield "short games finish first, so the mean of an interrupted run leans low"
+    if summary.faults and summary.games:
+        yield f"left out: {count_of(summary.faults, 'game')} that the agent ended by a fault"
+
+
+def _write_faults(runs: list[Series], to_stderr: bool) -> None:
+    faulty = ((series, game) for series in runs if series.results.faults for game in game_records(series))
+    faults = [(series, game) for series, game in faulty if "message" in game]
+    for series, game in faults[:VERDICTS_SHOWN]:
+        where = f"width {series.rules.width}" + ("" if game["seed"] is None else f", seed {game['seed']}")
+        typer.echo(f"\n{game['end']} ({where}): {printable(game['message'])}", err=to_stderr)
+    if len(faults) > VERDICTS_SHOWN:
+        typer.echo(f"\nand {count_of(len(faults) - VERDICTS_SHOWN, 'more fault')}; --json has them all", err=to_stderr)
+    for remark in sorted({remark for series in runs for remark in series.remarks})[:VERDICTS_SHOWN]:
+        logging.getLogger("polystack").warning("%s", remark)

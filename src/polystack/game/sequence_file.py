@@ -1,0 +1,50 @@
+"""Files with a fixed order of pieces: letters, or the judge's side of a dialogue.
+
+j l s        jlsizo        start 5
+i, z, o                    item j      # comments are allowed
+"""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from polystack.errors import InputError, quoted
+from polystack.files import read_text
+
+FILE_LIMIT = 1 << 25
+
+_COMMENT = re.compile(r"#.*")
+_START = re.compile(r"(\s*)start[ \t]+([0-9]{1,9})(?:[ \t]+([0-9]{1,9}))?[ \t]*$", re.MULTILINE)
+_ITEM = re.compile(r"\bitem(?=[ \t]+[a-z]\b)")
+_SEPARATORS = " \t\n,;\"'"
+_LINES_AT_ONCE = re.compile(r"(?:.*\n?){1,10000}")
+
+
+class PieceSequence(NamedTuple):
+    pieces: str
+    width: int | None = None  # from a `start` line
+    height: int | None = None
+
+
+def read_sequence(path: Path, letters: str) -> PieceSequence:
+    """The sequence in a file, whose pieces must be among these letters."""
+    text = read_text(path, "sequence file", FILE_LIMIT)
+    try:
+        return parse_sequence(text, letters)
+    except InputError as error:
+        raise InputError(f"sequence file {path}: {error}") from None
+
+
+def parse_sequence(text: str, letters: str) -> PieceSequence:
+    text = "".join(_ITEM.sub("", _COMMENT.sub("", run[0].lower())) for run in _LINES_AT_ONCE.finditer(text))
+    size: list[int] = []
+    if start := _START.match(text):
+        size = [int(number) for number in start.groups()[1:] if number]
+        text = start[1] + text[start.end() :]
+    if stranger := re.search(f"[^{letters}{_SEPARATORS}]", text):
+        line = text.count("\n", 0, stranger.start()) + 1
+        raise InputError(f"line {line}: {quoted(stranger[0])} is not one of the pieces {', '.join(letters)}")
+    pieces = text.translate(dict.fromkeys(map(ord, _SEPARATORS)))
+    if not pieces:
+        raise InputError("there are no pieces in it")
+    return PieceSequence(pieces, *size)
