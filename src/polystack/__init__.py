@@ -1,1 +1,75 @@
-"""A workbench for agents that play Tetris."""
+"""A workbench for agents that play Tetris.
+
+    import polystack
+
+    def choose(board, piece):
+        after = board.afterstates(piece)
+        return after.best(-after["landing_height"] - 4 * after["holes"] - after["bumpiness"])
+
+    print(polystack.play(choose, "classic", games=10, seed=0))
+
+`import polystack.gym` registers the Gymnasium environments. Each name below is imported on first use, so that the
+command line starts without NumPy and Numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from polystack.agents.base import Agent
+    from polystack.agents.scored import scorer
+    from polystack.api import Outcome, load_agent, play
+    from polystack.arena.compare import compare
+    from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError
+    from polystack.game.afterstates import Afterstates
+    from polystack.game.board import Board
+    from polystack.game.game import Game
+    from polystack.game.moves import Move
+    from polystack.game.rules import Rules
+
+    __version__: str
+
+__all__ = [
+    "Afterstates",
+    "Agent",
+    "AgentError",
+    "Board",
+    "Game",
+    "IllegalMoveError",
+    "InputError",
+    "Move",
+    "Outcome",
+    "PolystackError",
+    "Rules",
+    "compare",
+    "load_agent",
+    "play",
+    "scorer",
+]
+
+_HOMES = {
+    "agents.base": ["Agent"],
+    "agents.scored": ["scorer"],
+    "api": ["Outcome", "load_agent", "play"],
+    "arena.compare": ["compare"],
+    "errors": ["AgentError", "IllegalMoveError", "InputError", "PolystackError"],
+    "game.afterstates": ["Afterstates"],
+    "game.board": ["Board"],
+    "game.game": ["Game"],
+    "game.moves": ["Move"],
+    "game.rules": ["Rules"],
+}
+
+if not TYPE_CHECKING:  # or else a type checker would accept any misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"{__name__}.{home}"), name))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -3,12 +3,13 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from polystack.errors import InputError
 from polystack.game.engine import Engine
 from polystack.game.moves import Move
 from polystack.game.rules import Rules
-from polystack.kernels.afterstates import clearing_afterstates, tower_afterstates
+from polystack.kernels.cells import padded_empty, unpack_rows
 from polystack.kernels.layout import PIECE_SPAN, Array, State
 
 
@@ -21,46 +22,64 @@ class Afterstates:
 
     def __init__(self, rules: Rules, engine: Engine, state: State, piece: int) -> None:
         self._rules = rules
+        self._columns = engine.feature_columns
         self._moves = engine.moves[piece]
         count = len(self._moves)
         self.moves: Array = engine.move_arrays[piece]
-        self.features: Array = np.empty((count, len(rules.features)))
+        self.features: Array = np.empty((count, len(self._columns)))
         self.loses: Array = np.zeros(count, bool)
         if rules.height:
             self._rows = np.zeros((count, rules.height + PIECE_SPAN), np.uint32)
-            clearing_afterstates(state, piece, engine.tables, engine.scratch, self.features, self.loses, self._rows)
+            engine.afterstates(state, piece, engine.tables, engine.scratch, self.features, self.loses, self._rows)
         else:
             self.heights = np.empty((count, rules.width), np.int64)
-            tower_afterstates(state, piece, engine.tables, engine.scratch, self.features, self.heights)
+            engine.afterstates(state, piece, engine.tables, engine.scratch, self.features, self.heights)
 
     def __len__(self) -> int:
         return len(self._moves)
 
     def __getitem__(self, feature: str) -> Array:
-        if feature not in self._rules.features:
-            raise InputError(f"there is no feature {feature!r}; these rules have {', '.join(self._rules.features)}")
-        return self.features[:, self._rules.features.index(feature)]
+        try:
+            return self.features[:, self._columns[feature]]
+        except KeyError:
+            raise InputError(f"there is no feature {feature!r}; these rules have {', '.join(self._columns)}") from None
 
-    def _all_cells(self) -> Array:
-        return (self._rows[:, :, None] >> np.arange(self._rules.width, dtype=np.uint32) & 1).astype(bool)
+    __iter__ = None  # or else Python would try `self[0]`, `self[1]`, ...
+
+    @cached_property
+    def _unpacked(self) -> tuple[Array, Array]:
+        count, rules = len(self), self._rules
+        cells = padded_empty((count, rules.height or 0, rules.width), np.int8)
+        heights = padded_empty((count, rules.width), np.int32)
+        unpack_rows(self._rows, self._rows.shape[1], cells, heights)
+        return cells, heights
 
     @cached_property
     def cells(self) -> Array:
         """`cells[placement, row, column]`, true where full, with row 0 at the floor."""
         if not self._rules.clears:
             raise InputError("the tower's afterstates have heights, not cells")
-        return self._all_cells()[:, : self._rules.height]
+        return self._unpacked[0].view(bool)
 
     @cached_property
     def heights(self) -> Array:
         """`heights[placement, column]`."""
-        levels = np.arange(1, self._rows.shape[1] + 1)[:, None]
-        heights: Array = (self._all_cells() * levels).max(axis=1)
-        return heights
+        return self._unpacked[1].astype(np.int64)
 
-    def best(self, scores: Array) -> Move:
+    def best(self, scores: ArrayLike) -> Move:
         """The move with the highest score among those that do not lose, if there are any; of equals, the first."""
-        if np.shape(scores) != self.loses.shape:
-            raise InputError(f"expected one score for each of the {len(self)} placements, not shape {np.shape(scores)}")
-        safe = np.flatnonzero(~self.loses)
-        return self._moves[safe[np.asarray(scores)[safe].argmax()] if len(safe) else 0]
+        scores = np.asarray(scores)
+        if scores.shape != self.loses.shape:
+            raise InputError(f"expected one score for each of the {len(self)} placements, not shape {scores.shape}")
+        best = scores.argmax()  # the first NaN, if there is one
+        if self.loses[best]:
+            safe = np.flatnonzero(~self.loses)
+            if not len(safe):
+                return self._moves[0]
+            best = safe[scores[safe].argmax()]
+        if scores[best] != scores[best]:
+            raise InputError(f"the score of {self._moves[best]} is NaN")
+        return self._moves[int(best)]
+
+    def __repr__(self) -> str:
+        return f"<Afterstates: {len(self)} placements, {self.loses.sum()} of them losing>"

@@ -1,5 +1,6 @@
 """A board: what an agent sees."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -7,15 +8,18 @@ from numpy.typing import ArrayLike
 
 from polystack.errors import IllegalMoveError, InputError
 from polystack.game.afterstates import Afterstates
-from polystack.game.engine import engine_for
+from polystack.game.engine import Engine, engine_for
 from polystack.game.moves import Move, action_of
 from polystack.game.rules import MAX_TOWER_PIECES, Rules, piece_number
 from polystack.game.tables import empty_states
 from polystack.kernels.layout import MAX_WIDTH, STATE, Array, State
-from polystack.kernels.picture import FALL, place, place_all
+from polystack.kernels.picture import FALL, place_all
 
 TOWER_ROWS_KEPT = 2048
 NO_PIECE = 255  # in `Board.cells`: a full cell that no piece of the set made
+
+# Places in `Board._words`, which reads a counter five times as fast as a NumPy record does.
+_TOP, _PIECES, _LINES, _OVER = (STATE.fields[name][1] // 8 for name in ("top", "pieces", "lines", "over"))  # type: ignore[index]
 
 
 class Board:
@@ -30,6 +34,7 @@ class Board:
     def _adopt(self, state: bytes | bytearray) -> None:
         self._bytes = bytearray(state)
         self._state: State = np.frombuffer(self._bytes, STATE)[0]
+        self._words = memoryview(self._bytes).cast("q")
 
     @classmethod
     def from_cells(cls, rules: Rules, cells: ArrayLike) -> "Board":
@@ -61,16 +66,17 @@ class Board:
     @property
     def height(self) -> int:
         """The tallest column."""
-        return int(self._state["top"])
+        return self._words[_TOP]
 
     @property
     def pieces(self) -> int:
         """The pieces placed. One that overflows does not count."""
-        return int(self._state["pieces"])
+        return self._words[_PIECES]
 
     @property
     def lines(self) -> int:
-        return int(self._state["lines"])
+        """The rows cleared."""
+        return self._words[_LINES]
 
     @property
     def holes(self) -> int:
@@ -84,7 +90,8 @@ class Board:
 
     @property
     def overflowed(self) -> bool:
-        return bool(self._state["over"])
+        """Whether a piece came to rest above the top row. The board stays as it was before that piece."""
+        return self._words[_OVER] != 0
 
     @property
     def base(self) -> int:
@@ -121,24 +128,32 @@ class Board:
         """
         number = piece_number(self.rules, piece)
         action = action_of(move, self.rules.pieces[number], self.rules.width)
-        if self._state["over"]:
+        if self._words[_OVER]:
             raise IllegalMoveError("the board has overflowed")
-        if not self.rules.clears and self._state["pieces"] >= MAX_TOWER_PIECES:
+        if self._words[_PIECES] >= MAX_TOWER_PIECES and not self.rules.clears:
             raise InputError(f"a tower takes at most {MAX_TOWER_PIECES:,} pieces")
         if row is not None:
+            row = operator.index(row)
             spot = Move(action % MAX_WIDTH + 1, action // MAX_WIDTH * 90)
             if not self.is_free(piece, spot, row) or self.is_free(piece, spot, row - 1):
                 raise IllegalMoveError(f"piece {piece} cannot rest in row {row} of column {spot.column}")
-        return place(self._state, self._cells, self._engine.tables.shapes, number, action, FALL if row is None else row)
+        engine, row = self._engine, FALL if row is None else row
+        landing: int = engine.place(self._state, self._cells, engine.tables.shapes, number, action, row)
+        return landing
 
     def _place_log(self, log: Array) -> None:
         place_all(self._state, self._cells, self._engine.tables.shapes, log)
 
+    @staticmethod
+    def _assemble(rules: Rules, engine: Engine, state: bytes | bytearray, cells: Array) -> "Board":
+        board = object.__new__(Board)
+        board.rules, board._engine, board._cells = rules, engine, cells
+        board._adopt(state)
+        return board
+
     def copy(self) -> "Board":
-        twin = object.__new__(Board)
-        twin.rules, twin._engine, twin._cells = self.rules, self._engine, self._cells.copy()
-        twin._adopt(self._bytes)
-        return twin
+        """A board that moves can be tried on, leaving this one alone."""
+        return self._assemble(self.rules, self._engine, self._bytes, self._cells.copy())
 
     __copy__ = copy
 
@@ -146,7 +161,8 @@ class Board:
         return self.rules, bytes(self._bytes), self._cells
 
     def __setstate__(self, saved: tuple[Rules, bytes, Any]) -> None:
-        self.rules, state, self._cells = saved
+        self.rules, state, cells = saved
+        self._cells = np.array(cells)  # what pickle hands over may be read-only
         self._engine = engine_for(self.rules)
         self._adopt(state)
 
@@ -156,3 +172,9 @@ class Board:
 
     def __repr__(self) -> str:
         return f"<Board: {self.rules}; {self.pieces} placed, {self.lines} lines, height {self.height}>"
+
+    def _repr_svg_(self) -> str:
+        """The picture that a notebook shows."""
+        from polystack.game import draw  # which imports this module
+
+        return draw.to_svg(self, self.rules.height or min(self.height + 1, draw.TOWER_ROWS_SHOWN))

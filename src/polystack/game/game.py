@@ -1,6 +1,5 @@
 """A game: a board and the pieces that come."""
 
-import copy
 import secrets
 
 import numpy as np
@@ -22,7 +21,10 @@ def choose_seed(seed: int | None, games: int = 1) -> int:
 
 
 class Game:
-    """The n-th piece depends only on the seed and n, or else comes from `sequence`, whose end ends the game."""
+    """A `board`, the `piece` to be placed, and the pieces that will follow.
+
+    The n-th piece depends only on the seed and n, or else comes from `sequence`, whose end ends the game.
+    """
 
     def __init__(self, rules: Rules | str = "classic", seed: int | None = None, *, sequence: str | None = None) -> None:
         self.rules = rules if isinstance(rules, Rules) else Rules(rules)
@@ -59,12 +61,15 @@ class Game:
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return self.end is not None
 
     def legal_moves(self) -> tuple[Move, ...]:
+        """`Board.legal_moves` for the current piece; none once the game is over."""
         return () if self.over else self.board.legal_moves(self.piece)
 
     def afterstates(self) -> Afterstates:
+        """`Board.afterstates` for the current piece."""
         return self.board.afterstates(self.piece)
 
     def play(self, move: Move | tuple[int, int], *, row: int | None = None) -> int:
@@ -76,9 +81,15 @@ class Game:
         return self.board.lines - lines
 
     def copy(self) -> "Game":
-        twin = copy.copy(self)
-        twin.board = self.board.copy()
+        """A game that goes on with the same pieces, leaving this one alone."""
+        twin = object.__new__(Game)
+        vars(twin).update(vars(self), board=self.board.copy())
         return twin
+
+    __copy__ = copy
 
     def __repr__(self) -> str:
         return f"<Game: {self.rules}; seed {self.seed}, {self.board.pieces} placed>"
+
+    def _repr_svg_(self) -> str:
+        return self.board._repr_svg_()

@@ -1,0 +1,26 @@
+"""Gymnasium environments. Importing this registers `polystack/Tower-v0`, `polystack/Farady-v0` and `polystack/Classic-v0`."""
+
+try:
+    import gymnasium
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        'polystack.gym needs Gymnasium: pip install gymnasium, or install polystack with its "gym" extra',
+        name=error.name,
+    ) from error
+
+from polystack.game.rules import PRESETS
+from polystack.gym.env import PolystackEnv
+from polystack.gym.vector import PolystackVectorEnv
+
+__all__ = ["PolystackEnv", "PolystackVectorEnv"]
+
+for _name in PRESETS:
+    gymnasium.register(
+        f"polystack/{_name.title()}-v0",
+        entry_point="polystack.gym.env:PolystackEnv",
+        vector_entry_point="polystack.gym.vector:PolystackVectorEnv",
+        kwargs={"rules": _name},
+        # Wrappers would hide `action_masks`. The environment checks the order of calls itself.
+        order_enforce=False,
+        disable_env_checker=True,
+    )

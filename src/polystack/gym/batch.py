@@ -1,0 +1,133 @@
+"""The games behind an environment. The single environment is a batch of one, so the two cannot disagree."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+
+from polystack.errors import IllegalMoveError, InputError
+from polystack.game.board import TOWER_ROWS_KEPT, Board
+from polystack.game.engine import engine_for
+from polystack.game.game import MAX_SEED, choose_seed
+from polystack.game.rules import Rules
+from polystack.game.tables import empty_states
+from polystack.gym.actions import actions_for
+from polystack.kernels import episodes
+from polystack.kernels.cells import padded_empty, unpack_states
+from polystack.kernels.layout import PIECE_SPAN, Array
+
+OBSERVATIONS = ("board", "afterstates")
+TOWER_ROWS_SEEN = 20
+
+
+def make_rules(rules: Rules | str, **settings: Any) -> Rules:
+    given = {name: value for name, value in settings.items() if value is not None}
+    return rules.replace(**given) if isinstance(rules, Rules) else Rules(rules, **given)
+
+
+class Batch:
+    """Every array that a method returns is new, with the games along its first axis."""
+
+    def __init__(self, rules: Rules, count: int, observation: str, keeps_pictures: bool) -> None:
+        if observation not in OBSERVATIONS:
+            raise InputError(f'the observation must be "board" or "afterstates", not {observation!r:.40}')
+        self.rules = rules
+        self.actions = actions_for(rules)
+        self.episodes: Array = np.zeros(count, episodes.EPISODE)
+        self._observation = observation
+        self._engine = engine_for(rules)
+        self._states = empty_states(rules, count)
+        self._cells = np.zeros((count, keeps_pictures * (rules.height or TOWER_ROWS_KEPT), rules.width), np.uint8)
+        self._board_shape = (rules.height or TOWER_ROWS_SEEN, rules.width)
+        self._limit = rules.max_pieces or MAX_SEED
+        self._begun = False
+
+    def action_space(self) -> spaces.Discrete[np.int64]:
+        return spaces.Discrete(self.actions.masks.shape[1])
+
+    def observation_space(self) -> spaces.Dict:
+        rules, count = self.rules, self.actions.masks.shape[1]
+        if self._observation == "board":
+            return spaces.Dict(
+                board=spaces.Box(0, 1, self._board_shape, np.int8), piece=spaces.Discrete(len(rules.pieces))
+            )
+        rows = rules.height + PIECE_SPAN if rules.height else PIECE_SPAN * (self._limit + 1)
+        most = rules.width * rows * (rows if rules.clears else PIECE_SPAN)  # wells grow with the square of their depth
+        return spaces.Dict(
+            features=spaces.Box(0 if rules.clears else -most, most, (count, len(rules.features)), np.float32),
+            loses=spaces.Box(0, 1, (count,), np.int8),
+        )
+
+    def begin(self, games: Sequence[int], seeds: Sequence[int | None], random: np.random.Generator) -> None:
+        """Start these games afresh. With no seed, a game takes the one that follows from its last, or a random one."""
+        if len(games) < len(self._states):
+            self._check_begun()
+        fresh = np.full(len(games), episodes.NEXT_SEED) if self._begun else random.integers(MAX_SEED, size=len(games))
+        chosen = [other if seed is None else choose_seed(seed) for seed, other in zip(seeds, fresh, strict=True)]
+        numbers = np.array([games, chosen], np.int64)
+        episodes.begin(self._states, self.episodes, self._cells, self._engine.tables, *numbers)
+        self._begun = True
+
+    def _check_begun(self) -> None:
+        if not self._begun:
+            raise ResetNeeded("call reset() first")
+
+    def step(self, actions: Array) -> None:
+        """Make a move in each game. One that has ended ignores its action and begins afresh."""
+        self._check_begun()
+        lanes = self.actions.lanes
+        wrong = episodes.step(
+            self._states, self.episodes, self._cells, self._engine.tables, lanes, self._limit, actions
+        )
+        if wrong != episodes.ALL_STEPPED:
+            raise IllegalMoveError(f"an action is a whole number from 0 to {lanes.shape[1] - 1}, not {actions[wrong]}")
+
+    def ended(self) -> Array:
+        ended: Array = self.episodes["terminated"] | self.episodes["truncated"]
+        return ended
+
+    def pieces(self) -> Array:
+        self._check_begun()
+        return self.episodes["piece"].copy()
+
+    def masks(self) -> Array:
+        return self.actions.masks.take(self.pieces(), axis=0)
+
+    def observations(self) -> dict[str, Array]:
+        states = self._states
+        if self._observation == "board":
+            boards = padded_empty((len(states), *self._board_shape), np.int8)
+            unpack_states(states, boards)
+            return {"board": boards, "piece": self.pieces()}
+        engine, lanes = self._engine, self.actions.lanes
+        loses = np.empty((len(states), lanes.shape[1]), np.int8)
+        features = np.empty((*loses.shape, len(self.rules.features)), np.float32)
+        episodes.show_afterstates(states, self.episodes, engine.tables, engine.scratch, lanes, features, loses)
+        return {"features": features, "loses": loses}
+
+    def infos(self) -> dict[str, Array]:
+        states = self._states
+        return {
+            "action_mask": self.masks(),
+            "pieces": states["pieces"].copy(),
+            "lines": states["lines"].copy(),
+            "height": states["top"].copy(),
+        }
+
+    def board(self, game: int) -> Board:
+        """A copy of one game's board. The batch must keep pictures."""
+        self._check_begun()
+        return Board._assemble(self.rules, self._engine, self._states[game].tobytes(), self._cells[game].copy())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_engine"}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved, _engine=engine_for(saved["rules"]))
+
+
+def one_game(batched: dict[str, Array], game: int) -> dict[str, Any]:
+    """One game's part of observations or infos."""
+    return {name: array[game] for name, array in batched.items()}
