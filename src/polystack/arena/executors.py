@@ -10,7 +10,7 @@ import queue
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, Protocol, Self, TypeVar, cast
 
 from polystack.game.rules import whole_number
@@ -136,6 +136,22 @@ class LocalExecutor(Executor):
         finally:
             for slot in list(self._slots.values()):
                 slot.close()
+
+
+class InlineExecutor(Executor):
+    """Does the work at once, in the caller's thread: for objects that need not be safe to share or to copy."""
+
+    @property
+    def slots(self) -> int:
+        return 1
+
+    def _start(self, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        future: Future[Any] = Future()
+        future.set_result(work(Slot(), *arguments))
+        return future
+
+    def close(self) -> None:
+        pass
 
 
 def open_executor(workers: int | None = None, scheduler: str | None = None) -> Executor:

@@ -1,0 +1,81 @@
+"""The files that a comparison leaves beside its store."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from polystack.arena.comparison import Comparison
+from polystack.arena.entrants import Entrant
+from polystack.arena.ranking import Games, Table
+from polystack.arena.runner import ENDS, GAME
+from polystack.files import write_atomically, write_text
+from polystack.game.rules import rules_to_json
+
+REPORT = "report.html"
+
+_ROWS_AT_ONCE = 50_000
+_VERDICTS = ENDS[2:]
+
+
+def write_outputs(folder: Path, comparison: Comparison, entrants: Mapping[str, Entrant], games: Games) -> None:
+    from polystack.arena.report import render_report  # Matplotlib is slow to import
+
+    write_text(folder / "comparison.json", json.dumps(comparison.to_json(), indent=2, allow_nan=False) + "\n")
+    tables: dict[Any, Table] = {"all" if comparison.by_width else comparison.rules.width: comparison}
+    tables |= comparison.by_width
+    _write_csv(folder / "ranking.csv", [_csv(_ranking_rows(tables))])
+    _write_csv(folder / "pairs.csv", [_csv(_pair_rows(tables))])
+    _write_csv(folder / "games.csv", _game_lines(comparison, games))
+    pieces = rules_to_json(comparison.rules)["pieces"]
+    if not isinstance(pieces, str):  # the report's commands need a file to name
+        path = folder.absolute() / "played-pieces.txt"
+        write_text(path, "\n".join("\n".join([name, *rows, ""]) for name, rows in pieces.items()))
+        pieces = str(path)
+    write_text(folder / REPORT, render_report(comparison, entrants, games, pieces))
+
+
+def _write_csv(path: Path, chunks: Iterable[str]) -> None:
+    with write_atomically(path) as file:
+        for chunk in chunks:
+            file.write(chunk.encode())
+
+
+def _csv(rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
+
+
+def _inert(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else value
+
+
+def _ranking_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
+    keys = ["agent", "mean", "low", "high", "games", "lower_bound", "censored"]
+    yield [*keys, *_VERDICTS, "width", "place"]
+    for width, table in tables.items():
+        for place, row in enumerate(table.to_json()["ranking"], 1):
+            yield [*(row[key] for key in keys), *(row["faults"].get(end, 0) for end in _VERDICTS), width, place]
+
+
+def _pair_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
+    keys = ["first", "second", "lead", "low", "high", "p", "tie", "more_games"]
+    yield [*keys, "width"]
+    for width, table in tables.items():
+        yield from ([*(row[key] for key in keys), width] for row in table.to_json()["pairs"])
+
+
+def _game_lines(comparison: Comparison, games: Games) -> Iterator[str]:
+    """Millions of rows, so each is one formatting of a line that already holds its agent, width and end."""
+    fields = list(GAME.names or ())
+    yield _csv([["agent", "width", *fields]])
+    for name, played in games.items():
+        for rules, records in zip(comparison.plan.variants, played, strict=True):
+            start = [name.replace("%", "%%"), rules.width, *["%d"] * (len(fields) - 1)]
+            lines = [_csv([[*start, f"{end}%.0s"]]) for end in ENDS]
+            for first in range(0, len(records), _ROWS_AT_ONCE):
+                yield "".join([lines[row[-1]] % row for row in records[first : first + _ROWS_AT_ONCE].tolist()])

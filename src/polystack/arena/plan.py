@@ -1,0 +1,69 @@
+"""What a comparison is to play: its defaults, and their agreement with what a folder already holds."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from polystack.agents.limits import Limits
+from polystack.arena.lifetimes import shortest_sound_cap
+from polystack.errors import InputError
+from polystack.game.game import choose_seed
+from polystack.game.rules import Rules, rules_to_json, whole_number
+
+MAX_GAMES = 20_000_000  # of all agents and widths together
+
+# Games and the cap on pieces, where rows clear. A user's code is about a hundred times slower than a compiled agent.
+COMPILED_DEFAULTS = 1000, 20_000
+SLOW_DEFAULTS = 100, 2000
+TOWER_GAMES = 100
+
+
+@dataclass(frozen=True)
+class Plan:
+    variants: tuple[Rules, ...]  # the same rules at each width, with a cap
+    seeds: range
+    limits: Limits
+
+    def settings(self) -> dict[str, Any]:
+        """What a store records. The widths are part of its entries."""
+        rules = rules_to_json(self.variants[0])
+        del rules["width"]
+        return {"rules": rules.pop("name"), **rules, "seed": self.seeds.start, **asdict(self.limits)}
+
+
+def make_plan(
+    rules: Rules,
+    widths: Iterable[int] | None,
+    games: int | None,
+    seed: int | None,
+    limits: Limits,
+    *,
+    agents: int,
+    slow: bool,
+    stored: dict[str, Any],
+) -> Plan:
+    """What was left open comes from the stored settings, or else from the defaults."""
+    variants = list(dict.fromkeys(rules.replace(width=width) for width in widths or [rules.width]))
+    usual_games, usual_cap = SLOW_DEFAULTS if slow else COMPILED_DEFAULTS
+    cap = rules.max_pieces or stored.get("max_pieces") or max(usual_cap, *map(shortest_sound_cap, variants))
+    if games is None:
+        games = stored.get("games", usual_games if rules.clears else TOWER_GAMES)
+    games = whole_number("games", games, 1, MAX_GAMES // (agents * len(variants)))
+    first = choose_seed(stored.get("seed") if seed is None else seed, games)
+    return Plan(tuple(each.replace(max_pieces=cap) for each in variants), range(first, first + games), limits)
+
+
+def check_same_settings(plan: Plan, stored: dict[str, Any], stored_widths: list[int], folder: object) -> None:
+    """Widths may be added or left out, but a run that shares none with the folder is under other rules."""
+    widths = [rules.width for rules in plan.variants]
+    changes = [
+        (name, stored[name], value) for name, value in plan.settings().items() if stored.get(name, value) != value
+    ]
+    if stored_widths and not set(widths) & set(stored_widths):
+        changes.append(("width", ", ".join(map(str, stored_widths)), ", ".join(map(str, widths))))
+    if changes:
+        name, before, now = changes[0]
+        raise InputError(
+            f"{folder} holds games played with {name.replace('_', ' ')} {before!s:.200}, not {now!s:.200}; "
+            "repeat that setting, or choose another folder"
+        )

@@ -1,0 +1,171 @@
+"""A comparison's games in SQLite. Each batch goes in whole or not at all, and each game has one row."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from polystack.arena.runner import ENDS, GAME, Results
+from polystack.errors import InputError
+from polystack.kernels.layout import Array
+
+FORMAT = 1
+FILE_NAME = "results.sqlite"
+
+_APPLICATION = int.from_bytes(b"plys")
+_END_NAMES = " ".join(f"WHEN {number} THEN '{name}'" for number, name in enumerate(ENDS))
+_SCHEMA = f"""
+BEGIN;
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {FORMAT};
+CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE entries (id INTEGER PRIMARY KEY, agent TEXT, width INTEGER, fingerprint TEXT, UNIQUE (agent, width));
+CREATE TABLE games (
+    entry INTEGER, seed INTEGER, pieces INTEGER, lines INTEGER, height INTEGER, cells INTEGER, holes INTEGER,
+    ending INTEGER, PRIMARY KEY (entry, seed)
+) WITHOUT ROWID;
+CREATE TABLE faults (entry INTEGER, seed INTEGER, message TEXT, PRIMARY KEY (entry, seed));
+CREATE VIEW results AS
+    SELECT agent, width, seed, pieces, lines, height, cells, holes, CASE ending {_END_NAMES} END AS ending, message
+    FROM games JOIN entries ON id = games.entry LEFT JOIN faults USING (entry, seed);
+COMMIT;
+"""
+_OF_SEEDS = "WHERE entry = ? AND seed BETWEEN ? AND ?"
+
+
+class Store:
+    """The results in a folder, which one run at a time may hold; or in memory, for a folder of None.
+
+    An entry is one agent at one width.
+    """
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        with ExitStack() as opened, self._explaining():
+            if folder:
+                _make_folder(folder)
+                _lock(opened.enter_context(closing(sqlite3.connect(folder / ".lock", timeout=0))), folder)
+            self._db = opened.enter_context(closing(sqlite3.connect(folder / FILE_NAME if folder else ":memory:")))
+            self._check_format()
+            self._opened = opened.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, json.JSONDecodeError) as error:
+            path, code = (self.folder or Path()) / FILE_NAME, getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                advice = "Is the disk full? The stored games are safe, and the same command resumes"
+            elif code == sqlite3.SQLITE_BUSY:
+                advice = "Close the program that holds it, and the same command resumes"
+            elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+                advice = "Is the folder read-only, or the disk full?"
+            else:
+                advice = "It is damaged, or it is not a result store"
+            raise InputError(f"cannot use {path}: {error}. {advice}") from None
+
+    def _check_format(self) -> None:
+        application, version, tables = self._db.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if not tables:
+            self._db.executescript(_SCHEMA)
+        elif application != _APPLICATION:
+            raise InputError(f"the {FILE_NAME} in {self.folder} is not a result store of polystack")
+        elif version > FORMAT:
+            raise InputError(f"the results in {self.folder} have format {version}, which needs a newer polystack")
+
+    def forget_if_unplayed(self) -> None:
+        """A run that stored no game binds the folder to nothing."""
+        with self._explaining(), self._db:
+            if not self._db.execute("SELECT 1 FROM games LIMIT 1").fetchall():
+                self._db.execute("DELETE FROM settings")
+                self._db.execute("DELETE FROM entries")
+
+    def settings(self) -> dict[str, Any]:
+        with self._explaining():
+            return {name: json.loads(text) for name, text in self._db.execute("SELECT name, json FROM settings")}
+
+    def widths(self) -> list[int]:
+        with self._explaining():
+            return [width for (width,) in self._db.execute("SELECT DISTINCT width FROM entries ORDER BY width")]
+
+    def fingerprint(self, agent: str, width: int) -> dict[str, str] | None:
+        with self._explaining():
+            row = self._db.execute("SELECT fingerprint FROM entries WHERE agent = ? AND width = ?", (agent, width))
+            return next((json.loads(text) for (text,) in row.fetchall()), None)
+
+    def begin(self, settings: dict[str, Any], entries: Iterable[tuple[str, int, dict[str, str]]]) -> list[int]:
+        """Record the settings and each (agent, width, fingerprint) that is new. Return the entries' numbers."""
+        numbers = []
+        with self._explaining(), self._db:
+            rows = [(name, json.dumps(value)) for name, value in settings.items()]
+            self._db.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
+            for agent, width, fingerprint in entries:
+                row = agent, width, json.dumps(fingerprint)
+                self._db.execute("INSERT OR IGNORE INTO entries (agent, width, fingerprint) VALUES (?, ?, ?)", row)
+                numbers += self._db.execute("SELECT id FROM entries WHERE agent = ? AND width = ?", row[:2]).fetchone()
+        return numbers
+
+    def add(self, batches: Iterable[tuple[int, Results]]) -> None:
+        with self._explaining(), self._db:
+            for entry, results in batches:
+                insert = f"INSERT INTO games VALUES ({entry:d}, ?, ?, ?, ?, ?, ?, ?)"
+                self._db.executemany(insert, results.games.tolist())
+                self._db.executemany(f"INSERT INTO faults VALUES ({entry:d}, ?, ?)", results.faults.items())
+
+    def missing(self, entry: int, seeds: range) -> list[range]:
+        """The stretches of these seeds that have no game yet."""
+        with self._explaining():
+            rows = self._db.execute(f"SELECT seed FROM games {_OF_SEEDS} ORDER BY seed", (entry, seeds[0], seeds[-1]))
+            played = np.fromiter((seed - seeds.start for (seed,) in rows), np.int64)
+        fences = np.concatenate([[-1], played, [len(seeds)]])
+        return [seeds[int(fences[gap]) + 1 : int(fences[gap + 1])] for gap in np.flatnonzero(np.diff(fences) > 1)]
+
+    def games(self, entry: int, seeds: range) -> Array:
+        """Records of `runner.GAME`, in the order of the seeds."""
+        select = f"SELECT seed, pieces, lines, height, cells, holes, ending FROM games {_OF_SEEDS} ORDER BY seed"
+        with self._explaining():
+            return np.fromiter(self._db.execute(select, (entry, seeds[0], seeds[-1])), GAME)
+
+    def first_faults(self, entry: int, seeds: range) -> list[tuple[int, str, str]]:
+        """The (seed, verdict, message) of the first game with each verdict."""
+        select = f"SELECT min(seed), ending, message FROM faults JOIN games USING (entry, seed) {_OF_SEEDS}"
+        with self._explaining():
+            rows = self._db.execute(f"{select} GROUP BY ending", (entry, seeds[0], seeds[-1]))
+            return [(seed, ENDS[end], message) for seed, end, message in rows]
+
+
+def holds_store(folder: Path | None) -> bool:
+    return folder is not None and os.path.exists(folder / FILE_NAME)  # noqa: PTH110 (`Path` raises on a long name)
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        reason = "a file has that name" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"cannot make the folder {folder}: {reason}") from None
+
+
+def _lock(lock: sqlite3.Connection, folder: Path) -> None:
+    """A transaction that never ends is a lock on every platform, and goes when its process does, however it dies."""
+    try:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        raise InputError(f"another comparison is running in {folder}; wait for it, or choose another folder") from None

@@ -1,0 +1,127 @@
+"""`polystack compare`."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from polystack.agents.limits import DEFAULT_LIMITS, Limits
+from polystack.cli import options
+from polystack.cli.judge import _parse_widths
+from polystack.errors import InputError, printable
+
+if TYPE_CHECKING:
+    from polystack.arena.comparison import Comparison
+
+_LIMITS = "Limits on programs and Python agents"
+_PIPED_WIDTH = 400  # wide enough that no line is folded
+
+
+def compare(
+    agents: Annotated[
+        list[str], typer.Argument(metavar="AGENT...", help=f"{options.AGENT_HELP} Or a .toml file of entrants.")
+    ],
+    rules: options.RulesOption = "classic",
+    widths: Annotated[
+        list[str] | None,
+        typer.Option("--width", "--widths", metavar="WIDTHS", help="Columns, from 3 to 32, or several: 5,10,15-20."),
+    ] = None,
+    height: options.HeightOption = None,
+    pieces: options.PiecesOption = None,
+    games: Annotated[
+        int | None,
+        typer.Option(min=1, help="For each agent and width. By default 1,000; 100 in the tower or with your own code."),
+    ] = None,
+    seed: options.SeedOption = None,
+    max_pieces: Annotated[
+        int | None,
+        typer.Option(
+            help="Stop a game after this many. By default 20,000; 2,000 with your own code; 1,000 in the tower."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Keep the games, a report and CSV tables here, and resume from it."),
+    ] = None,
+    workers: options.WorkersOption = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    as_json: options.JsonOption = False,
+    startup_time: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Added to the first move's time.", rich_help_panel=_LIMITS)
+    ] = DEFAULT_LIMITS.startup_seconds,
+    move_time: Annotated[
+        float, typer.Option(metavar="SECONDS", help="For each move, by the wall clock.", rich_help_panel=_LIMITS)
+    ] = DEFAULT_LIMITS.move_seconds,
+    memory: Annotated[
+        int, typer.Option(metavar="MB", help="For an agent and its children.", rich_help_panel=_LIMITS)
+    ] = DEFAULT_LIMITS.memory_mb,
+) -> None:
+    """Play agents on the same pieces, and rank them with 95% intervals."""
+    from polystack.arena.compare import compare as run
+    from polystack.arena.outputs import REPORT
+    from polystack.arena.store import holds_store
+
+    chosen = [options.make_rules(rules, width, height, pieces, max_pieces) for width in _parse_widths(widths)]
+    limits = Limits(startup_time, move_time, memory)
+    if not holds_store(out):
+        seed = options.make_seed(seed)
+    with _watching(out) as progress:
+        comparison = run(
+            agents,
+            chosen[0],
+            widths=[each.width for each in chosen],
+            games=games,
+            seed=seed,
+            out=out,
+            workers=workers,
+            scheduler=scheduler,
+            limits=limits,
+            progress=progress,
+        )
+    if as_json:
+        typer.echo(json.dumps(comparison.to_json(), allow_nan=False))
+    else:
+        _show(comparison)
+    if out:
+        typer.echo(f"report: {printable(str(out / REPORT))}", err=True)
+
+
+def _show(comparison: "Comparison") -> None:
+    from rich.console import Console
+
+    if sys.stdout.isatty():
+        Console().print(comparison)
+    else:
+        encoding = sys.stdout.encoding or "utf-8"
+        typer.echo(comparison.to_text(_PIPED_WIDTH).encode(encoding, "replace").decode(encoding))
+
+
+@contextmanager
+def _watching(out: Path | None) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and a word on what was kept if the run ends early."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+
+    columns = (BarColumn(), "{task.description}", TimeElapsedColumn(), TimeRemainingColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task, status = bar.add_task("loading the agents", total=None), ""
+
+    def update(done: int, total: int) -> None:
+        nonlocal status
+        if done and not status:
+            typer.echo(f"resuming: {done:,} of {total:,} games are already stored", file=sys.stderr)
+        status = f"{done:,} of {total:,} games"
+        bar.update(task, completed=done, total=total, description=status)
+
+    try:
+        with bar if sys.stderr.isatty() else nullcontext():
+            yield update
+    except (KeyboardInterrupt, InputError):
+        if status:
+            kept = "the same command resumes" if out else "with --out DIR they would have been kept"
+            typer.echo(f"stopped after {status}; {kept}", err=True)
+        raise
