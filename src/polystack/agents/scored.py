@@ -40,7 +40,7 @@ class Scorer:
             except CompileError as error:
                 reason = _shorten(str(error), rules)
                 raise InputError(f"Numba cannot compile the scorer {self.__name__}. {reason}") from None
-        return ScoredAgent(self.__name__, rules, self._compiled[rules.clears])
+        return ScoredAgent(self.__name__, rules, self.function, self._compiled[rules.clears])
 
     def _complain(self, error: Exception | None) -> None:
         code = self.function.__code__
@@ -79,7 +79,8 @@ def _shorten(complaint: str, rules: Rules) -> str:
 class ScoredAgent(CompiledAgent):
     """Compares scores in double precision. A tie goes to the first of the legal moves."""
 
-    def __init__(self, name: str, rules: Rules, compiled: CompiledScore) -> None:
+    def __init__(self, name: str, rules: Rules, function: Callable[[Any], float], compiled: CompiledScore) -> None:
+        self.function = function  # this tells one such agent from another; its policy holds only an address and scratch
         self._compiled, self.rules = compiled, rules
         super().__init__(name, rules, self._fork_policy())
 

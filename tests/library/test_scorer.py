@@ -1,0 +1,142 @@
+import gc
+import pickle
+
+import numba
+import numpy as np
+import pytest
+
+import polystack
+from polystack import AgentError, Game, InputError, PolystackError, Rules
+
+SMALL = Rules("classic", width=6, height=8)
+
+
+@polystack.scorer
+def by_features(after):
+    return after.eroded_cells - after.landing_height - 3 * after.holes - after.bumpiness / 3 - after.diversity * 1e-9
+
+
+def features_twin(after):
+    gains = after["eroded_cells"] - after["landing_height"]
+    return gains - 3 * after["holes"] - after["bumpiness"] / 3 - after["diversity"] * 1e-9
+
+
+@numba.njit
+def weigh_board(after):
+    total = 0
+    for x in range(len(after.heights)):
+        total -= after.heights[x] ** 2
+        for y in range(len(after.cells)):
+            total += after.cells[y, x] * ((x + 2 * y) % 3)
+    return total
+
+
+@polystack.scorer
+@numba.njit
+def by_board(after):
+    return weigh_board(after)  # only the callee names `heights` and `cells`
+
+
+def board_twin(after):
+    y, x = np.indices(after.cells.shape[1:])
+    return (after.cells * ((x + 2 * y) % 3)).sum(axis=(1, 2)) - (after.heights**2).sum(axis=1)
+
+
+@polystack.scorer
+def by_skyline(after):
+    return -8 * after.waste - after.landing_height - after.heights[0] % 2
+
+
+def skyline_twin(after):
+    return -8 * after["waste"] - after["landing_height"] - after.heights[:, 0] % 2
+
+
+@polystack.scorer
+def fragile(after):
+    return np.nan if after.lines else -after.heights[int(after.holes)]
+
+
+CLEARING = [Rules(width=width, height=height, max_pieces=150) for width, height in [(3, 4), (10, 6), (16, 7), (32, 5)]]
+
+
+@pytest.mark.parametrize(
+    ("scorer", "twin", "rules"),
+    [(by_features, features_twin, rules) for rules in CLEARING]
+    + [(by_board, board_twin, rules) for rules in CLEARING]
+    + [(by_skyline, skyline_twin, Rules("tower", width=width, max_pieces=150)) for width in (3, 32)],
+)
+def test_a_scorer_plays_like_the_same_sum_over_afterstates(scorer, twin, rules):
+    def choose(board, piece):
+        after = board.afterstates(piece)
+        return after.best(twin(after))
+
+    compiled, plain = (
+        polystack.play(scorer, rules, games=6, seed=0, workers=2),
+        polystack.play(choose, rules, games=6, seed=0),
+    )
+    for name in ("pieces", "lines", "height", "holes", "end"):
+        assert getattr(compiled, name).tolist() == getattr(plain, name).tolist()
+
+
+def test_it_explains_its_choice():
+    game, agent = Game(SMALL, 0), polystack.load_agent(by_features, SMALL)
+    candidates = agent.explain(game.board, game.piece).candidates
+    assert candidates[0].move == agent.choose(game.board, game.piece)
+    assert [each.values["score"] for each in candidates] == sorted(features_twin(game.afterstates()), reverse=True)
+
+
+def test_a_pickled_scorers_agent_outlives_the_scorer():
+    agent = polystack.load_agent(pickle.loads(pickle.dumps(polystack.scorer(weigh_board))), SMALL)
+    gc.collect()
+    assert polystack.play(agent, seed=0).pieces == polystack.play(by_board, SMALL, seed=0).pieces
+
+
+def misspelt(after):
+    return after.hole
+
+
+def forgetful(after):
+    if after.holes:
+        return 1
+    return None
+
+
+def importing(after):
+    import os
+
+    return len(os.sep)
+
+
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (misspelt, r"(?s)has no 'hole'; it has landing_height.*return after\.hole"),
+        (forgetful, "one number on every path"),
+        (importing, "cannot compile the scorer importing"),
+        (lambda board, piece: 0, "one argument"),
+        ("dt10", "made from a function"),
+    ],
+)
+def test_a_function_that_does_not_compile_is_refused_with_the_cause(function, cause):
+    with pytest.raises(InputError, match=cause) as refusal:
+        polystack.load_agent(polystack.scorer(function))
+    assert "\x1b" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(("pieces", "cause"), [("o", "returned NaN"), ("z", "raised IndexError")])
+def test_a_failure_in_play_names_the_scorer_and_the_cause(pieces, cause):
+    rules = Rules(width=3 if pieces == "z" else 4, pieces=pieces)
+    cause = rf"fragile \(.*test_scorer.py, line \d+\) {cause}"
+    agent = polystack.load_agent(fragile, rules)
+    board = polystack.Board.from_cells(rules, [[1, 1, 0, 0]] if pieces == "o" else [[1, 0, 0]] * 3 + [[1, 1, 0]])
+    with pytest.raises(AgentError, match=cause):
+        agent.choose(board, pieces)
+    with pytest.raises(PolystackError, match="the scorer fragile"):
+        polystack.play(agent, games=4, seed=0, workers=2)
+
+
+def test_the_command_line_takes_it_and_reports_its_failure(cli, tmp_path):
+    (tmp_path / "mine.py").write_text("import polystack\n@polystack.scorer\ndef f(after): return 1 / after.holes\n")
+    run = cli("play", "--agent", f"{tmp_path}/mine.py:f", "--seed", 0)
+    assert run.status == 1
+    assert "mine.py, line 2) raised ZeroDivisionError" in run.err
