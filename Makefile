@@ -5,20 +5,23 @@ BIN := $(VENV)/bin
 .PHONY: run test lint format
 
 run: $(VENV)/.run
-	$(BIN)/polystack judge --width 10 -- $(BIN)/polystack player
+	$(BIN)/polystack serve $(ARGS)
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n auto --maxprocesses 4 -rs
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup -rs $(ARGS)
 
-lint: $(VENV)/.test
+# The page's scripts are checked with Biome and TypeScript, so these two need Node.
+lint: $(VENV)/.test node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
-format: $(VENV)/.test
+format: $(VENV)/.test node_modules/.installed
 	$(BIN)/ruff check --fix --exit-zero --quiet .
 	$(BIN)/ruff format .
+	npm run --silent format
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -29,4 +32,8 @@ $(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/.test: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[test,lint]"
+	touch $@
+
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund
 	touch $@

@@ -1,0 +1,1 @@
+"""The two-board page. The engine runs here; the browser draws and sends keys."""

@@ -1,0 +1,90 @@
+"""Why this move: an agent's ranking of the placements in a board's present position."""
+
+import asyncio
+import math
+from collections.abc import Callable
+
+from polystack.agents.base import Candidate, Explanation
+from polystack.errors import AgentError, IllegalMoveError
+from polystack.game.board import Board
+from polystack.game.rules import Rules
+from polystack.web import jobs
+from polystack.web.roster import Roster
+from polystack.web.seat import Seat
+from polystack.web.views import Message
+from polystack.web.workers import Worker
+
+CANDIDATES_SHOWN = 4
+_VALUES_SHOWN = 24
+_PATIENCE_SECONDS = 0.4  # before saying that the agent is being prepared
+
+
+class Adviser:
+    """Answers the latest question, with a copy of the agent, so that asking never disturbs a game."""
+
+    def __init__(self, roster: Roster, tell: Callable[[Message], None]) -> None:
+        self._roster, self._tell = roster, tell
+        self._task: asyncio.Task[None] | None = None
+        self._worker: Worker | None = None
+        self._hired_for: tuple[str, Rules] | None = None
+
+    def ask(self, side: int, seat: Seat, agent: str) -> None:
+        if self._task:
+            self._task.cancel()
+        self._task = asyncio.create_task(self._answer(side, seat, agent))
+
+    async def _answer(self, side: int, seat: Seat, agent: str) -> None:
+        game, piece = seat.game.copy(), seat.piece
+        heading = {"type": "advice", "board": side, "version": seat.version, "agent": agent}
+        if not piece:
+            return
+        if self._roster.is_program(agent):
+            self._tell(heading | {"status": "program"})
+            return
+        notice = asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._tell, heading | {"status": "loading"})
+        try:
+            explanation = await self._hired(agent, game.rules).run(jobs.explain, game.copy(), piece)
+            if agent == seat.controller and seat.plan and not any(each.values for each in explanation.candidates):
+                explanation = Explanation(
+                    [Candidate(seat.plan.move, {})]
+                )  # a bot that tosses coins may differ from its copy
+            self._tell(heading | _ranking(explanation, game.board, piece))
+        except (AgentError, IllegalMoveError) as fault:
+            self._dismiss()
+            self._tell(heading | {"status": "failed", "fault": str(fault)[:400]})
+        finally:
+            notice.cancel()
+
+    def _hired(self, agent: str, rules: Rules) -> Worker:
+        if self._worker is None or self._hired_for != (agent, rules):
+            self._dismiss()
+            self._worker, self._hired_for = self._roster.hire(agent, rules), (agent, rules)
+        return self._worker
+
+    def _dismiss(self) -> None:
+        if self._worker:
+            self._worker.close()
+        self._worker = None
+
+    def close(self) -> None:
+        """Drop the question and the agent. It can be asked again."""
+        if self._task:
+            self._task.cancel()
+        self._dismiss()
+
+
+def _ranking(explanation: Explanation, board: Board, piece: str) -> Message:
+    candidates = [
+        {
+            "column": int(move[0]),
+            "degrees": int(move[1]),
+            "row": board.copy().place(piece, move),
+            "values": {
+                name: float(value) if math.isfinite(value) else None
+                for name, value in [*values.items()][:_VALUES_SHOWN]
+            },
+        }
+        for move, values in explanation.candidates[:CANDIDATES_SHOWN]
+    ]
+    weighed = len(explanation.candidates)
+    return {"status": "done", "candidates": candidates, "weighed": weighed, "decided_by": explanation.decided_by}

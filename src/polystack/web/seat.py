@@ -1,0 +1,145 @@
+"""One of a match's boards, and the pace at which moves reach it. Only the event loop touches a seat."""
+
+import asyncio
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Coroutine
+from typing import Any, NamedTuple
+
+from polystack.errors import AgentError
+from polystack.game.board import Board
+from polystack.game.game import Game
+from polystack.game.moves import move_of
+from polystack.kernels.layout import Array
+from polystack.web.clock import Clock, Turns
+from polystack.web.falling import Falling, Spot
+from polystack.web.jobs import Stretch
+from polystack.web.records import Sample
+
+_RATE_SECONDS = 0.5  # over which the pieces a second are counted
+
+
+class Landed(NamedTuple):
+    """The latest move, for the page to flash."""
+
+    piece: str
+    spot: Spot
+    before: Board
+
+
+def spot_of(line: Array) -> Spot:
+    return Spot(*move_of(line[1]), int(line[2]))
+
+
+class Seat(ABC):
+    def __init__(self, game: Game, controller: str, clock: Clock, changed: Callable[[], None]) -> None:
+        self.game, self.controller = game, controller
+        self.status = "playing"  # or "loading", "thinking", or "waiting" for a new game
+        self.version = 0  # goes up with each new position or controller
+        self.falling: Falling | None = None
+        self.plan: Spot | None = None  # where the agent is about to put the piece
+        self.landed: Landed | None = None
+        self.fault: AgentError | None = None
+        self.rate: float | None = None  # pieces a second, when flat out
+        self._clock, self._changed = clock, changed
+        self._driver: asyncio.Task[None] | None = None
+        self._lap = (time.perf_counter(), 0)
+
+    @property
+    def board(self) -> Board:
+        return self.game.board
+
+    @property
+    @abstractmethod
+    def piece(self) -> str | None:
+        """The piece to be placed; None once the game is over."""
+
+    @property
+    @abstractmethod
+    def end(self) -> str | None: ...
+
+    @property
+    @abstractmethod
+    def recorded(self) -> int:
+        """The moves that lead here and are on record."""
+
+    @abstractmethod
+    def chart(self) -> list[Sample]: ...
+
+    @abstractmethod
+    async def _think(self, moves: int) -> Stretch:
+        """Work out up to so many moves, without making them."""
+
+    @abstractmethod
+    async def _think_flat_out(self) -> Stretch: ...
+
+    @abstractmethod
+    def _note(self, stretch: Stretch) -> None:
+        """Keep what should be kept of moves that are being made."""
+
+    def _drive(self, driver: Callable[[], Coroutine[Any, Any, None]] | None) -> None:
+        """Put another task in charge. Whatever the last one was working out is dropped."""
+        if self._driver:
+            self._driver.cancel()
+        self._driver = asyncio.create_task(self._guard(driver)) if driver else None
+
+    async def _guard(self, driver: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        try:
+            await driver()
+        except AgentError as fault:
+            self._fail(fault)
+        except Exception as error:
+            logging.getLogger("polystack").exception("a board stopped")
+            self._fail(AgentError("crash", f"polystack failed: {error!r}"))
+
+    def _fail(self, fault: AgentError) -> None:
+        self.fault, self.status = fault, "playing"
+        self._new_position()
+
+    async def _play_on(self, turns: Turns) -> None:
+        clock = self._clock
+        while self.piece:
+            if clock.flat_out:
+                stretch = await self._think_flat_out()
+            elif clock.one_by_one:
+                stretch = await self._think(1)
+                if len(stretch.log):
+                    self.plan = spot_of(stretch.log[0])
+                    self._changed()
+                while not turns.owed and not clock.flat_out:
+                    await clock.change()
+            elif turns.owed:
+                stretch = await self._think(turns.owed)
+            else:
+                await clock.change()
+                continue
+            turns.use(stretch.board.pieces - self.board.pieces)
+            self._make(stretch)
+
+    def _make(self, stretch: Stretch) -> None:
+        before = self.board
+        self._note(stretch)
+        self.game.board, self.fault = stretch.board, stretch.fault
+        self._time_moves()
+        self._new_position()
+        if len(stretch.log) == stretch.board.pieces - before.pieces == 1:
+            self.landed = Landed(self.game.rules.letters[stretch.log[0, 0]], spot_of(stretch.log[0]), before)
+
+    def _time_moves(self) -> None:
+        now, (then, pieces) = time.perf_counter(), self._lap
+        if not self._clock.flat_out:
+            self.rate, self._lap = None, (now, self.board.pieces)
+        elif now - then >= _RATE_SECONDS:
+            fresh = now - then < 4 * _RATE_SECONDS  # with no pause in between
+            self.rate = (self.board.pieces - pieces) / (now - then) if fresh else None
+            self._lap = (now, self.board.pieces)
+
+    def _new_position(self) -> None:
+        self.version += 1
+        self.plan = self.landed = None
+        self.falling = Falling(self.board, piece) if (piece := self.piece) else None
+        self._changed()
+
+    def close(self) -> None:
+        self._drive(None)

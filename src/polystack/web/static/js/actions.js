@@ -1,0 +1,80 @@
+// What the buttons and the keys do.
+
+import { send } from "./connection.js";
+import { setupOf } from "./link.js";
+import { focusedBoard, state, update } from "./store.js";
+
+/** @param {boolean} paused */
+export function setPaused(paused) {
+  if (!paused) update({ draft: null });
+  send("pause", { paused });
+}
+
+export function allOver() {
+  return state.frame?.boards.every((board) => board.status === "over") ?? false;
+}
+
+/** The main button: start, pause, resume, or play again. */
+export function playOrPause() {
+  if (!allOver()) return setPaused(!state.frame?.paused);
+  if (!state.match?.replay) return newGame();
+  restart();
+  setPaused(false);
+}
+
+export function step() {
+  update({ draft: null });
+  send("step");
+}
+
+/** Begin a game like this one, but for the changes. @param {Setup} changes */
+function start(changes) {
+  const { match, frame } = state;
+  if (!match || !frame) return;
+  send("start", { setup: { ...setupOf(match, frame), ...changes }, paused: frame.paused && !allOver() });
+}
+
+export function restart() {
+  if (state.match?.replay) send("seek", { move: 0 });
+  else start({});
+}
+
+export function newGame() {
+  if (!state.match?.replay) start({ seed: undefined });
+}
+
+/** @param {number} board @param {string} agent */
+export function control(board, agent) {
+  if (!state.match?.replay) send("control", { board, agent });
+}
+
+/** @param {number} by */
+export function changeSpeed(by) {
+  const speeds = state.hello?.speeds ?? [];
+  const speed = speeds[speeds.indexOf(state.frame?.speed ?? "") + by];
+  if (speed) send("speed", { speed });
+}
+
+/** @param {number} focus */
+export function focusBoard(focus) {
+  if (focus !== state.focus && state.frame?.boards[focus]) update({ focus, draft: null });
+}
+
+export function toggleHints() {
+  update({ hints: !state.hints });
+}
+
+/** A game key: it moves the person's piece, starts a match that is waiting, or scrubs a replay. @param {Key} key */
+export function press(key) {
+  const { frame, match, focus } = state;
+  const board = focusedBoard();
+  if (!frame || !board) return;
+  if (match?.replay) {
+    if (key === "left" || key === "right") send("seek", { by: key === "left" ? -1 : 1 });
+    else if (key !== "down") playOrPause();
+  } else if (!frame.paused) {
+    if (board.controller === "manual") send("key", { board: focus, key });
+  } else if (key === "drop" || (!frame.started && !state.draft)) {
+    setPaused(false);
+  }
+}

@@ -1,0 +1,143 @@
+// A board's card: its controller menu, figures and status.
+
+import { control, focusBoard } from "./actions.js";
+import { changeDetector, find, findAll, make, set } from "./dom.js";
+import { attachEditor } from "./editor.js";
+import { controllerName, lookUp, number, t, translatePage } from "./i18n.js";
+import { download } from "./replays.js";
+import { onRender, state } from "./store.js";
+import { Well } from "./well.js";
+
+export const SIDES = ["A", "B"];
+
+/** One line on how an agent chooses. @param {Agent} agent */
+function summaryOf(agent) {
+  return agent.kind === "built_in" ? (lookUp(`agent.${agent.name}`) ?? agent.summary) : t(`agent.${agent.kind}`);
+}
+
+/** @param {Match} match @param {Hello} hello */
+function menuOf(match, hello) {
+  if (match.replay) return [make("option", { value: "replay" }, controllerName("replay", match))];
+  const agents = hello.agents.map((agent) => {
+    const disabled = !agent.plays.includes(match.rules);
+    return Object.assign(optionOf(agent.name, agent.name, summaryOf(agent)), { disabled });
+  });
+  const manual = optionOf("manual", t("manual"), t("agent.manual"));
+  return [manual, ...agents.filter((option) => !option.disabled), ...agents.filter((option) => option.disabled)];
+}
+
+/** @param {string} value @param {string} name @param {string} summary */
+function optionOf(value, name, summary) {
+  const option = make("option", { value }, CSS.supports("appearance", "base-select") ? name : `${name} — ${summary}`);
+  option.dataset.summary = summary;
+  return option;
+}
+
+/** What to say over the board: a kind, a heading and a detail.
+ * @param {number} side @param {Match} match @param {Frame} frame @returns {string[]} */
+function overlayOf(side, match, frame) {
+  const { status, end, fault, lines, height, controller } = frame.boards[side];
+  const name = controllerName(controller, match);
+  if (state.draft?.board === side) return [];
+  if (status === "loading") return ["wait", t("loading", { name }), t("loadingDetail")];
+  if (status === "thinking") return ["small", t("thinking")];
+  if (status === "waiting") return ["note", t("waiting"), t("waitingDetail")];
+  if (fault !== null) return ["fault", t(`end.${end}`), fault];
+  if (status === "over") {
+    const score = match.height ? t("scoreLines", { n: number(lines) }) : t("scoreHeight", { n: number(height) });
+    return frame.result?.winner === side ? ["won", t("winner"), score] : ["note", t(`end.${end}`), score];
+  }
+  if (frame.started && frame.paused && controller === "manual") return ["small", t("paused")];
+  if (frame.started || match.replay || side !== state.focus) return [];
+  return ["note", t("ready"), t(matchMedia("(pointer: coarse)").matches ? "readyTouch" : "readyDetail")];
+}
+
+class BoardCard {
+  menuChanged = changeDetector();
+  controllerChanged = changeDetector();
+
+  /** @param {number} side */
+  constructor(side) {
+    const template = find("#board", HTMLTemplateElement);
+    this.side = side;
+    this.root = find(".board", HTMLElement, document.importNode(template.content, true));
+    this.root.dataset.side = `${side}`;
+    this.part(".badge").textContent = SIDES[side];
+    this.menu = find("select", HTMLSelectElement, this.root);
+    this.canvas = find("canvas", HTMLCanvasElement, this.root);
+    this.well = new Well(side, this.canvas, this.part(".stage"));
+    this.menu.onchange = () => control(side, this.menu.value);
+    this.part(".download").onclick = () => download(side);
+    this.root.onclick = this.canvas.onfocus = this.menu.onfocus = () => focusBoard(side);
+    attachEditor(this.canvas, side);
+  }
+
+  /** @param {string} selector */
+  part(selector) {
+    return find(selector, HTMLElement, this.root);
+  }
+
+  /** @param {Match} match @param {Frame} frame @param {Hello} hello */
+  render(match, frame, hello) {
+    const { root, side } = this;
+    const board = frame.boards[side];
+    if (!board) return root.remove();
+    if (!root.isConnected) find("#boards").append(root);
+    if (this.menuChanged(match, hello, state.language)) this.label(match, hello);
+    if (this.controllerChanged(match, board.controller, state.language)) {
+      this.menu.value = board.controller;
+      const summary = match.replay ? t("replayDetail") : (this.menu.selectedOptions[0]?.dataset.summary ?? "");
+      set(this.part(".summary"), { textContent: summary, title: summary });
+    }
+    const people = frame.boards.filter(({ controller }) => controller === "manual");
+    root.classList.toggle("focused", state.focus === side);
+    root.classList.toggle("editing", state.draft?.board === side);
+    root.classList.toggle("enlarged", frame.started && state.focus === side && people.includes(board));
+    this.renderStats(match, board);
+    this.renderOverlay(overlayOf(side, match, frame));
+    this.well.draw(match, frame, board);
+  }
+
+  /** @param {Match} match @param {Hello} hello */
+  label(match, hello) {
+    const side = SIDES[this.side];
+    translatePage(this.root);
+    this.menu.replaceChildren(...menuOf(match, hello));
+    set(this.menu, { disabled: match.replay !== null, ariaLabel: t("controllerOf", { side }) });
+    set(this.canvas, { ariaLabel: t("board", { side }) });
+    const title = t("download", { side });
+    set(this.part(".download"), { hidden: match.replay !== null, ariaLabel: title, title });
+    this.root.style.setProperty("--shape", `${match.width} / ${match.rows}`);
+  }
+
+  /** @param {Match} match @param {Board} board */
+  renderStats(match, board) {
+    const tower = match.height === null;
+    for (const stat of findAll("[data-stat]", this.root)) {
+      const name = /** @type {"lines" | "height" | "pieces" | "holes" | "excess" | "rate"} */ (stat.dataset.stat);
+      const value = board[name];
+      set(stat, { hidden: value === null || name === (tower ? "lines" : "excess") });
+      stat.classList.toggle("score", name === (tower ? "height" : "lines"));
+      if (value === null) continue;
+      const textContent = number(value, value >= 1e6 || name === "rate" ? "short" : "plain");
+      const className = textContent.length > 5 ? "long" : "";
+      set(find("dd", HTMLElement, stat), { textContent, className, title: number(value) });
+    }
+  }
+
+  /** @param {string[]} overlay */
+  renderOverlay([kind = "", heading = "", detail = ""]) {
+    const overlay = this.part(".overlay");
+    set(overlay, { hidden: !kind });
+    if (overlay.dataset.kind !== kind) overlay.dataset.kind = kind;
+    set(this.part(".overlay b"), { textContent: heading });
+    set(this.part(".overlay span"), { textContent: detail });
+  }
+}
+
+export function setUpBoards() {
+  const cards = SIDES.map((_, side) => new BoardCard(side));
+  onRender((match, frame, hello) => {
+    for (const card of cards) card.render(match, frame, hello);
+  });
+}

@@ -1,0 +1,43 @@
+// The list of keys: the main ones under the boards, and all of them in a dialog.
+
+import { setPaused } from "./actions.js";
+import { changeDetector, find, make } from "./dom.js";
+import { t } from "./i18n.js";
+import { onRender, state } from "./store.js";
+
+const MAIN_KEYS = {
+  "key.move": ["←", "→"],
+  "key.down": ["↓"],
+  "key.rotate": ["Space", "↑"],
+  "key.drop": ["Enter"],
+  "key.manual": ["0"],
+  "key.controllers": ["1–5"],
+  "key.other": ["X"],
+  pause: ["P"],
+  step: ["S"],
+};
+const OTHER_KEYS = { restart: ["R"], newGame: ["N"], speed: ["−", "+"], hintTitle: ["H"], editTitle: ["E"] };
+
+/** @param {string[]} keys */
+function caps(keys) {
+  return keys.map((key) => make("kbd", {}, key === "Space" ? t("spaceBar") : key));
+}
+
+export function setUpHelp() {
+  const dialog = find("#manual", HTMLDialogElement);
+  const changed = changeDetector();
+  find("[data-close]", HTMLElement, dialog).onclick = () => dialog.close();
+  find("#help").onclick = () => {
+    setPaused(true);
+    dialog.showModal();
+  };
+  onRender(() => {
+    if (!changed(state.language)) return;
+    const legend = Object.entries(MAIN_KEYS).map(([action, keys]) => make("span", {}, ...caps(keys), t(action)));
+    const all = Object.entries({ ...MAIN_KEYS, ...OTHER_KEYS });
+    find("#legend").replaceChildren(...legend);
+    find("#shortcuts").replaceChildren(
+      ...all.flatMap(([action, keys]) => [make("dt", {}, ...caps(keys)), make("dd", {}, t(action))]),
+    );
+  });
+}

@@ -1,0 +1,55 @@
+// Words and numbers in the reader's language.
+
+import { findAll } from "./dom.js";
+import { en } from "./en.js";
+import { hu } from "./hu.js";
+import { state } from "./store.js";
+
+/** The text for a key, if there is one. @param {string} key @returns {string | undefined} */
+export function lookUp(key) {
+  const words = /** @type {Record<string, string>} */ (state.language === "hu" ? hu : en);
+  return Object.hasOwn(words, key) ? words[key] : undefined;
+}
+
+/** The text for a key, with each {name} filled in. @param {string} key @param {Record<string, string>} [values] */
+export function t(key, values = {}) {
+  return (lookUp(key) ?? key).replace(/\{(\w+)\}/g, (_, name) => values[name] ?? "");
+}
+
+/** @param {ParentNode} [root] */
+export function translatePage(root = document) {
+  for (const element of findAll("[data-text], [data-title], [data-label]", root)) {
+    const { text, title, label } = element.dataset;
+    if (text) element.textContent = t(text);
+    if (title) element.title = t(title);
+    if (label) element.ariaLabel = element.title = t(label);
+  }
+}
+
+/** @type {Record<string, Intl.NumberFormatOptions>} */
+const STYLES = {
+  plain: { maximumFractionDigits: 2 },
+  short: { notation: "compact", maximumSignificantDigits: 3 },
+  precise: { maximumSignificantDigits: 4 },
+};
+/** @type {Record<string, Intl.NumberFormat>} */
+const formats = {};
+
+/** @param {number} value @param {"plain" | "short" | "precise"} [style] */
+export function number(value, style = "plain") {
+  const key = `${state.language} ${style}`;
+  formats[key] ??= new Intl.NumberFormat(state.language, STYLES[style]);
+  return formats[key].format(value).replace("-", "−");
+}
+
+/** As in 3.2e−17. @param {number} value */
+export function scientific(value) {
+  const [digits, exponent] = value.toExponential(1).split("e");
+  return Number(exponent) ? `${number(Number(digits))}e${number(Number(exponent))}` : number(Number(digits));
+}
+
+/** The name of a board's controller. @param {string} controller @param {Match} match */
+export function controllerName(controller, match) {
+  if (match.replay) return match.replay.agent || t("replay");
+  return controller === "manual" ? t("manual") : controller;
+}

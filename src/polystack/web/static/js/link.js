@@ -1,0 +1,55 @@
+// The page's address holds the match's setup, so the address is the link that reproduces it.
+
+import { changeDetector, find } from "./dom.js";
+import { t } from "./i18n.js";
+import { onRender } from "./store.js";
+import { toast } from "./toast.js";
+
+/** The setup in the address. The server checks it, and fills in the rest. */
+export function setupFromLink() {
+  const query = new URLSearchParams(location.search);
+  /** @type {Record<string, unknown>} */
+  const setup = {};
+  for (const name of ["rules", "pieces", "seed", "speed", "width", "height", "max_pieces"]) {
+    const value = query.get(name)?.slice(0, 40);
+    const numeric = ["width", "height", "max_pieces"].includes(name) && /^\d+$/.test(value ?? "");
+    if (value) setup[name] = numeric ? Number(value) : value;
+  }
+  if (query.has("a") || query.has("b")) {
+    setup.controllers = ["a", "b"].map((side) => query.get(side)?.slice(0, 200) ?? "manual");
+  }
+  return setup;
+}
+
+/** @param {Match} match @param {Frame} frame @returns {Setup} */
+export function setupOf(match, frame) {
+  const { rules, width, height, pieces, max_pieces } = match;
+  const controllers = frame.boards.map((board) => board.controller);
+  return { rules, width, height, pieces, max_pieces, seed: match.seed ?? undefined, controllers, speed: frame.speed };
+}
+
+/** @param {Setup} setup */
+function queryOf({ controllers = [], ...rest }) {
+  const fields = Object.entries({ ...rest, a: controllers[0], b: controllers[1] });
+  return new URLSearchParams(fields.filter(([, value]) => value != null).map(([name, value]) => [name, `${value}`]));
+}
+
+async function copyLink() {
+  try {
+    await navigator.clipboard.writeText(location.href);
+    toast(t("linkCopied"));
+  } catch {
+    prompt(t("copyLink"), location.href); // there is no clipboard over plain HTTP, except on this computer
+  }
+}
+
+export function setUpLink() {
+  const changed = changeDetector();
+  const button = find("#copy-link", HTMLButtonElement);
+  button.onclick = copyLink;
+  onRender((match, frame) => {
+    if (!changed(match, frame.speed, frame.boards[0].controller, frame.boards[1]?.controller)) return;
+    button.disabled = match.replay !== null;
+    if (!match.replay) history.replaceState(null, "", `?${queryOf(setupOf(match, frame))}`);
+  });
+}

@@ -1,0 +1,27 @@
+import { setUpBoards } from "./boards.js";
+import { setUpChart } from "./chart.js";
+import { connect } from "./connection.js";
+import { setUpEditor } from "./editor.js";
+import { setUpHelp } from "./help.js";
+import { setUpInput } from "./input.js";
+import { setUpLink } from "./link.js";
+import { setUpPreferences } from "./preferences.js";
+import { setUpRace } from "./race.js";
+import { setUpReplays } from "./replays.js";
+import { setUpSettings } from "./settings.js";
+import { setUpTransport } from "./transport.js";
+import { setUpWhy } from "./why.js";
+
+setUpPreferences();
+setUpBoards();
+setUpTransport();
+setUpRace();
+setUpChart();
+setUpWhy();
+setUpEditor();
+setUpSettings();
+setUpReplays();
+setUpLink();
+setUpHelp();
+setUpInput();
+connect();

@@ -1,0 +1,74 @@
+// The rules and the seed: shown in the header, and changed in a dialog.
+
+import { setPaused } from "./actions.js";
+import { refusalHandlers, send } from "./connection.js";
+import { changeDetector, find, make } from "./dom.js";
+import { t } from "./i18n.js";
+import { onRender, state } from "./store.js";
+import { toast } from "./toast.js";
+
+const NUMBERS = /** @type {const} */ (["width", "height", "max_pieces"]);
+const dialog = find("#settings", HTMLDialogElement);
+
+/** @param {string} name */
+function field(name) {
+  return find(`input[name="${name}"]:is(:not([type="radio"]), :checked)`, HTMLInputElement, dialog);
+}
+
+/** @param {Size} size */
+function fill(size) {
+  for (const name of [...NUMBERS, /** @type {const} */ ("pieces")]) field(name).value = `${size[name] ?? ""}`;
+  field("height").disabled = size.height === null;
+}
+
+function open() {
+  const { match, hello } = state;
+  if (!match || !hello) return;
+  const choices = Object.entries(hello.presets).map(([value, preset]) => {
+    const checked = value === match.rules;
+    const radio = make("input", { type: "radio", name: "rules", value, checked, onchange: () => fill(preset) });
+    return make("label", {}, radio, make("b", {}, t(`rules.${value}`)), make("small", {}, t(`rules.${value}.more`)));
+  });
+  find("#rule-sets").replaceChildren(find("#rule-sets legend"), ...choices);
+  for (const name of NUMBERS) [field(name).min, field(name).max] = hello.limits[name].map(String);
+  fill(match);
+  Object.assign(field("seed"), { value: "", placeholder: t("freshSeed") });
+  find("#settings-problem").textContent = "";
+  setPaused(true);
+  dialog.showModal();
+}
+
+/** @param {SubmitEvent} event */
+function submit(event) {
+  event.preventDefault();
+  const rules = field("rules").value;
+  const plays = (/** @type {string} */ name) =>
+    state.hello?.agents.some((agent) => agent.name === name && agent.plays.includes(rules));
+  const controllers = [0, 1].map((side) => {
+    const name = state.frame?.boards[side]?.controller ?? "replay";
+    if (name === "manual" || name === "replay") return "manual";
+    return plays(name) ? name : "best";
+  });
+  const sizes = Object.fromEntries(NUMBERS.map((name) => [name, field(name).value ? field(name).valueAsNumber : null]));
+  const [pieces, seed] = ["pieces", "seed"].map((name) => field(name).value.trim().toLowerCase() || undefined);
+  send("start", { setup: { rules, ...sizes, pieces, seed, controllers, speed: state.frame?.speed }, paused: true });
+}
+
+export function setUpSettings() {
+  const [newMatch, changed] = [changeDetector(), changeDetector()];
+  find("#rules").onclick = open;
+  find("form", HTMLFormElement, dialog).onsubmit = submit;
+  find("[data-close]", HTMLElement, dialog).onclick = () => dialog.close();
+  refusalHandlers.start = (text) => {
+    if (dialog.open) find("#settings-problem").textContent = text;
+    else toast(text);
+  };
+  onRender((match) => {
+    if (newMatch(match)) dialog.close();
+    if (!changed(match, state.language)) return;
+    const size = match.height ? `${match.width} × ${match.height}` : t("wide", { n: `${match.width}` });
+    find("#rules-name").textContent = t(`rules.${match.rules}`);
+    find("#rules-size").textContent = size;
+    find("#seed").textContent = match.seed === null ? t("replay") : t("seed", { seed: match.seed });
+  });
+}

@@ -1,0 +1,50 @@
+// Everything that the page shows. Modules change it through `update` and draw from it in `onRender`.
+
+export const state = {
+  /** @type {Hello | null} */ hello: null,
+  /** @type {Match | null} */ match: null,
+  /** @type {Frame | null} */ frame: null,
+  /** @type {Sample[][]} */ chart: [],
+  /** @type {Advice | null} */ advice: null,
+  /** @type {Draft | null} */ draft: null,
+  /** @type {"connecting" | "open" | "lost" | "full"} */ connection: "connecting",
+  focus: 0,
+  hints: false,
+  candidate: 0,
+  language: "en",
+  theme: "light",
+};
+
+/** @typedef {(match: Match, frame: Frame, hello: Hello) => void} Renderer */
+
+/** @type {Renderer[]} */
+const renderers = [];
+let scheduled = false;
+
+/** Run `renderer` before the next paint after every change, once there is a match to show. @param {Renderer} renderer */
+export function onRender(renderer) {
+  renderers.push(renderer);
+}
+
+/** @param {Partial<typeof state>} [changes] */
+export function update(changes) {
+  Object.assign(state, changes);
+  if (scheduled) return;
+  scheduled = true;
+  requestAnimationFrame(() => {
+    scheduled = false;
+    const { match, frame, hello } = state;
+    if (match && frame && hello) for (const renderer of renderers) renderer(match, frame, hello);
+  });
+}
+
+export function focusedBoard() {
+  return state.frame?.boards[state.focus];
+}
+
+/** The advice on the focused board's present position, if any is to be shown. */
+export function currentAdvice() {
+  const { advice, frame, focus, hints } = state;
+  const fits = advice?.board === focus && advice.version === focusedBoard()?.version;
+  return fits && (frame?.paused || hints) ? advice : null;
+}

@@ -1,0 +1,122 @@
+// The picture of one board.
+
+import { changeDetector } from "./dom.js";
+import { editorCursor } from "./editor.js";
+import { number, t } from "./i18n.js";
+import { Motion } from "./motion.js";
+import { colours, Painter, shapeOf, sideColour } from "./paint.js";
+import { currentAdvice, state, update } from "./store.js";
+
+const LARGEST_CELL = 40;
+
+export class Well {
+  motion = new Motion();
+  changed = changeDetector();
+  room = { width: 0, height: 0 };
+
+  /** @param {number} side @param {HTMLCanvasElement} canvas @param {HTMLElement} stage the room for the canvas */
+  constructor(side, canvas, stage) {
+    this.side = side;
+    this.canvas = canvas;
+    new ResizeObserver(([entry]) => {
+      this.room = entry.contentRect;
+      update();
+    }).observe(stage);
+  }
+
+  /** Size the canvas to a whole number of device pixels a cell, and return that number. @param {Match} match */
+  fit({ width, rows }) {
+    const { canvas, room } = this;
+    const fitting = Math.min(room.width / width, room.height / rows, LARGEST_CELL);
+    const size = Math.max(2, Math.floor(fitting * devicePixelRatio));
+    if (canvas.width !== size * width || canvas.height !== size * rows) {
+      Object.assign(canvas, { width: size * width, height: size * rows });
+    }
+    canvas.style.width = `${canvas.width / devicePixelRatio}px`;
+    return size;
+  }
+
+  /** @param {Match} match @param {Frame} frame @param {Board} board */
+  draw(match, frame, board) {
+    const { motion, side } = this;
+    const draft = state.draft?.board === side ? state.draft : null;
+    const advised = state.focus === side ? currentAdvice()?.candidates?.[state.candidate] : undefined;
+    const position = JSON.stringify([board.version, board.status, board.falling, board.landing, editorCursor()]);
+    const looks = [this.room, state.theme, state.language, frame.paused, frame.beat];
+    if (!this.changed(match, position, draft, advised, ...looks) && !motion.busy) return;
+    motion.follow(match, frame, board);
+    const painter = new Painter(this.canvas, this.fit(match), draft?.bottom ?? motion.bottom);
+    painter.background();
+    painter.pen.globalAlpha = board.end === "overflow" && !draft ? 0.45 : 1;
+    painter.stack(draft ?? board);
+    painter.pen.globalAlpha = 1;
+    if (match.height === null) drawAreaBound(painter, board);
+    this.drawPiece(painter, match, board, advised);
+    this.drawFlash(painter, match);
+    if (draft) drawCursor(painter);
+    if (motion.busy) update();
+  }
+
+  /** @param {Painter} painter @param {Match} match @param {Board} board @param {Spot} [advised] */
+  drawPiece(painter, match, { piece, falling, landing, controller }, advised) {
+    if (!piece || !falling) return;
+    const manual = controller === "manual";
+    const racing = !state.frame?.paused && state.frame?.beat === null; // an agent keeps its plan from its opponent
+    if (landing && (manual || !racing)) painter.shadow(piece, shapeOf(match, piece, landing), landing);
+    if (advised) {
+      const shape = shapeOf(match, piece, advised);
+      painter.outline(shape, advised, colours.text, 0.14);
+      const [x, y] = [(advised.column - 0.5 + shape.pivot[0]) * painter.size, advised.row + shape.pivot[1] - 0.5];
+      painter.label(`${state.candidate + 1}`, x, painter.top(y), colours.text, 1.1);
+    }
+    const spot = manual || !landing ? falling : this.motion.flying(falling, landing);
+    painter.piece(piece, shapeOf(match, piece, spot), spot);
+    painter.pivot(shapeOf(match, piece, spot), spot);
+  }
+
+  /** @param {Painter} painter @param {Match} match */
+  drawFlash(painter, match) {
+    const flash = this.motion.flash();
+    if (!flash || !match.shapes[flash.move.piece]) return;
+    const { move, strength } = flash;
+    const { pen, size, width } = painter;
+    pen.globalAlpha = 0.6 * strength ** 3;
+    pen.fillStyle = "#fff";
+    if (!move.cleared.length) {
+      for (const [x, y] of shapeOf(match, move.piece, move).cells) {
+        pen.fillRect((move.column - 1 + x) * size, painter.top(move.row + y), size, size);
+      }
+    } else {
+      pen.globalAlpha = 0.85 * strength;
+      pen.fillStyle = sideColour(this.side);
+      for (const row of move.cleared) pen.fillRect(0, painter.top(row - (1 - strength) / 2), width, size * strength);
+      pen.globalAlpha = Math.min(1, 2 * strength);
+      const y = painter.top(Math.max(...move.cleared) + 3 - 2 * strength);
+      painter.label(`+${move.cleared.length}`, width / 2, y, sideColour(this.side), 2.2);
+    }
+    pen.globalAlpha = 1;
+  }
+}
+
+/** The height that the tower would have with no gap at all. @param {Painter} painter @param {Board} board */
+function drawAreaBound(painter, { height, excess }) {
+  if (!height) return;
+  const { pen, width } = painter;
+  const y = painter.top(height - excess - 1);
+  const margin = 10 * devicePixelRatio;
+  const text = `${t("areaBound")} ${number(Math.round(10 * (height - excess)) / 10)}`;
+  pen.fillStyle = colours.well;
+  pen.fillRect(0, y - 2 * devicePixelRatio, width, 4 * devicePixelRatio);
+  pen.fillStyle = colours.text;
+  for (let x = 0; x < width; x += margin) pen.fillRect(x, y - devicePixelRatio, 0.6 * margin, 2 * devicePixelRatio);
+  const labelY = Math.min(y, painter.height - margin);
+  painter.tag(y > painter.height ? `↓ ${text}` : text, width - margin / 2, labelY);
+}
+
+/** @param {Painter} painter */
+function drawCursor(painter) {
+  const cursor = editorCursor();
+  if (!cursor) return;
+  const spot = { column: cursor.x + 1, row: cursor.row, degrees: 0 };
+  painter.outline({ cells: [[0, 0]], pivot: [0, 0] }, spot, colours.text);
+}
