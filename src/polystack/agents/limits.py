@@ -25,3 +25,4 @@ class Limits:
 
 
 DEFAULT_LIMITS = Limits()
+NO_LIMITS = Limits(_LARGEST, _LARGEST, _LARGEST, _LARGEST)

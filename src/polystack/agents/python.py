@@ -59,17 +59,16 @@ class PythonAgent(Agent):
         self.function = function
 
     def choose(self, board: Board, piece: str) -> Move:
-        copy = board.copy()
+        copy, shapes, has_answered = board.copy(), self.rules.piece(piece), False
         try:
             with _printing_to_stderr:
-                answer = self.function(copy, piece)
+                answer, has_answered = self.function(copy, piece), True
+                return move_of(action_of(answer, shapes, self.rules.width))  # a lazy answer runs their code here
         except (Exception, SystemExit) as error:
+            if has_answered and isinstance(error, IllegalMoveError):
+                reason = f"returned an illegal move{_definition(self.function)}: {printable(str(error))}"
+                raise AgentError("illegal", f"{self._turn(board, piece)} {reason}") from None
             raise AgentError("crash", f"{self._turn(board, piece)} {describe_failure(error)}") from error
-        try:
-            return move_of(action_of(answer, self.rules.piece(piece), self.rules.width))
-        except IllegalMoveError as error:
-            reason = f"returned an illegal move{_definition(self.function)}: {printable(str(error))}"
-            raise AgentError("illegal", f"{self._turn(board, piece)} {reason}") from None
 
     def _turn(self, board: Board, piece: str) -> str:
         return f"move {board.pieces + 1}, piece {piece}: {self.name}"

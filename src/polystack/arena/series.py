@@ -3,14 +3,16 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from polystack.agents.base import Agent, CompiledAgent
+from polystack.agents.limits import NO_LIMITS
 from polystack.agents.program import ProgramAgent
 from polystack.arena.dialogue import saving_dialogue
-from polystack.arena.executors import LocalExecutor, Slot
+from polystack.arena.executors import LocalExecutor
 from polystack.arena.runner import ENDS, Progress, Results, blank_results, fill_results, play_game, summarise
 from polystack.files import check_writable
 from polystack.game.board import Board
@@ -47,69 +49,65 @@ class Series:
     def __post_init__(self) -> None:
         self.results = blank_results(self.seeds)
 
-    def play(self, agent: Agent, progress: Progress, workers: int = 1) -> None:
-        """Compiled agents and programs play on up to `workers` threads; any other agent on this one."""
+    def play(self, agent: Agent, progress: Progress, workers: int = 1, spec: str | None = None) -> None:
+        """Compiled agents and programs spread over threads. Others spread over processes, which load `spec` anew."""
         workers = min(workers, len(self.seeds))
-        if isinstance(agent, CompiledAgent) and not self.record and self.sequence is None:
+        in_bulk = not self.record and self.sequence is None
+        indices = iter(range(len(self.seeds)))  # the workers share this
+        if isinstance(agent, CompiledAgent) and in_bulk:
             fill_results(agent, self.results, progress, workers)
         elif isinstance(agent, CompiledAgent | ProgramAgent) and workers > 1:
-            self._play_on_threads([agent.fork() for _ in range(workers)], progress)
+            twins = [agent.fork() for _ in range(workers)]
+            _run_workers([partial(self._play_here, twin, indices) for twin in twins], progress, twins)
+        elif spec and in_bulk and workers > 1:
+            _run_workers([partial(self._play_hosted, spec, indices)] * workers, progress, [])
         else:
-            for index in range(len(self.seeds)):
-                self._play_one(agent, index, progress, self._add_seconds)
+            self._play_here(agent, indices, progress)
 
-    def _add_seconds(self, seconds: float) -> None:
-        self.results.seconds += seconds
+    def _note_time(self, seconds: float) -> None:
+        """Take in one worker's playing time so far. The series has played as long as the busiest."""
+        self.results.seconds = max(self.results.seconds, seconds)
 
-    def _play_on_threads(self, agents: list[Agent], progress: Progress) -> None:
-        indices, seconds = iter(range(len(self.seeds))), dict.fromkeys(agents, 0.0)
-        stopping, lock = threading.Event(), threading.Lock()
-
-        def report(finished: int, made: int) -> None:
-            if stopping.is_set():
-                raise KeyboardInterrupt
-            with lock:
-                progress(finished, made)
-
-        def work(_: Slot, agent: Agent) -> None:
-            def add_seconds(more: float) -> None:
-                seconds[agent] += more
-                self.results.seconds = max(seconds.values())
-
-            for index in indices:
-                self._play_one(agent, index, report, add_seconds)
-
-        with LocalExecutor(len(agents)) as executor:
+    def _play_here(self, agent: Agent, indices: Iterator[int], progress: Progress) -> None:
+        seconds = 0.0
+        for index in indices:
+            game, started = Game(self.rules, self.seeds[index], sequence=self.sequence), time.perf_counter()
             try:
-                executor.map(work, agents)
-            finally:
-                stopping.set()
-                for agent in agents:
-                    agent.close()  # wakes a thread that waits for a program
-
-    def _play_one(self, agent: Agent, index: int, progress: Progress, add_seconds: Callable[[float], None]) -> None:
-        game = Game(self.rules, self.seeds[index], sequence=self.sequence)
-        started = time.perf_counter()
-        with ExitStack() as files:
-            writer = self.record and files.enter_context(
-                recording(self.record(self.rules, game.seed), game, agent.name)
-            )
-            note = files.enter_context(self._listening(agent, game))
-            try:
-                played = play_game(agent, game, progress, writer.add_log if writer else None)
+                played = self._play_and_save(agent, game, progress)
             except KeyboardInterrupt:
                 self.results.games[index] = summarise(game)
-                add_seconds(time.perf_counter() - started)
+                self._note_time(seconds + time.perf_counter() - started)
                 raise
-            self.results.games[index], self.last_board = played.games[0], game.board
             self.results.faults.update(played.faults)
-            add_seconds(played.seconds)
+            self.results.games[index], self.last_board = played.games[0], game.board
+            self._note_time(seconds := seconds + played.seconds)
+
+    def _play_and_save(self, agent: Agent, game: Game, progress: Progress) -> Results:
+        replay = recording(self.record(self.rules, game.seed), game, agent.name) if self.record else nullcontext()
+        with replay as writer, self._listening(agent, game) as comment:
+            played = play_game(agent, game, progress, writer.add_log if writer else None)
             end = ENDS[played.games["end"][0]]
-            note(f"end: {end}\n{played.faults.get(game.seed, '')}")
+            comment(f"end: {end}\n{played.faults.get(game.seed, '')}")
             if writer:
                 writer.finish(game.board, end)
         if isinstance(agent, ProgramAgent) and agent.remark and not played.faults:
             self.remarks.add(agent.remark)
+        return played
+
+    def _play_hosted(self, spec: str, indices: Iterator[int], progress: Progress) -> None:
+        from polystack.arena.host import Host
+
+        seconds = 0.0
+        with closing(Host(str(Path.cwd()), lambda: progress(0, 0))) as host:
+            for index in indices:
+                host.load(spec, self.rules, NO_LIMITS)
+                started = time.perf_counter()
+                record, fault = host.play(self.seeds[index])
+                if fault:
+                    self.results.faults[self.seeds[index]] = fault
+                self.results.games[index] = record
+                self._note_time(seconds := seconds + time.perf_counter() - started)
+                progress(1, int(self.results.games["pieces"][index]))
 
     @contextmanager
     def _listening(self, agent: Agent, game: Game) -> Iterator[Callable[[str], None]]:
@@ -120,3 +118,22 @@ class Series:
         with saving_dialogue(self.dialogue(self.rules, game.seed), agent) as comment:
             comment(f"{self.rules}; {f'seed {game.seed}' if self.sequence is None else 'fixed sequence'}")
             yield comment
+
+
+def _run_workers(workers: list[Callable[[Progress], None]], progress: Progress, agents: list[Agent]) -> None:
+    """Run each on a thread. When one fails or Ctrl-C comes, the others get a `KeyboardInterrupt` from `progress`."""
+    stopping, reporting = threading.Event(), threading.Lock()
+
+    def report(finished: int, made: int) -> None:
+        if stopping.is_set():
+            raise KeyboardInterrupt
+        with reporting:
+            progress(finished, made)
+
+    with LocalExecutor(len(workers)) as executor:
+        try:
+            executor.map(lambda _, work: work(report), workers)
+        finally:
+            stopping.set()
+            for agent in agents:
+                agent.close()  # wakes a thread that waits for a program

@@ -34,4 +34,4 @@ def play(
     first = options.make_seed(seed, games)
     series = Series(chosen, range(first, first + games), record=replays)
     with reporting([series], player.name, as_json), private_stdout(), player, watching([series]) as progress:
-        series.play(player, progress, options.count_workers(workers))
+        series.play(player, progress, options.count_workers(workers), agent)

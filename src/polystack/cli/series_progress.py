@@ -29,21 +29,23 @@ class _Tally:
     limits: Limits | None
     finished: int = 0
     made: int = 0
+    under_way: bool = False
 
     def add(self, finished: int, made: int) -> None:
         self.finished += finished
         self.made += made
+        self.under_way = True
 
     def notice(self) -> str | None:
         """What to say of a run that has gone on for a while in this state."""
         if self.finished:
             return None
-        if self.made and self.may_be_endless:
+        if self.under_way and self.may_be_endless:
             return (
                 "no game has ended yet, and a strong agent's may be practically endless. "
                 "Ctrl-C stops and reports what was played; --max-pieces or a lower --height makes games end"
             )
-        if not self.made and self.limits:
+        if not self.under_way and self.limits:
             seconds = self.limits.startup_seconds + self.limits.move_seconds
             return f"waiting up to {seconds:g} s for the first answer; the program is starting, or has not flushed it"
         return None

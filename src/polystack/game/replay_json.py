@@ -12,6 +12,7 @@ from polystack.errors import InputError, quoted
 from polystack.files import encoding_of, unique_keys
 
 WINDOW = 1 << 17  # characters in view at a time, and so the longest value but for the list of moves
+SPOOL_IN_MEMORY = 1 << 22  # bytes
 _MOST_KEYS = 100
 _SPACE = re.compile(r"[\s\ufeff\x1a]*")
 _PLAIN_MOVES = re.compile(r'(?: \[ "[a-z]"(?: , (?:0|[1-9][0-9]{0,9})){2,3} \] ,)++'.replace(" ", r"[ \t\r\n]*+"))
@@ -24,7 +25,7 @@ def split_replay(stream: BinaryIO) -> Iterator[tuple[dict[str, Any], Iterator[li
 
     The moves wait in a temporary file, since the rules may stand after them and the stream may be a pipe.
     """
-    with SpooledTemporaryFile(1 << 22) as spool:
+    with SpooledTemporaryFile(SPOOL_IN_MEMORY) as spool:
         header = _read_object(_Scanner(stream), spool)
         spool.seek(0)
         yield header, (json.loads(line) for line in spool)

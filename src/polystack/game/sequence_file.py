@@ -16,7 +16,7 @@ FILE_LIMIT = 1 << 25
 _COMMENT = re.compile(r"#.*")
 _START = re.compile(r"(\s*)start[ \t]+([0-9]{1,9})(?:[ \t]+([0-9]{1,9}))?[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r"\bitem(?=[ \t]+[a-z]\b)")
-_SEPARATORS = " \t\n,;\"'"
+_SEPARATORS = " \t\n,;\"'[]"
 _LINES_AT_ONCE = re.compile(r"(?:.*\n?){1,10000}")
 
 
@@ -41,7 +41,7 @@ def parse_sequence(text: str, letters: str) -> PieceSequence:
     if start := _START.match(text):
         size = [int(number) for number in start.groups()[1:] if number]
         text = start[1] + text[start.end() :]
-    if stranger := re.search(f"[^{letters}{_SEPARATORS}]", text):
+    if stranger := re.search(f"[^{letters}{re.escape(_SEPARATORS)}]", text):
         line = text.count("\n", 0, stranger.start()) + 1
         raise InputError(f"line {line}: {quoted(stranger[0])} is not one of the pieces {', '.join(letters)}")
     pieces = text.translate(dict.fromkeys(map(ord, _SEPARATORS)))

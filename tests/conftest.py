@@ -1,0 +1,44 @@
+import io
+import json
+import logging
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from polystack.cli.main import main
+
+# Seeded, and with no deadline, since the first example may have to compile a kernel.
+settings.register_profile(
+    "polystack", deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("polystack")
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capfd, monkeypatch):
+    """Run a `polystack` command in this process: `cli("play", "--games", 3)`."""
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
+        notices, logger = logging.StreamHandler(sys.stderr), logging.getLogger("polystack")
+        logger.addHandler(notices)
+        try:
+            with pytest.raises(SystemExit) as leaving:
+                main([str(argument) for argument in arguments])
+        finally:
+            logger.removeHandler(notices)
+        return Run(leaving.value.code or 0, *capfd.readouterr())
+
+    return run
