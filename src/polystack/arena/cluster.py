@@ -20,9 +20,16 @@ except ImportError:
 CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 2
 
+_client_log = logging.getLogger("distributed.client")
+
 _slots: dict[int, Slot] = {}  # on a worker, by thread
 _busy: set[int] = set()
 _guard = threading.Lock()
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """A lost scheduler gets a message of ours instead."""
+    return not record.exc_info
 
 
 def _is_cancelled() -> bool:
@@ -39,7 +46,8 @@ def _run(work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     try:
         return work(slot, *arguments)
     except CancelledError:
-        return slot.close()
+        slot.close()
+        raise distributed.Reschedule from None  # which Dask drops quietly, unless the work is wanted again
     finally:
         _busy.discard(thread)
 
@@ -56,6 +64,7 @@ class ClusterExecutor(Executor):
         super().__init__()
         self._address = address
         self._threads, self._counted = -1, -float(_RECOUNT_SECONDS)
+        _client_log.addFilter(_has_no_traceback)
         try:
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
@@ -87,7 +96,7 @@ class ClusterExecutor(Executor):
             return future.result()
         except distributed.KilledWorker:
             raise InputError("Dask's workers died again and again on the same work; their logs tell why") from None
-        except CancelledError:
+        except (CancelledError, OSError):
             raise self._lost() from None
         except ImportError as error:
             raise InputError(f"install this release of polystack on the scheduler and every worker: {error}") from None
@@ -101,3 +110,4 @@ class ClusterExecutor(Executor):
                 self._client.sync(self._client.run, _close_idle_slots, on_error="ignore", callback_timeout=0.5)
         with suppress(Exception):
             self._client.close(timeout=1)
+        _client_log.removeFilter(_has_no_traceback)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from polystack.agents.base import CompiledAgent
 from polystack.agents.limits import DEFAULT_LIMITS, Limits
 from polystack.arena.comparison import Comparison, Fault
 from polystack.arena.entrants import Entrant, gather
-from polystack.arena.executors import InlineExecutor, open_executor
+from polystack.arena.executors import Executor, InlineExecutor, open_executor
 from polystack.arena.fingerprints import changed_part, of_object
 from polystack.arena.outputs import write_outputs
 from polystack.arena.plan import Plan, check_same_settings, make_plan
@@ -52,25 +53,26 @@ def compare(
 
     widths = None if widths is None else list(widths)
     plan = prepare({})
-    # A new folder is made only once the call has proved sound.
-    fresh = None if holds_store(folder) else _make_jobs(entrants, plan, workers)
-    with Store(folder) as store:
+    with ExitStack() as opened:
+        local = opened.enter_context(open_executor(workers))
+        # A new folder is made only once the call has proved sound.
+        fresh = None if holds_store(folder) else _make_jobs(entrants, plan, local)
+        store = opened.enter_context(Store(folder))
         store.forget_if_unplayed()
         if stored := store.settings():
             plan, fresh = prepare(stored), None
             check_same_settings(plan, stored, store.widths(), folder)
-        jobs = fresh or _make_jobs(entrants, plan, workers)
-        entries = _enter(jobs, plan, store)
-        _play(dict(zip(entries, jobs, strict=True)), plan, store, workers, scheduler, progress)
-        return _conclude(dict(zip(entries, jobs, strict=True)), plan, store)
+        jobs = fresh or _make_jobs(entrants, plan, local)
+        entries = dict(zip(_enter(jobs, plan, store), jobs, strict=True))
+        _play(entries, plan, store, local, scheduler, progress)
+        return _conclude(entries, plan, store)
 
 
-def _make_jobs(entrants: list[Entrant], plan: Plan, workers: int | None) -> list[Job]:
+def _make_jobs(entrants: list[Entrant], plan: Plan, executor: Executor) -> list[Job]:
     """Load every agent once, and name all those that fail."""
     run = secrets.token_hex(8)
     jobs = [Job(each, rules, plan.limits, run, needs_host(each)) for each in entrants for rules in plan.variants]
-    with open_executor(workers) as executor:
-        inspected = iter(executor.map(inspect_hosted, [job for job in jobs if job.hosted]))
+    inspected = iter(executor.map(inspect_hosted, [job for job in jobs if job.hosted]))
     problems: dict[str, str] = {}
     for index, job in enumerate(jobs):
         try:
@@ -107,7 +109,7 @@ def _play(
     jobs: dict[int, Job],
     plan: Plan,
     store: Store,
-    workers: int | None,
+    local: Executor,
     scheduler: str | None,
     progress: Callable[[int, int], None] | None,
 ) -> None:
@@ -130,7 +132,7 @@ def _play(
 
     report()
     if any(backlog.left for backlog in pooled):
-        with open_executor(workers, scheduler) as executor:
+        with local if scheduler is None else open_executor(scheduler=scheduler) as executor:
             play_all(executor, pooled, store, report)
     play_all(InlineExecutor(), inline, store, report)
 

@@ -12,7 +12,7 @@ from rich.console import Console, Group
 from rich.text import Text
 
 from polystack.arena.lifetimes import shortest_sound_cap
-from polystack.arena.plan import Plan
+from polystack.arena.plan import TRIAL_GAMES, Plan
 from polystack.arena.ranking import Pair, Standing, Table
 from polystack.errors import printable
 from polystack.game.rules import Rules, rules_to_json
@@ -184,4 +184,8 @@ def notes(comparison: Comparison) -> list[str]:
         found.append("A fault ends the game as a death, with the lines cleared so far.")
     elif comparison.first_faults:
         found.append("After a fault, every piece not placed counts as if the longest piece were stood on top.")
+    if any(standing.faults.get("timeout", 0) > TRIAL_GAMES for standing in ranking):
+        found.append(
+            f"An agent that times out in each of its first {TRIAL_GAMES} games forfeits the rest, as timeouts."
+        )
     return found

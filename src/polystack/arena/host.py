@@ -94,8 +94,11 @@ class Host:
             self.close()
             if isinstance(error, ValueError):
                 raise AgentError("crash", "the agent wrote into its worker's own pipe") from None
-            if isinstance(error, AgentError) and (last := process.last_stderr_lines()):
-                raise AgentError(error.verdict, "\n    ".join([f"{error}\n  its last lines:", *last])) from None
+            if isinstance(error, AgentError):
+                what, last = error.message.replace("the program", "the agent's process"), process.last_stderr_lines()
+                raise AgentError(
+                    error.verdict, "\n    ".join([what + "\n  its last lines:" * bool(last), *last])
+                ) from None
             raise
         if "refused" in answer:
             raise InputError(answer["refused"])

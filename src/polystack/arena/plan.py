@@ -10,12 +10,13 @@ from polystack.errors import InputError
 from polystack.game.game import choose_seed
 from polystack.game.rules import Rules, rules_to_json, whole_number
 
-MAX_GAMES = 20_000_000  # of all agents and widths together
+MAX_GAMES = 10_000_000  # of all agents and widths together
 
 # Games and the cap on pieces, where rows clear. A user's code is about a hundred times slower than a compiled agent.
 COMPILED_DEFAULTS = 1000, 20_000
 SLOW_DEFAULTS = 100, 2000
 TOWER_GAMES = 100
+TRIAL_GAMES = 3  # an agent that times out in each of its first games is not waited for in the rest
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def curve_chart(games: Mapping[str, Array], rules: Rules) -> str:
                 shares = [1, *(1 - np.searchsorted(deaths, steps, "right") / len(values))]
             else:
                 shares = [0, *(np.searchsorted(values, steps, "right") / len(values))]
-            start = min(steps[0], 10) if rules.clears else steps[0]
+            start = 0 if rules.clears else steps[0]
             style = _DASHES[place // 10 % len(_DASHES)]
             lines += axes.step([start, *steps], shares, where="post", color=f"C{place % 10}", linestyle=style)
             middles.append(float(values[len(values) // 2]))

@@ -4,11 +4,10 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from polystack.arena.executors import Executor
+from polystack.arena.plan import TRIAL_GAMES
 from polystack.arena.runner import ENDS, Results, blank_results
 from polystack.arena.store import Store
 from polystack.arena.work import Job, play_batch
-
-TRIAL_GAMES = 3  # an agent that runs out of time in each of its first games is not kept waiting for in the rest
 
 _BATCH_SECONDS = 0.5
 _LARGEST_BATCH = 50_000

@@ -46,9 +46,12 @@ def mean_interval(values: ArrayLike) -> Interval:
     error = float(scores.std(ddof=1)) / math.sqrt(count)
     if scores.min() == scores.max():  # the rule of three: that share of games could still differ by a point
         return Interval(mean, max(floor, mean - 3 / count), mean + 3 / count)
-    if floor == 0 and 2 * np.count_nonzero(scores) > count:
+    spread = float(scores.std())
+    skew = float(np.mean(((scores - mean) / spread) ** 3))
+    # A gamma law has a skew of twice its spread over its mean. Towers have more: a floor, and rare tall ones.
+    if floor == 0 and 2 * np.count_nonzero(scores) > count and skew <= 2 * spread / mean:
         return scale_interval(mean, error, count)
-    below, above = _hall_quantiles(scores)
+    below, above = _hall_quantiles(skew, count)
     return Interval(mean, max(floor, mean - above * error), mean - below * error)
 
 
@@ -63,11 +66,10 @@ def scale_interval(mean: float, error: float, games: int, extra_shape: float = 0
     return Interval(mean, float(mean * shape / largest), float(mean * shape / least) if least > 1e-9 else math.inf)
 
 
-def _hall_quantiles(scores: np.ndarray) -> tuple[float, float]:
+def _hall_quantiles(skew: float, count: int) -> tuple[float, float]:
     """The t statistic's quantiles, corrected for skew by Hall's cubic transformation."""
-    count = len(scores)
     quantile = float(special.stdtrit(count - 1, 1 - ALPHA / 2))
-    bend = float(np.mean(((scores - scores.mean()) / scores.std()) ** 3)) / (6 * math.sqrt(count))
+    bend = skew / (6 * math.sqrt(count))
     if abs(bend) < 1e-9:
         return -quantile, quantile
     below, above = ((math.cbrt(1 + 6 * bend * (end - bend)) - 1) / (2 * bend) for end in (-quantile, quantile))

@@ -1,0 +1,154 @@
+"""Agents that misbehave, and runs that are cut short."""
+
+import resource
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+from polystack.agents.limits import Limits
+from polystack.arena.compare import compare
+from polystack.errors import InputError
+from polystack.game.rules import Rules
+
+TOWER = Rules("tower", max_pieces=6)
+ANSWER = "while read item; do echo pos 1 0; done"
+PROGRAMS = {  # what follows the start line, and the verdict that it earns
+    "plain": (ANSWER, None),
+    "crlf": (r"while read item; do printf 'pos 1 0\r\n'; done", None),
+    "noisy": (f"head -c 3000000 /dev/zero >&2; {ANSWER}", None),
+    "hangs": ("read item; echo pos 1 0; sleep 600", "timeout"),
+    "exits": ("read item; echo pos 1 0; echo oops >&2; exit 3", "crash"),
+    "segfaults": ("kill -SEGV $$", "crash"),
+    "floods": ("yes", "malformed"),
+    "floods-one-line": ("tr '\\0' x < /dev/zero", "malformed"),
+    "chats": ("read item; echo hello; read item", "malformed"),
+    "off-the-board": ("read item; echo pos 99 0; read item", "illegal"),
+}
+BOTS = """
+import os, random
+from helpers import COLUMN
+
+def steady(board, piece):
+    print("thinking")
+    return COLUMN, 0
+
+def gambles(board, piece):
+    return random.choice(board.legal_moves(piece))
+
+def dies(board, piece):
+    return os._exit(7) if board.pieces == 2 else (1, 0)
+
+def hangs(board, piece):
+    open("hanging", "w").close()
+    return sum(range(10**15))  # never lets go of the interpreter lock
+"""
+
+
+def write_program(name, body):
+    Path(name).write_text(f"read start\n{body}\n")
+    return f"cmd:sh {name}"
+
+
+@pytest.fixture
+def bots():
+    Path("bots.py").write_text(BOTS)
+    Path("helpers.py").write_text("COLUMN = 1\n")
+
+
+def alive(processes):
+    def runs(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return False
+
+    return list(filter(runs, processes))
+
+
+def test_thirty_programs_each_get_their_verdict():
+    agents = {
+        f"{kind} {n}": write_program(f"{kind}{n}.sh", body) for kind, (body, _) in PROGRAMS.items() for n in "123"
+    }
+    result = compare(agents, TOWER, games=2, workers=4, limits=Limits(move_seconds=1.5))
+    assert len(result.ranking) == 30
+    for row in result.ranking:
+        verdict = PROGRAMS[row.agent.split()[0]][1]
+        assert row.faults == ({verdict: 2} if verdict else {}), row.agent
+    assert not any(row.faults for row in result.ranking[:9])
+    assert any("oops" in fault.message for fault in result.first_faults if fault.agent == "exits 1")
+
+
+def test_a_program_that_always_hangs_forfeits_after_three_games(stored):
+    agent = write_program("hangs.sh", "echo >> starts; sleep 600")
+    result = compare([agent], TOWER, games=500, workers=3, out="run", limits=Limits(0, 0.3))
+    assert result.ranking[0].faults == {"timeout": 500}
+    assert len(Path("starts").read_text()) <= 3
+    assert sum("not played" in message for (message,) in stored("run", "message")) == 497
+
+
+def test_a_python_agent_that_kills_or_hangs_its_worker_loses_only_that_game(bots):
+    agents = ["bots.py:dies", "bots.py:hangs", "bots.py:steady"]
+    result = compare(agents, TOWER, games=1, workers=1, limits=Limits(1, 1))
+    assert [row.faults for row in result.ranking] == [{}, {"crash": 1}, {"timeout": 1}]
+    assert "move 3: the agent's process exited with status 7" in result.first_faults[0].message
+
+
+def test_a_dead_worker_is_replaced_for_the_next_game(bots, stored):
+    compare(["bots.py:dies"], TOWER, games=2, workers=1, out="run")
+    assert stored("run", "pieces, cells, ending") == [(2, 8, "crash")] * 2
+
+
+def test_a_random_python_agent_does_not_depend_on_the_workers(bots):
+    one, two = (compare(["bots.py:gambles"], TOWER, games=30, seed=1, workers=n).ranking for n in (1, 2))
+    assert one == two
+
+
+@pytest.mark.parametrize(("agent", "file"), [("bots.py:steady", "helpers.py"), ("cmd:sh bot.sh", "bot.sh")])
+def test_a_changed_script_or_helper_is_refused(bots, agent, file):
+    write_program("bot.sh", ANSWER)
+    compare([agent], TOWER, games=1, out="run", workers=1)
+    Path(file).write_text(Path(file).read_text() + "# changed\n")
+    with pytest.raises(InputError, match=f"has changed.*{Path(file).stem}"):
+        compare([agent], TOWER, out="run", workers=1)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_nothing_outlives_the_run(bots, start, wait_for, number):
+    program = write_program("waits.sh", "sleep 600 & touch waiting; wait")
+    options = ["--games", 1, "--workers", 3, "--move-time", 600, "--max-pieces", 10**15]
+    run = start("polystack", "compare", program, "bots.py:hangs", "dt20", *options)
+    wait_for(lambda: Path("waiting").exists() and Path("hanging").exists())
+    descendants = run.children(recursive=True)
+    run.send_signal(number)
+    _, messages = run.communicate(timeout=30)
+    wait_for(lambda: not alive(descendants), 30)
+    assert len(descendants) >= 4 and "Traceback" not in messages
+    assert run.returncode == (130 if number == signal.SIGINT else -number)
+
+
+def test_a_killed_run_resumes_to_the_result_of_an_unbroken_one(cli, start, wait_for, stored):
+    call = ["compare", "ctr1", "ctr3", "ctr5", "--rules", "farady", "--games", 6000, "--json"]
+    run = start("polystack", *call, "--out", "run")
+    wait_for(lambda: len(stored("run", "seed")) > 100)
+    run.kill()
+    run.wait()
+    assert len(stored("run")) < 18_000
+    resumed = cli(*call, "--out", "run").json
+    assert resumed == cli(*call, "--seed", resumed["seed"]).json
+    assert len(stored("run")) == len(set(stored("run", "agent, seed"))) == 18_000
+
+
+def test_a_full_disk_is_explained_and_loses_nothing(cli, start, stored):
+    call = ["compare", "ctr1", "--games", 20_000, "--seed", 1, "--json"]
+    unbroken = cli(*call).json  # also fills the cache of kernels, which the limit would not allow
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    run = start("polystack", *call, "--out", "run", preexec_fn=limit_file_size)
+    _, messages = run.communicate()
+    assert run.returncode == 2 and "disk full" in messages and "Traceback" not in messages
+    assert f"stopped after {len(stored('run')):,} of 20,000" in messages and stored("run")
+    assert cli(*call, "--out", "run").json == unbroken
