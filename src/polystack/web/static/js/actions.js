@@ -2,7 +2,7 @@
 
 import { send } from "./connection.js";
 import { setupOf } from "./link.js";
-import { focusedBoard, state, update } from "./store.js";
+import { state, update } from "./store.js";
 
 /** @param {boolean} paused */
 export function setPaused(paused) {
@@ -67,14 +67,13 @@ export function toggleHints() {
 /** A game key: it moves the person's piece, starts a match that is waiting, or scrubs a replay. @param {Key} key */
 export function press(key) {
   const { frame, match, focus } = state;
-  const board = focusedBoard();
-  if (!frame || !board) return;
+  if (!frame) return;
   if (match?.replay) {
     if (key === "left" || key === "right") send("seek", { by: key === "left" ? -1 : 1 });
     else if (key !== "down") playOrPause();
-  } else if (!frame.paused) {
-    if (board.controller === "manual") send("key", { board: focus, key });
-  } else if (key === "drop" || (!frame.started && !state.draft)) {
+  } else if (frame.paused && (key === "drop" || (!frame.started && !state.draft))) {
     setPaused(false);
+  } else {
+    send("key", { board: focus, key }); // the server knows best whether it applies
   }
 }

@@ -1,0 +1,88 @@
+import os
+import shlex
+import shutil
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from page.tools import PATIENCE, Client, Tab, eventually, serving
+
+from polystack.game.rules import Rules
+from polystack.web import live
+from polystack.web.roster import Roster
+from polystack.web.setups import Offer
+
+BOTS = Path(__file__).with_name("bots.py")
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+HOW_TO_GET_ONE = (
+    "the page's browser tests need Chromium: install it (on Debian, `apt install chromium`), "
+    "or run `.venv/bin/playwright install chromium`, or set CHROMIUM to the path of Chrome"
+)
+
+
+@pytest.fixture(scope="session")
+def served():
+    """A server that offers the bots, and seats none of them by default."""
+    rules = Rules("farady")
+    specs = [f"{BOTS}:{name}" for name in ("leftmost", "raises", "dies", "spins")]
+    roster = Roster([*specs, f"cmd:{shlex.join([sys.executable, str(BOTS)])}"], rules)
+    roster.named = []
+    with serving(Offer(rules, roster)) as server:
+        yield server
+
+
+@pytest.fixture
+def no_gravity(monkeypatch):
+    """A person's piece moves only by keys and steps, however slow the machine."""
+    monkeypatch.setattr(live, "gravity_seconds", lambda lines: 3600)
+    monkeypatch.setattr(live, "LOCK_SECONDS", 3600)
+
+
+@pytest.fixture
+def join(served):
+    """Connect a client: `join(seed="1", controllers=[...])`."""
+    with ExitStack() as sockets:
+        yield lambda resume=None, **setup: Client(sockets.enter_context(served.socket()), setup, resume)
+    eventually(lambda: not served.lobby._owners)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        places = (
+            [os.environ["CHROMIUM"]] if os.environ.get("CHROMIUM") else [*BROWSERS, playwright.chromium.executable_path]
+        )
+        path = next(filter(None, map(shutil.which, places)), None)
+        if not path:
+            (pytest.fail if os.environ.get("POLYSTACK_REQUIRE_BROWSER") else pytest.skip)(HOW_TO_GET_ONE)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def visit(chromium, served):
+    """Open the page: `visit("seed=1")`. The test fails on a script's error, or a request to any other site."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=PATIENCE * 1000)
+    contexts, problems = [], []
+
+    def open_tab(query="", before=None, **settings):
+        defaults = {"viewport": {"width": 1366, "height": 768}, "locale": "en", "reduced_motion": "reduce"}
+        contexts.append(chromium.new_context(**defaults | settings))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE * 1000)
+        page.on("pageerror", problems.append)
+        page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))
+        page.on("request", lambda request: served.origin in request.url or problems.append(request.url))
+        if before:
+            before(page)
+        return Tab(page).open(f"{served.address}?{query}")
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert not problems

@@ -1,0 +1,165 @@
+"""A server in this process, and two ways to use it: as a bare WebSocket client and through Chromium."""
+
+import json
+import threading
+import time
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from websockets.sync.client import connect
+
+from polystack.game.game import Game
+from polystack.web import server
+from polystack.web.lobby import Lobby
+
+PATIENCE = 120  # seconds; an agent may have to compile on a busy machine
+
+
+class Served(NamedTuple):
+    address: str
+    lobby: Lobby
+
+    @property
+    def origin(self):
+        return self.address.rstrip("/")
+
+    def socket(self, path="ws", **options):
+        url = self.address.replace("http", "ws") + path
+        return connect(
+            url, **{"origin": self.origin, "proxy": None, "max_queue": None, "open_timeout": PATIENCE} | options
+        )
+
+
+@contextmanager
+def serving(offer):
+    lobby = Lobby(offer)
+    server.prepare_engine(offer.rules)
+    with server.listen("127.0.0.1", 0) as listener:
+        address, running = server.address_of(listener, "127.0.0.1"), server.make_server(lobby, "127.0.0.1")
+        thread = threading.Thread(target=running.run, args=([listener],))
+        thread.start()
+        try:
+            yield Served(address, lobby)
+        finally:
+            running.should_exit = True
+            thread.join()
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def seed_that_starts(rules, letters):
+    def dealt(seed):
+        game = Game(rules, seed)
+        for letter in letters:
+            if game.piece != letter:
+                return False
+            game.play(game.legal_moves()[0])
+        return True
+
+    return next(filter(dealt, range(10**6)))
+
+
+class Client:
+    """Keeps the newest message of each type as an attribute, as the page does."""
+
+    def __init__(self, socket, setup, resume=None):
+        self.socket = socket
+        self.hello = self.match = self.frame = self.chart = self.advice = self.refusal = None
+        self.send("hello", setup=setup, resume=resume)
+        self.until(lambda: self.frame)
+
+    def send(self, kind, **fields):
+        self.socket.send(json.dumps({"type": kind, **fields}))
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not (found := condition()):
+            message = json.loads(self.socket.recv(deadline - time.monotonic()))
+            setattr(self, message.pop("type"), message)
+        return found
+
+    def ask(self, kind, answer, **fields):
+        setattr(self, answer, None)
+        self.send(kind, **fields)
+        return self.until(lambda: (message := getattr(self, answer)) and message.get("status") != "loading" and message)
+
+    def refused(self, kind, **fields):
+        return self.ask(kind, "refusal", **fields)["text"]
+
+    def sync(self):
+        """Wait until the newest frame shows the effect of all that was sent."""
+        self.refusal = None
+        self.send("sync")  # no such request, so it is refused
+        self.until(lambda: self.refusal and self.refusal["request"] == "sync")
+
+    def run_to_end(self):
+        self.send("speed", speed="max")
+        self.send("pause", paused=False)
+        self.until(lambda: self.a["end"] and self.b["end"])
+
+    @property
+    def a(self):
+        return self.frame["boards"][0]
+
+    @property
+    def b(self):
+        return self.frame["boards"][1]
+
+
+class Tab:
+    """A Playwright page. In conditions, `frame` is the newest frame, and `a` and `b` are its boards."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def open(self, url):
+        self.page.goto(url)
+        self.page.wait_for_selector(".board")
+        self.page.evaluate("async () => { window.store = await import('./js/store.js') }")
+        return self
+
+    @staticmethod
+    def _script(expression):
+        names = "const {frame, match} = store.state, [a, b] = frame?.boards ?? []"
+        return f"() => {{ {names}; return frame && ({expression}) }}"
+
+    def until(self, condition):
+        self.page.wait_for_function(self._script(condition))
+
+    def get(self, expression):
+        return self.page.evaluate(self._script(expression))
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def start(self):
+        self.press("Enter")
+        self.until("!frame.paused")
+
+    def pause(self):
+        """Also a way to wait for the effect of every key before it."""
+        self.press("p")
+        self.until("frame.paused")
+
+    def download(self, side):
+        with self.page.expect_download() as saved:
+            self.page.get_by_label(f"Download the game on board {side}").click()
+        return saved.value.path()
+
+    def colour_at(self, column, row):
+        """The colour in the middle of a cell of board A, once the newest frame is drawn."""
+        return self.page.evaluate(
+            """async ([column, row]) => {
+                await new Promise(requestAnimationFrame);
+                const canvas = document.querySelector('.well canvas'), size = canvas.width / store.state.match.width;
+                const [x, y] = [(column - 0.5) * size, canvas.height - (row + 0.5) * size];
+                return [...canvas.getContext('2d').getImageData(x, y, 1, 1).data].slice(0, 3);
+            }""",
+            [column, row],
+        )
