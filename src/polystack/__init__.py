@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from polystack.agents.scored import scorer
     from polystack.api import Outcome, load_agent, play
     from polystack.arena.compare import compare
+    from polystack.arena.comparison import Comparison
     from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError
     from polystack.game.afterstates import Afterstates
     from polystack.game.board import Board
@@ -34,6 +35,7 @@ __all__ = [
     "Agent",
     "AgentError",
     "Board",
+    "Comparison",
     "Game",
     "IllegalMoveError",
     "InputError",
@@ -52,6 +54,7 @@ _HOMES = {
     "agents.scored": ["scorer"],
     "api": ["Outcome", "load_agent", "play"],
     "arena.compare": ["compare"],
+    "arena.comparison": ["Comparison"],
     "errors": ["AgentError", "IllegalMoveError", "InputError", "PolystackError"],
     "game.afterstates": ["Afterstates"],
     "game.board": ["Board"],

@@ -66,7 +66,8 @@ def play(
 
     `agent` is an `Agent`, or what `load_agent` takes. The rules default to the `Agent`'s own, or else "classic".
     Strong agents all but never lose on a large board, so give those `max_pieces`. An agent's fault ends only its
-    game, and is kept in `Outcome.faults`. Only built-in agents, weights, models and scorers use several `workers`.
+    game, and is kept in `Outcome.faults`, but a scorer's stops a run of seeds with an `AgentError`. Only built-in
+    agents, weights, models and scorers use several `workers`.
     """
     if isinstance(rules, Game):
         if (games, seed, max_pieces) != (1, None, None):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import polystack
-from polystack import AgentError, Game, InputError, PolystackError, Rules
+from polystack import AgentError, Game, InputError, Rules
 
 SMALL = Rules("classic", width=6, height=8)
 
@@ -131,7 +131,7 @@ def test_a_failure_in_play_names_the_scorer_and_the_cause(pieces, cause):
     board = polystack.Board.from_cells(rules, [[1, 1, 0, 0]] if pieces == "o" else [[1, 0, 0]] * 3 + [[1, 1, 0]])
     with pytest.raises(AgentError, match=cause):
         agent.choose(board, pieces)
-    with pytest.raises(PolystackError, match="the scorer fragile"):
+    with pytest.raises(AgentError, match="the scorer fragile"):
         polystack.play(agent, games=4, seed=0, workers=2)
 
 
@@ -139,4 +139,4 @@ def test_the_command_line_takes_it_and_reports_its_failure(cli, tmp_path):
     (tmp_path / "mine.py").write_text("import polystack\n@polystack.scorer\ndef f(after): return 1 / after.holes\n")
     run = cli("play", "--agent", f"{tmp_path}/mine.py:f", "--seed", 0)
     assert run.status == 1
-    assert "mine.py, line 2) raised ZeroDivisionError" in run.err
+    assert "mine.py, line 2) raised ZeroDivisionError" in run.out + run.err

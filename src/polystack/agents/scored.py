@@ -6,15 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from polystack.agents.base import Agent, Candidate, CompiledAgent, Explanation
-from polystack.errors import AgentError, InputError, PolystackError, printable
+from polystack.errors import AgentError, InputError, printable
 from polystack.game.board import Board
-from polystack.game.moves import Move
 from polystack.game.rules import Rules
 from polystack.kernels.scored import CompiledScore, CompileError, Scored
-
-
-class ScorerError(PolystackError):
-    """A scorer raised or gave NaN inside a compiled loop. The loop's moves are lost, so this ends the whole run."""
 
 
 class Scorer:
@@ -45,8 +40,8 @@ class Scorer:
     def _complain(self, error: Exception | None) -> None:
         code = self.function.__code__
         what = "returned NaN" if error is None else f"raised {type(error).__name__}: {error!s:.1000}"
-        raise ScorerError(
-            printable(f"the scorer {self.__name__} ({code.co_filename}, line {code.co_firstlineno}) {what}")
+        raise AgentError(
+            "crash", printable(f"the scorer {self.__name__} ({code.co_filename}, line {code.co_firstlineno}) {what}")
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -86,12 +81,6 @@ class ScoredAgent(CompiledAgent):
 
     def _fork_policy(self) -> Scored:
         return self._compiled.new_policy(self.rules.width, self.rules.height or 0)
-
-    def choose(self, board: Board, piece: str) -> Move:
-        try:
-            return super().choose(board, piece)
-        except ScorerError as error:
-            raise AgentError("crash", str(error)) from None
 
     def explain(self, board: Board, piece: str) -> Explanation:
         chosen = self.choose(board, piece)

@@ -44,7 +44,7 @@ class Batch:
         self._limit = rules.max_pieces or MAX_SEED
         self._begun = False
 
-    def action_space(self) -> spaces.Discrete[np.int64]:
+    def action_space(self) -> spaces.Space[Any]:
         return spaces.Discrete(self.actions.masks.shape[1])
 
     def observation_space(self) -> spaces.Dict:
