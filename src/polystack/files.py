@@ -64,12 +64,27 @@ def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
+def json_problem(error: json.JSONDecodeError) -> str:
+    """What is wrong with a JSON text, with the usual slips of typing named."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    slips = {
+        "the file is empty": not before and not rest,
+        "the file is cut short": not rest,
+        "the last item may have no comma after it": before.endswith(",") and rest.startswith(("}", "]")),
+        "it allows no comments": rest.startswith(("/", "#")),
+        "remove the lines with ```": rest.startswith("`"),
+        "text takes plain double quotes": rest.startswith(("'", "\u201c", "\u201e")),
+        "numbers take a decimal point, not a comma": before.endswith(",") and rest[:1].isdigit(),
+    }
+    return f"not valid JSON: {next((slip for slip, found in slips.items() if found), error.msg.lower())}"
+
+
 def parse_json(text: str) -> Any:
     """A JSON value, or an error that says where the text goes wrong."""
     try:
         return json.loads(text, object_pairs_hook=unique_keys)
     except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from None
+        raise InputError(f"line {error.lineno}, column {error.colno}: {json_problem(error)}") from None
     except InputError:
         raise
     except (RecursionError, ValueError):
@@ -78,7 +93,7 @@ def parse_json(text: str) -> Any:
 
 def check_format(number: Any, newest: int) -> None:
     """Refuse a stored file's format number unless this release can read it."""
-    if type(number) is not int or number < 1:
+    if type(number) not in (int, float) or not number >= 1 or number % 1:
         raise InputError(f'"format" must be a whole number from 1 up, not {number!r:.40}')
     if number > newest:
         raise InputError(f"it has format {number}, and this release reads up to format {newest}; upgrade polystack")

@@ -41,8 +41,11 @@ def test_a_plain_object_of_weights_as_people_save_it(encoding):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("", "not valid JSON"),
-        ('{"holes": -4,\n}', "line"),
+        ("", "empty"),
+        ('{"holes": -4,5}', "decimal point"),
+        ("{'holes': -4}", "double quotes"),
+        ('// mine\n{"holes": -4}', "line 1, column 1.*comments"),
+        ('{"holes": -4,\n}', "comma"),
         ("[1, 2]", "expected an object"),
         ("{}", "expected an object"),
         ('{"holse": 1}', "no feature 'holse'"),

@@ -73,13 +73,7 @@ def test_the_player_imports_only_what_it_needs():
 
 
 def test_the_wheel_holds_every_file_of_the_package(tmp_path):
-    build = [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT]
-    try:
-        import hatchling  # noqa: F401
-
-        build.append("--no-isolation")
-    except ImportError:
-        pass  # `build` fetches it
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         packed = set(wheel.namelist())

@@ -9,7 +9,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any, BinaryIO
 
 from polystack.errors import InputError, quoted
-from polystack.files import encoding_of, unique_keys
+from polystack.files import encoding_of, json_problem, unique_keys
 
 WINDOW = 1 << 17  # characters in view at a time, and so the longest value but for the list of moves
 SPOOL_IN_MEMORY = 1 << 22  # bytes
@@ -68,8 +68,7 @@ class _Scanner:
             value, self._at = _DECODER.raw_decode(self._text, self._at)
         except json.JSONDecodeError as error:
             self._at = error.pos
-            cut = "; the file is cut short" if self._ended and not self._text[error.pos :].strip() else ""
-            raise self.error(f"not valid JSON ({error.msg}){cut}") from None
+            raise self.error(json_problem(error)) from None
         except InputError as error:
             raise self.error(str(error)) from None
         except (RecursionError, ValueError):
