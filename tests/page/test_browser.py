@@ -7,11 +7,14 @@ import pytest
 from page.tools import eventually, seed_that_starts
 from playwright.sync_api import expect
 
+from polystack.agents.base import Candidate, Explanation
 from polystack.agents.loading import load_agent
 from polystack.arena.runner import advance, play_game
 from polystack.game.game import Game
+from polystack.game.moves import Move
 from polystack.game.replay import read_replay
 from polystack.game.rules import Rules
+from polystack.web import jobs
 
 pytestmark = pytest.mark.xdist_group("page")
 
@@ -110,8 +113,7 @@ def test_the_tower_is_chosen_in_the_dialog_and_its_view_follows_the_top(visit):
 def test_the_link_reproduces_the_match(visit):
     first = visit("rules=classic&height=9&seed=9223372036854775807", permissions=["clipboard-read", "clipboard-write"])
     first.page.get_by_label("Controller of board B").select_option("ctr3")
-    first.page.get_by_label("Board A", exact=True).click()
-    first.press("1")
+    first.press("1")  # choosing an opponent leaves the keys with the person's board
     first.page.get_by_label("Speed").fill("8")
     first.page.wait_for_url(re.compile("speed=max&a=ctr1&b=ctr3"))
     first.page.get_by_label("Copy link").click()
@@ -170,6 +172,14 @@ def test_hints_advise_a_person(visit, no_gravity):
     assert tab.colour_at(1, 0) != tab.colour_at(15, 0)
     tab.page.wait_for_function("() => document.activeElement === document.body")
     tab.start()  # after a click on a button, Enter is the game's again
+
+
+def test_a_risk_is_called_an_estimate_and_an_unknown_value_reads_well(visit, monkeypatch):
+    values = {"risk": 3.14e-31, "my_own_value": 2.5, "score": float("-inf")}
+    monkeypatch.setattr(jobs, "explain", lambda *_: Explanation([Candidate(Move(1, 0), values)], "risk"))
+    tab = visit("a=ctr2")
+    cells = ["Risk (estimate)", "3.1e\u221231", "My own value", "2.5", "Score", "\u2013"]
+    expect(tab.page.locator("tbody tr > *")).to_have_text(cells)
 
 
 def test_holding_right_and_tapping_left_goes_right_again(visit, no_gravity):

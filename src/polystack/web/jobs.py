@@ -16,7 +16,7 @@ from polystack.kernels.layout import Array
 from polystack.kernels.stream import dice_key
 from polystack.web.records import Sample, chart_stride, sample_of
 
-_CHUNK_SECONDS = 0.002  # of compiled play between two looks at the time
+_CHUNK_SECONDS = 0.004  # of compiled play between two looks at the time
 
 
 class Stretch(NamedTuple):

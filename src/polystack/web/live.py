@@ -11,7 +11,7 @@ from polystack.errors import AgentError, InputError
 from polystack.game.board import NO_PIECE, TOWER_ROWS_KEPT, Board
 from polystack.game.game import Game
 from polystack.web import jobs
-from polystack.web.clock import FRAME_SECONDS, Clock, Turns
+from polystack.web.clock import Clock, Turns
 from polystack.web.falling import rows_in_view
 from polystack.web.records import MOVES_KEPT, Chart, Recording, Sample, sample_of
 from polystack.web.roster import MANUAL, Roster
@@ -21,6 +21,7 @@ from polystack.web.workers import Worker
 KEYS = ("left", "right", "down", "rotate", "drop")
 LOCK_SECONDS = 0.5  # for which a resting piece can still be slid
 
+_SLICE_SECONDS = 0.05  # of flat-out play between two frames
 _SHORTEST_SLICE = 0.004
 _PATIENCE_SECONDS = 1.0  # before the page says that it is waiting for an answer
 
@@ -43,7 +44,7 @@ class Cores:
         self._boards += 1
         try:
             async with self._free:
-                seconds = max(_SHORTEST_SLICE, FRAME_SECONDS * min(1, self._count / self._boards))
+                seconds = max(_SHORTEST_SLICE, _SLICE_SECONDS * min(1, self._count / self._boards))
                 return await worker.run(jobs.play, game, sys.maxsize, seconds, logged)
         finally:
             self._boards -= 1
@@ -130,7 +131,7 @@ class LiveSeat(Seat):
             if self._chosen_piece:
                 stretch = await worker.run(jobs.play_piece, game, self._chosen_piece)
             else:
-                stretch = await worker.run(jobs.play, game, moves, FRAME_SECONDS, self._moves_wanted)
+                stretch = await worker.run(jobs.play, game, moves, _SLICE_SECONDS, self._moves_wanted)
         finally:
             notice.cancel()
         self.status = "playing"

@@ -131,7 +131,7 @@ class Seat(ABC):
         if not self._clock.flat_out:
             self.rate, self._lap = None, (now, self.board.pieces)
         elif now - then >= _RATE_SECONDS:
-            fresh = now - then < 4 * _RATE_SECONDS  # with no pause in between
+            fresh = now - then < 4 * _RATE_SECONDS and pieces < self.board.pieces  # with no pause or jump in between
             self.rate = (self.board.pieces - pieces) / (now - then) if fresh else None
             self._lap = (now, self.board.pieces)
 

@@ -5,7 +5,7 @@ import { changeDetector, find, findAll, make, set } from "./dom.js";
 import { attachEditor } from "./editor.js";
 import { controllerName, lookUp, number, t, translatePage } from "./i18n.js";
 import { download } from "./replays.js";
-import { onRender, state } from "./store.js";
+import { focusedBoard, onRender, state } from "./store.js";
 import { Well } from "./well.js";
 
 export const SIDES = ["A", "B"];
@@ -66,9 +66,16 @@ class BoardCard {
     this.menu = find("select", HTMLSelectElement, this.root);
     this.canvas = find("canvas", HTMLCanvasElement, this.root);
     this.well = new Well(side, this.canvas, this.part(".stage"));
-    this.menu.onchange = () => control(side, this.menu.value);
+    this.menu.onchange = () => {
+      control(side, this.menu.value);
+      const choosingOpponent = this.menu.value !== "manual" && focusedBoard()?.controller === "manual";
+      if (!choosingOpponent) focusBoard(side);
+    };
     this.part(".download").onclick = () => download(side);
-    this.root.onclick = this.canvas.onfocus = this.menu.onfocus = () => focusBoard(side);
+    this.canvas.onfocus = () => focusBoard(side);
+    this.root.onclick = ({ target }) => {
+      if (target instanceof Element && !target.closest("select, button")) focusBoard(side);
+    };
     attachEditor(this.canvas, side);
   }
 

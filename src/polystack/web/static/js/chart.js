@@ -45,9 +45,10 @@ function drawLegend(pen, names, width) {
 
 /** @param {HTMLCanvasElement} canvas @param {DOMRectReadOnly} room @param {number} measure @param {string[]} names */
 function draw(canvas, { width, height }, measure, names) {
-  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  set(canvas, { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) });
   const pen = contextOf(canvas);
-  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.clearRect(0, 0, width + 1, height + 1);
   Object.assign(pen, { font: "500 11px Inter, system-ui, sans-serif", textBaseline: "middle", textAlign: "right" });
   const samples = state.chart.flat();
   const lastPiece = Math.max(20, ...samples.map((sample) => sample[0]));
