@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 POLYSTACK = [sys.executable, "-m", "polystack"]
+LEFT_WALL = [sys.executable, "-c", "import os, sys\ninput()\nfor _ in sys.stdin: os.write(1, b'pos 1 0\\n')"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
@@ -57,9 +58,7 @@ def memory_of(command: str, pieces: int, folder: Path) -> float:
     if command == "play":
         return peak_megabytes(["play", "--rules=tower", *game])
     if command == "judge":
-        return peak_megabytes(
-            ["judge", *game, "--move-time=60", f"--dialogue={folder}/log", "--", *POLYSTACK, "player"]
-        )
+        return peak_megabytes(["judge", *game, "--move-time=60", f"--dialogue={folder}/log", "--", *LEFT_WALL])
     if command == "replay":
         peak_megabytes(["play", "--rules=tower", "--agent=greedy", *game])
         return peak_megabytes(["replay", str(replay)])

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
@@ -95,19 +95,26 @@ class Series:
         return played
 
     def _play_hosted(self, spec: str, indices: Iterator[int], progress: Progress) -> None:
+        """The first game pays for loading the kernels, so it is timed at the rate of the later ones, if there are any."""
         from polystack.arena.host import Host
 
-        seconds = 0.0
-        with closing(Host(str(Path.cwd()), lambda: progress(0, 0))) as host:
-            for index in indices:
-                host.load(spec, self.rules, NO_LIMITS)
-                started = time.perf_counter()
-                record, fault = host.play(self.seeds[index])
-                if fault:
-                    self.results.faults[self.seeds[index]] = fault
-                self.results.games[index] = record
-                self._note_time(seconds := seconds + time.perf_counter() - started)
-                progress(1, int(self.results.games["pieces"][index]))
+        first_pieces, later_pieces, first_seconds, later_seconds = 0, 0, 0.0, 0.0
+        try:
+            with closing(Host(str(Path.cwd()), lambda: progress(0, 0))) as host:
+                for index in indices:
+                    host.load(spec, self.rules, NO_LIMITS)
+                    started = time.perf_counter()
+                    self.results.games[index], fault = host.play(self.seeds[index])
+                    pieces, seconds = int(self.results.games["pieces"][index]), time.perf_counter() - started
+                    if fault:
+                        self.results.faults[self.seeds[index]] = fault
+                    if first_seconds:
+                        later_pieces, later_seconds = later_pieces + pieces, later_seconds + seconds
+                    else:
+                        first_pieces, first_seconds = pieces, seconds
+                    progress(1, pieces)
+        finally:
+            self._note_time(later_seconds * (1 + first_pieces / later_pieces) if later_pieces else first_seconds)
 
     @contextmanager
     def _listening(self, agent: Agent, game: Game) -> Iterator[Callable[[str], None]]:
@@ -120,7 +127,7 @@ class Series:
             yield comment
 
 
-def _run_workers(workers: list[Callable[[Progress], None]], progress: Progress, agents: list[Agent]) -> None:
+def _run_workers(workers: list[Callable[[Progress], None]], progress: Progress, agents: Sequence[Agent]) -> None:
     """Run each on a thread. When one fails or Ctrl-C comes, the others get a `KeyboardInterrupt` from `progress`."""
     stopping, reporting = threading.Event(), threading.Lock()
 
