@@ -10,7 +10,7 @@ from page_driver import browser, open_page, server, wait_until
 
 HEADLINE = Path(__file__).parents[1] / "docs" / "images" / "page.png"
 PHONE = {"width": 390, "height": 844, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
-DUEL = "?seed=42&a=ctr4&b=best"
+DUEL = "?seed=2009&a=ctr2&b=best"
 TOWER = "?rules=tower&seed=42&a=greedy&b=best"
 
 
@@ -58,7 +58,7 @@ def main():
             tour(chromium, address, Path(sys.argv[1]))
         else:
             page = open_page(chromium, address + DUEL, color_scheme="dark", locale="en", device_scale_factor=1.5)
-            play_to(page, 260)
+            play_to(page, 180)
             shoot(page, HEADLINE)
 
 

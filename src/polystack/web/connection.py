@@ -19,6 +19,7 @@ from polystack.web.views import Message
 _HELLO_SECONDS = 10.0
 _HEARTBEAT_SECONDS = 5.0
 _CHART_SECONDS = 0.2
+_FLAT_OUT_CHART_SECONDS = 1.0  # leaves the browser free for keys
 _COSTS = {"start": 20, "control": 10}  # in messages: these may start a process
 _FAREWELLS = (status.WS_1000_NORMAL_CLOSURE, status.WS_1001_GOING_AWAY, status.WS_1009_MESSAGE_TOO_BIG)
 
@@ -106,7 +107,10 @@ async def _send_changes(socket: WebSocket, session: Session) -> None:
         versions = [seat.version for seat in match.seats]
         if versions != charted and time.monotonic() >= chart_due:
             messages.append(views.chart(match))
-            charted, chart_due = versions, time.monotonic() + _CHART_SECONDS
+            charted, chart_due = (
+                versions,
+                time.monotonic() + (_FLAT_OUT_CHART_SECONDS if match.clock.flat_out else _CHART_SECONDS),
+            )
         messages += session.outbox
         session.outbox.clear()
         for message in messages:

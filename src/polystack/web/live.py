@@ -21,7 +21,7 @@ from polystack.web.workers import Worker
 KEYS = ("left", "right", "down", "rotate", "drop")
 LOCK_SECONDS = 0.5  # for which a resting piece can still be slid
 
-_SLICE_SECONDS = 0.05  # of flat-out play between two frames
+_SLICE_SECONDS = 0.1  # of flat-out play between two frames
 _SHORTEST_SLICE = 0.004
 _PATIENCE_SECONDS = 1.0  # before the page says that it is waiting for an answer
 

@@ -39,7 +39,10 @@ function overlayOf(side, match, frame) {
   const { status, end, fault, lines, height, controller } = frame.boards[side];
   const name = controllerName(controller, match);
   if (state.draft?.board === side) return [];
-  if (status === "loading") return ["wait", t("loading", { name }), t("loadingDetail")];
+  if (status === "loading") {
+    const builtIn = state.hello?.agents.some((agent) => agent.name === controller && agent.kind === "built_in");
+    return ["wait", t("loading", { name }), t(builtIn ? "loadingDetail" : "loadingOwn")];
+  }
   if (status === "thinking") return ["small", t("thinking")];
   if (status === "waiting") return ["note", t("waiting"), t("waitingDetail")];
   if (fault !== null) return ["fault", t(`end.${end}`), fault];

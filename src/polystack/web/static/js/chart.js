@@ -21,7 +21,7 @@ function ticks(most, count) {
 
 /** @param {CanvasRenderingContext2D} pen @param {number} side @param {number[][]} points */
 function stroke(pen, side, points) {
-  Object.assign(pen, { strokeStyle: sideColour(side), fillStyle: sideColour(side), lineWidth: 1.8, lineJoin: "round" });
+  Object.assign(pen, { strokeStyle: sideColour(side), fillStyle: sideColour(side), lineWidth: 1.8, lineJoin: "bevel" });
   pen.setLineDash(DASHES[side]);
   pen.beginPath();
   for (const [x, y] of points) pen.lineTo(x, y);

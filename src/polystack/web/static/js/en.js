@@ -68,6 +68,7 @@ export const en = {
   readyTouch: "Tap Start",
   loading: "Preparing {name}…",
   loadingDetail: "An agent's first use compiles it for this computer, which can take 15 seconds.",
+  loadingOwn: "It is starting in a process of its own.",
   waiting: "Restart to let it play",
   waitingDetail: "A program keeps its own copy of the board, so it can only play from the first piece.",
   thinking: "Waiting for its answer…",

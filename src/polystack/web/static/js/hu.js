@@ -69,6 +69,7 @@ export const hu = {
   readyTouch: "Koppints az Indításra",
   loading: "{name} előkészítése…",
   loadingDetail: "Az ágenst első használatkor le kell fordítani erre a gépre. Ez 15 másodpercig is eltarthat.",
+  loadingOwn: "Külön folyamatban indul.",
   waiting: "Kezdd újra, hogy játszhasson",
   waitingDetail: "A program maga tartja nyilván a pályát, ezért csak az első elemtől tud játszani.",
   thinking: "Várjuk a válaszát…",
