@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from polystack.arena.comparison import Comparison
 
 _LIMITS = "Limits on programs and Python agents"
+_IN_ASCII = str.maketrans({"─": "-", "≥": ">=", "∞": "inf"})
 _PIPED_WIDTH = 400  # wide enough that no line is folded
 
 
@@ -93,11 +94,14 @@ def compare(
 def _show(comparison: "Comparison") -> None:
     from rich.console import Console
 
-    if sys.stdout.isatty():
+    encoding = sys.stdout.encoding or "utf-8"
+    is_unicode = encoding.lower().startswith("utf")
+    if sys.stdout.isatty() and is_unicode:
         Console().print(comparison)
     else:
-        encoding = sys.stdout.encoding or "utf-8"
-        typer.echo(comparison.to_text(_PIPED_WIDTH).encode(encoding, "replace").decode(encoding))
+        text = comparison.to_text(_PIPED_WIDTH)
+        text = text if is_unicode else text.translate(_IN_ASCII)
+        typer.echo(text.encode(encoding, "replace").decode(encoding))
 
 
 @contextmanager
