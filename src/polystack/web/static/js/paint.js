@@ -142,32 +142,14 @@ export class Painter {
     this.outline(shape, spot, colourOf(piece), 0.16);
   }
 
-  /** Set the type for `label` and `tag`, and return its size. @param {number} scale */
-  font(scale) {
-    const size = Math.max(10 * devicePixelRatio, this.size / 2) * scale;
-    Object.assign(this.pen, { font: `650 ${size}px Inter, system-ui, sans-serif`, textBaseline: "middle" });
-    return size;
-  }
-
   /** Text around a point. @param {string} text @param {number} x @param {number} y @param {string} colour */
   label(text, x, y, colour, scale = 1) {
-    const { pen } = this;
-    Object.assign(pen, { textAlign: "center", lineJoin: "round", lineWidth: this.font(scale) / 4 });
+    const { pen, width } = this;
+    const size = Math.max(10 * devicePixelRatio, this.size / 2) * scale;
+    pen.font = `650 ${size}px Inter, system-ui, sans-serif`;
+    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: size / 4 });
     Object.assign(pen, { strokeStyle: colours.well, fillStyle: colour });
-    pen.strokeText(text, x, y);
-    pen.fillText(text, x, y);
-  }
-
-  /** Text on a plate that ends at `right`. @param {string} text @param {number} right @param {number} y */
-  tag(text, right, y) {
-    const { pen } = this;
-    const size = this.font(0.9);
-    const width = Math.min(pen.measureText(text).width + size, right);
-    pen.beginPath();
-    pen.roundRect(right - width, y - 0.8 * size, width, 1.6 * size, size);
-    pen.fillStyle = colours.text;
-    pen.fill();
-    Object.assign(pen, { textAlign: "center", fillStyle: colours.well });
-    pen.fillText(text, right - width / 2, y + 0.05 * size, width - size / 2);
+    pen.strokeText(text, x, y, width);
+    pen.fillText(text, x, y, width);
   }
 }

@@ -109,8 +109,8 @@ function drawAreaBound(painter, { height, excess }) {
   pen.fillRect(0, y - 2 * devicePixelRatio, width, 4 * devicePixelRatio);
   pen.fillStyle = colours.text;
   for (let x = 0; x < width; x += margin) pen.fillRect(x, y - devicePixelRatio, 0.6 * margin, 2 * devicePixelRatio);
-  const labelY = Math.min(y, painter.height - margin);
-  painter.tag(y > painter.height ? `↓ ${text}` : text, width - margin / 2, labelY);
+  const legend = `${y > painter.height ? "↓" : "- -"} ${text}`;
+  painter.label(legend, width / 2, 3.5 * painter.size, colours.muted); // up in the air, where it hides no cell
 }
 
 /** @param {Painter} painter */
