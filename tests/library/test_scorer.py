@@ -140,3 +140,20 @@ def test_the_command_line_takes_it_and_reports_its_failure(cli, tmp_path):
     run = cli("play", "--agent", f"{tmp_path}/mine.py:f", "--seed", 0)
     assert run.status == 1
     assert "mine.py, line 2) raised ZeroDivisionError" in run.out + run.err
+
+
+def test_a_failure_loses_none_of_the_moves_before_it():
+    rules = Rules(width=10, pieces="o")
+    outcome = polystack.play(fragile, Game(rules, 0))
+    game, agent = Game(rules, 0), polystack.load_agent(fragile, rules)
+    with pytest.raises(AgentError):
+        while True:
+            game.play(agent.choose(game.board, game.piece))
+    assert (outcome.end, outcome.pieces) == ("crash", game.board.pieces)
+
+
+def test_compare_takes_a_scorer_from_a_file_and_resumes(cli, tmp_path):
+    (tmp_path / "mine.py").write_text("import polystack\n@polystack.scorer\ndef f(after): return -after.holes\n")
+    call = ("compare", f"{tmp_path}/mine.py:f", "ctr2", "--height", 6, "--games", 3, "--seed", 0, "--workers", 1)
+    first, second = (cli(*call, "--out", tmp_path / "out", "--json") for _ in range(2))
+    assert (first.status, first.json["first_faults"], first.json["ranking"]) == (0, [], second.json["ranking"])

@@ -3,6 +3,7 @@
 import hashlib
 import importlib
 import inspect
+import random
 import sys
 import sysconfig
 import threading
@@ -12,6 +13,8 @@ from functools import reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TextIO
+
+import numpy as np
 
 from polystack.agents.base import Agent
 from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError, printable
@@ -104,7 +107,8 @@ def agent_from_object(name: str, rules: Rules, target: Any) -> Agent:
     try:
         inspect.signature(target).bind("board", "piece")
     except TypeError:
-        raise InputError(f"the agent {name} must take two arguments, (board, piece)") from None
+        hint = "to rate one afterstate instead, decorate it with @polystack.scorer"
+        raise InputError(f"the agent {name} must take two arguments, (board, piece); {hint}") from None
     except ValueError:  # compiled functions may have no signature to check
         pass
     return PythonAgent(name, rules, target)
@@ -161,3 +165,10 @@ def _run_file(path: Path, code: bytes) -> ModuleType:
     sys.modules[module.__name__] = module  # dataclasses and pickle look a class's module up here
     exec(compile(code, str(path), "exec"), vars(module))
     return module
+
+
+def seed_randomness(seed: int) -> None:
+    """Make an agent that uses the global generators play a game the same way on any worker."""
+    scrambled = int.from_bytes(hashlib.sha256(b"agent %d" % seed).digest()[:4])
+    random.seed(scrambled)
+    np.random.seed(scrambled)

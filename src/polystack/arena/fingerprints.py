@@ -34,7 +34,7 @@ def changed_part(before: Fingerprint, now: Fingerprint) -> str | None:
 
 def of_object(agent: Agent) -> Fingerprint:
     """A compiled agent must be fresh, with its scratch arrays still zero."""
-    if isinstance(agent, CompiledAgent):
+    if isinstance(agent, CompiledAgent) and not hasattr(agent, "function"):
         return {"its weights or policy": _digest(agent.policy)}
     if isinstance(agent, ProgramAgent):
         return _of_command(agent.command)

@@ -1,7 +1,5 @@
 """What a guest process does when its host asks. Each method's answer goes back as JSON."""
 
-import hashlib
-import random
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,7 @@ import numpy as np
 
 from polystack.agents.limits import Limits
 from polystack.agents.loading import PROGRAM_PREFIX, load_agent
+from polystack.agents.python import seed_randomness
 from polystack.arena import fingerprints
 from polystack.arena.runner import GAME, play_game, summarise
 from polystack.errors import InputError
@@ -30,7 +29,7 @@ class Guest:
         return {}
 
     def load(self, spec: str, limits: dict[str, Any]) -> dict[str, Any]:
-        _seed_randomness(-1)
+        seed_randomness(-1)
         known = set(sys.modules)
         self._agent = load_agent(spec, self._rules, limits=Limits(**limits))
         if spec.startswith(PROGRAM_PREFIX):
@@ -43,16 +42,9 @@ class Guest:
         def note_progress(*_: int) -> None:
             self._so_far[0] = summarise(game, "crash")
 
-        _seed_randomness(seed)
+        seed_randomness(seed)
         try:
             results = play_game(self._agent, game, note_progress)
         except InputError as error:  # a program that the system will not start
             return {"game": summarise(game, "crash"), "fault": str(error)}
         return {"game": results.games[0].tolist(), "fault": results.faults.get(seed)}
-
-
-def _seed_randomness(seed: int) -> None:
-    """Make an agent that uses the global generators play a game the same way on any worker."""
-    scrambled = int.from_bytes(hashlib.sha256(b"agent %d" % seed).digest()[:4])
-    random.seed(scrambled)
-    np.random.seed(scrambled)

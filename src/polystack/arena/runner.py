@@ -53,13 +53,16 @@ def summarise(game: Game, end: str | None = None) -> tuple[int, ...]:
 def advance(agent: Agent, game: Game, moves: int) -> Array:
     """Let the agent make up to `moves` moves in a game that is not over. Return lines of (piece, action, row).
 
-    Only a compiled agent on seeded pieces makes more than one, so an `AgentError` loses no move.
+    Only a compiled agent on seeded pieces makes more than one. An `AgentError` loses no move.
     """
     if isinstance(agent, CompiledAgent) and game._sequence is None:
         log = np.empty((min(moves, game._limit - game.board.pieces), 3), np.int64)
-        made = loop.advance(
-            agent.policy, agent.state_of(game.board), agent.tables, agent.scratch, game.seed, len(log), log
-        )
+        state = agent.state_of(game.board)
+        try:
+            made = loop.advance(agent.policy, state, agent.tables, agent.scratch, game.seed, len(log), log)
+        except AgentError:  # from a user's scorer: keep the moves before it, and let the next call raise
+            if not (made := state["pieces"] - game.board.pieces):
+                raise
         game.board._place_log(log[:made])
         return log[:made]
     if isinstance(agent, CompiledAgent):

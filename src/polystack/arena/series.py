@@ -11,6 +11,7 @@ from pathlib import Path
 from polystack.agents.base import Agent, CompiledAgent
 from polystack.agents.limits import NO_LIMITS
 from polystack.agents.program import ProgramAgent
+from polystack.agents.python import seed_randomness
 from polystack.arena.dialogue import saving_dialogue
 from polystack.arena.executors import LocalExecutor
 from polystack.arena.runner import ENDS, Progress, Results, blank_results, fill_results, play_game, summarise
@@ -62,15 +63,17 @@ class Series:
         elif spec and in_bulk and workers > 1:
             _run_workers([partial(self._play_hosted, spec, indices)] * workers, progress, [])
         else:
-            self._play_here(agent, indices, progress)
+            self._play_here(agent, indices, progress, reseed=spec is not None)
 
     def _note_time(self, seconds: float) -> None:
         """Take in one worker's playing time so far. The series has played as long as the busiest."""
         self.results.seconds = max(self.results.seconds, seconds)
 
-    def _play_here(self, agent: Agent, indices: Iterator[int], progress: Progress) -> None:
+    def _play_here(self, agent: Agent, indices: Iterator[int], progress: Progress, reseed: bool = False) -> None:
         seconds = 0.0
         for index in indices:
+            if reseed:  # as a worker process does, so that a game is the same wherever it is played
+                seed_randomness(self.seeds[index])
             game, started = Game(self.rules, self.seeds[index], sequence=self.sequence), time.perf_counter()
             try:
                 played = self._play_and_save(agent, game, progress)

@@ -11,13 +11,11 @@ import typer
 
 from polystack.agents.limits import DEFAULT_LIMITS, Limits
 from polystack.cli import options
-from polystack.cli.judge import _parse_widths
 from polystack.errors import InputError, printable
 
 if TYPE_CHECKING:
     from polystack.arena.comparison import Comparison
 
-_LIMITS = "Limits on programs and Python agents"
 _IN_ASCII = str.maketrans({"─": "-", "≥": ">=", "∞": "inf"})
 _PIPED_WIDTH = 400  # wide enough that no line is folded
 
@@ -27,10 +25,7 @@ def compare(
         list[str], typer.Argument(metavar="AGENT...", help=f"{options.AGENT_HELP} Or a .toml file of entrants.")
     ],
     rules: options.RulesOption = "classic",
-    widths: Annotated[
-        list[str] | None,
-        typer.Option("--width", "--widths", metavar="WIDTHS", help="Columns, from 3 to 32, or several: 5,10,15-20."),
-    ] = None,
+    widths: options.WidthsOption = None,
     height: options.HeightOption = None,
     pieces: options.PiecesOption = None,
     games: Annotated[
@@ -51,22 +46,16 @@ def compare(
     workers: options.WorkersOption = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
     as_json: options.JsonOption = False,
-    startup_time: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Added to the first move's time.", rich_help_panel=_LIMITS)
-    ] = DEFAULT_LIMITS.startup_seconds,
-    move_time: Annotated[
-        float, typer.Option(metavar="SECONDS", help="For each move, by the wall clock.", rich_help_panel=_LIMITS)
-    ] = DEFAULT_LIMITS.move_seconds,
-    memory: Annotated[
-        int, typer.Option(metavar="MB", help="For an agent and its children.", rich_help_panel=_LIMITS)
-    ] = DEFAULT_LIMITS.memory_mb,
+    startup_time: options.StartupTimeOption = DEFAULT_LIMITS.startup_seconds,
+    move_time: options.MoveTimeOption = DEFAULT_LIMITS.move_seconds,
+    memory: options.MemoryOption = DEFAULT_LIMITS.memory_mb,
 ) -> None:
     """Play agents on the same pieces, and rank them with 95% intervals."""
     from polystack.arena.compare import compare as run
     from polystack.arena.outputs import REPORT
     from polystack.arena.store import holds_store
 
-    chosen = [options.make_rules(rules, width, height, pieces, max_pieces) for width in _parse_widths(widths)]
+    chosen = [options.make_rules(rules, width, height, pieces, max_pieces) for width in options.parse_widths(widths)]
     limits = Limits(startup_time, move_time, memory)
     if not holds_store(out):
         seed = options.make_seed(seed)

@@ -1,6 +1,5 @@
 """`polystack judge`."""
 
-import re
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,21 +8,16 @@ import typer
 
 from polystack.agents.limits import DEFAULT_LIMITS, Limits
 from polystack.cli import options
-from polystack.errors import InputError, quoted
+from polystack.errors import InputError
 
 if TYPE_CHECKING:
     from polystack.game.rules import Rules
-
-_LIMITS = "Limits"
 
 
 def judge(
     command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="The program and its arguments, after --.")],
     rules: options.RulesOption = "tower",
-    widths: Annotated[
-        list[str] | None,
-        typer.Option("--width", "--widths", metavar="WIDTHS", help="Columns, from 3 to 32, or several: 5,10,15-20."),
-    ] = None,
+    widths: options.WidthsOption = None,
     height: options.HeightOption = None,
     pieces: options.PiecesOption = None,
     games: Annotated[int, typer.Option(min=1, max=options.MAX_GAMES, help="Games for each width.")] = 1,
@@ -36,17 +30,11 @@ def judge(
     ] = None,
     workers: Annotated[int, typer.Option(min=1, max=options.MAX_WORKERS, help="Games to run at once.")] = 1,
     as_json: options.JsonOption = False,
-    startup_time: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Added to the first move's time.", rich_help_panel=_LIMITS)
-    ] = DEFAULT_LIMITS.startup_seconds,
-    move_time: Annotated[
-        float, typer.Option(metavar="SECONDS", help="For each answer, by the wall clock.", rich_help_panel=_LIMITS)
-    ] = DEFAULT_LIMITS.move_seconds,
-    memory: Annotated[
-        int, typer.Option(metavar="MB", help="For the program and its children.", rich_help_panel=_LIMITS)
-    ] = DEFAULT_LIMITS.memory_mb,
+    startup_time: options.StartupTimeOption = DEFAULT_LIMITS.startup_seconds,
+    move_time: options.MoveTimeOption = DEFAULT_LIMITS.move_seconds,
+    memory: options.MemoryOption = DEFAULT_LIMITS.memory_mb,
     output: Annotated[
-        int, typer.Option(metavar="BYTES", help="Standard output for each answer.", rich_help_panel=_LIMITS)
+        int, typer.Option(metavar="BYTES", help="Standard output for each answer.", rich_help_panel=options.LIMITS)
     ] = DEFAULT_LIMITS.output_bytes,
 ) -> None:
     """Be the contest's judge for any program. This is not a sandbox: the program runs with your rights."""
@@ -56,7 +44,7 @@ def judge(
     from polystack.cli.series_report import reporting
 
     limits = Limits(startup_time, move_time, memory, output)
-    chosen = [options.make_rules(rules, width, height, pieces, max_pieces) for width in _parse_widths(widths)]
+    chosen = [options.make_rules(rules, width, height, pieces, max_pieces) for width in options.parse_widths(widths)]
     fixed = None
     if sequence:
         chosen, fixed = _fit_to_sequence(sequence, chosen, bool(widths), height, max_pieces)
@@ -69,20 +57,6 @@ def judge(
         for series, program in zip(runs, programs, strict=True):
             with program:
                 series.play(program, progress, workers)
-
-
-def _parse_widths(texts: list[str] | None) -> list[int] | list[None]:
-    if not texts:
-        return [None]
-    widths: list[int] = []
-    for part in ",".join(texts).split(","):
-        if not (span := re.fullmatch(r"\s*([0-9]{1,4})(?:-([0-9]{1,4}))?\s*", part)):
-            raise InputError(
-                f"width must be a whole number from 3 to 32, or a list like 5,10,15-20, not {quoted(part)}"
-            )
-        low, high = sorted(int(end or span[1]) for end in span.groups())
-        widths += range(low, high + 1)
-    return list(dict.fromkeys(widths))
 
 
 def _fit_to_sequence(

@@ -1,10 +1,13 @@
 """The options that commands share."""
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from polystack.errors import InputError, quoted
 
 if TYPE_CHECKING:
     from polystack.game.rules import Rules
@@ -17,6 +20,10 @@ AGENT_HELP = "A built-in name, a model or weights file, module:callable, file.py
 AgentOption = Annotated[str, typer.Option("--agent", metavar="AGENT", help=AGENT_HELP)]
 RulesOption = Annotated[str, typer.Option("--rules", metavar="tower|farady|classic", help="The rule set.")]
 WidthOption = Annotated[int | None, typer.Option("--width", help="Columns, from 3 to 32.")]
+WidthsOption = Annotated[
+    list[str] | None,
+    typer.Option("--width", "--widths", metavar="WIDTHS", help="Columns, from 3 to 32, or several: 5,10,15-20."),
+]
 HeightOption = Annotated[int | None, typer.Option("--height", help="Rows, from 4 to 60. The tower has no height.")]
 PiecesOption = Annotated[
     str | None, typer.Option("--pieces", metavar="LETTERS|FILE", help="Letters out of ojlszit, or a piece file.")
@@ -34,6 +41,15 @@ RecordOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
+LIMITS = "Limits"  # a heading in the help
+StartupTimeOption = Annotated[
+    float, typer.Option(metavar="SECONDS", help="Added to the first move's time.", rich_help_panel=LIMITS)
+]
+MoveTimeOption = Annotated[
+    float, typer.Option(metavar="SECONDS", help="For each move, by the wall clock.", rich_help_panel=LIMITS)
+]
+MemoryOption = Annotated[int, typer.Option(metavar="MB", help="For a player and its children.", rich_help_panel=LIMITS)]
+
 
 def make_rules(
     name: str, width: int | None, height: int | None, pieces: str | None, max_pieces: int | None = None
@@ -41,6 +57,20 @@ def make_rules(
     from polystack.game.rules import Rules
 
     return Rules(name, width=width, height=height, pieces=pieces, max_pieces=max_pieces)
+
+
+def parse_widths(texts: list[str] | None) -> list[int] | list[None]:
+    if not texts:
+        return [None]
+    widths: list[int] = []
+    for part in ",".join(texts).split(","):
+        if not (span := re.fullmatch(r"\s*([0-9]{1,4})(?:-([0-9]{1,4}))?\s*", part)):
+            raise InputError(
+                f"width must be a whole number from 3 to 32, or a list like 5,10,15-20, not {quoted(part)}"
+            )
+        low, high = sorted(int(end or span[1]) for end in span.groups())
+        widths += range(low, high + 1)
+    return list(dict.fromkeys(widths))
 
 
 def make_seed(seed: int | None, games: int = 1) -> int:
