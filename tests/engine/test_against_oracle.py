@@ -117,7 +117,7 @@ def test_afterstates_of_rough_positions(width, height, seed):
 
 
 @pytest.mark.parametrize("width", [3, 16, 17, 32])
-@pytest.mark.parametrize("depth", [7, 8, 9, 16, 17, 32, 33, 59])
+@pytest.mark.parametrize("depth", [7, 8, 9, 16, 17, 32, 33, 59, 60])
 def test_deep_wells(width, depth):
     """Every other column is a well, which gives the largest sums that the lanes must hold."""
     position = oracle.Position(width, 60, frozenset((x, y) for x in range(1, width, 2) for y in range(depth)))

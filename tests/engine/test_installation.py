@@ -50,7 +50,7 @@ def test_kernels_run_where_nothing_can_be_written(kernels, tmp_path):
     blocked = kernels / "__pycache__"
     blocked.touch()  # a file in a folder's place stops even root
     environment = {"PYTHONPATH": str(tmp_path), "HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
-    check = "; from polystack.kernels.jit import cache_folder; print(cache_folder())"
+    check = "; from polystack.kernels.cache import cache_folder; print(cache_folder())"
     assert python(CALL + check, **environment).split() == ["1", "0", "None"]
 
 

@@ -7,6 +7,8 @@ from typing import Any, Protocol
 
 from polystack.agents.base import Agent
 from polystack.agents.builtin import BUILT_IN
+from polystack.agents.learned.agent import LearnedAgent
+from polystack.agents.learned.model_file import read_model
 from polystack.agents.limits import DEFAULT_LIMITS, Limits
 from polystack.agents.linear import LinearAgent
 from polystack.errors import InputError, quoted
@@ -65,7 +67,7 @@ def _from_file(name: str, rules: Rules) -> Agent:
 
     path = Path(name)
     if _is_model(path):
-        raise InputError(f"{name} is a zip archive, not a weights file")
+        return LearnedAgent(name, rules, read_model(path, rules))
     weights = read_weights(path)
     try:
         return LinearAgent(name, rules, weights)

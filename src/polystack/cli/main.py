@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from polystack.cli import agents, compare, judge, play, player, replay, serve
+from polystack.cli import agents, compare, judge, lifetime, play, player, replay, serve, train
 from polystack.cli.signals import interruptible
 from polystack.errors import InputError, PolystackError, printable
 
@@ -36,7 +36,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve.serve, player.player, judge.judge, play.play, compare.compare, replay.replay, agents.agents):
+for command in (
+    serve.serve,
+    player.player,
+    judge.judge,
+    play.play,
+    compare.compare,
+    train.train,
+    lifetime.lifetime,
+    replay.replay,
+    agents.agents,
+):
     app.command(context_settings={"allow_interspersed_args": command is not judge.judge})(command)
 
 

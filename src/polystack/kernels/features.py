@@ -3,7 +3,7 @@
 Each function passes over `rows[:top, lane : lane + LANES]` once. `full` is the mask of a full row.
 """
 
-from polystack.kernels.jit import helper, inlined
+from polystack.kernels.jit import inlined
 from polystack.kernels.layout import CLEARING_FEATURES, HEIGHT, LANDING_HEIGHT, Array, Scratch, State, Tables
 from polystack.kernels.state import full_row
 from polystack.kernels.sweep import clear, fitting, land, overlay, reach
@@ -70,7 +70,7 @@ def wells(rows: Array, lane: int, top: int, full: int, by_run: bool) -> Vector:
 
     The counters are bit-sliced: `ones` has a column's bit set where its counter is odd, and so on.
     """
-    depth = started = ones = twos = fours = eights = sixteens = thirty_twos = load(rows, (top, lane))
+    depth = started = ones = twos = fours = eights = sixteens = thirty_twos = sixty_fours = load(rows, (top, lane))
     lasting = full_like(depth, -1 if by_run else 0)
     for y in range(top - 1, -1, -1):
         empty = load(rows, (y, lane)) ^ full
@@ -79,11 +79,13 @@ def wells(rows: Array, lane: int, top: int, full: int, by_run: bool) -> Vector:
         twos, carry = (twos & empty) ^ carry, twos & carry
         fours, carry = (fours & empty) ^ carry, fours & carry
         depth += count_bits(ones) + (count_bits(twos) << 1) + (count_bits(fours) << 2)
-        if y < top - 7 and lane_bits((carry | eights | sixteens | thirty_twos) != 0):
+        if y < top - 7 and lane_bits((carry | eights | sixteens | thirty_twos | sixty_fours) != 0):
             eights, carry = (eights & empty) ^ carry, eights & carry
             sixteens, carry = (sixteens & empty) ^ carry, sixteens & carry
-            thirty_twos = (thirty_twos & empty) ^ carry
+            thirty_twos, carry = (thirty_twos & empty) ^ carry, thirty_twos & carry
+            sixty_fours = (sixty_fours & empty) ^ carry
             depth += (count_bits(eights) << 3) + (count_bits(sixteens) << 4) + (count_bits(thirty_twos) << 5)
+            depth += count_bits(sixty_fours) << 6
     return depth
 
 
@@ -120,7 +122,7 @@ def outline(rows: Array, lane: int, top: int, full: int) -> tuple[Vector, Vector
     return tallest, area, steps
 
 
-@helper
+@inlined
 def measure(state: State, piece: int, tables: Tables, scratch: Scratch, lane: int, wanted: int) -> Vector:
     """Fill the scratch's rows and at least the features whose bits are in `wanted`. Return which lanes fit.
 

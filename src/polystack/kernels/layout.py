@@ -17,7 +17,7 @@ MAX_HEIGHT = 60
 PIECE_SPAN = 5  # a piece fits a square of this side
 MAX_ROWS = 72  # the tallest board, a piece sticking out of it, and empty rows above
 MAX_PLACEMENTS = 4 * MAX_WIDTH
-UNIT_BLOCK = 64  # a net has a whole number of blocks of hidden units
+UNIT_BLOCK = 32  # a net has a whole number of blocks of hidden units
 FAR = 1 << 13  # a distance that stands for "no cell here" in the 16-bit tables
 NO_CELL = 1 << 40  # the same in `Tables.shapes`
 

@@ -7,7 +7,7 @@ import numpy as np
 from polystack.kernels.features import measure
 from polystack.kernels.jit import inlined
 from polystack.kernels.layout import ACTION, CLEARING_FEATURES, TOWER_FEATURES, Array, Scratch, State, Tables
-from polystack.kernels.policy import chooser
+from polystack.kernels.policy import chooser, dispatch_on_class
 from polystack.kernels.skyline import measure_skyline
 from polystack.kernels.sweep import LOSING, best_lane
 from polystack.kernels.vector import LANES, Vector, as_float, full_like, load, store, where
@@ -34,20 +34,26 @@ def _score(policy: Linear | TowerLinear, count: int, scratch: Scratch, lane: int
     store(scratch.scores, lane, where(allowed, score, LOSING))
 
 
-@inlined
-def score_placements(policy: Linear, state: State, piece: int, tables: Tables, scratch: Scratch) -> None:
+# score_placements(policy, (state, piece, tables, scratch)) fills the scratch's features and scores.
+score_placements, _scorer = dispatch_on_class()
+
+
+@_scorer(Linear)
+def _score_clearing(policy: Linear, state: State, piece: int, tables: Tables, scratch: Scratch) -> None:
     for lane in range(0, tables.counts[piece], LANES):
         _score(policy, _CLEARING_COUNT, scratch, lane, measure(state, piece, tables, scratch, lane, policy.wanted))
 
 
-@chooser(Linear)
-def _choose_linear(policy: Linear, state: State, piece: int, tables: Tables, scratch: Scratch) -> int:
-    score_placements(policy, state, piece, tables, scratch)
-    return tables.placements[piece, ACTION, best_lane(scratch.scores, tables.counts[piece])]
-
-
-@chooser(TowerLinear)
-def _choose_tower_linear(policy: TowerLinear, state: State, piece: int, tables: Tables, scratch: Scratch) -> int:
+@_scorer(TowerLinear)
+def _score_tower(policy: TowerLinear, state: State, piece: int, tables: Tables, scratch: Scratch) -> None:
     for lane in range(0, tables.counts[piece], LANES):
         _score(policy, _TOWER_COUNT, scratch, lane, measure_skyline(state, piece, tables, scratch, lane))
+
+
+def _choose_highest(policy: Linear | TowerLinear, state: State, piece: int, tables: Tables, scratch: Scratch) -> int:
+    score_placements(policy, (state, piece, tables, scratch))
     return tables.placements[piece, ACTION, best_lane(scratch.scores, tables.counts[piece])]
+
+
+chooser(Linear)(_choose_highest)
+chooser(TowerLinear)(_choose_highest)

@@ -18,7 +18,7 @@ def advance(policy: Policy, state: State, tables: Tables, scratch: Scratch, seed
     moves = 0
     while moves < budget and not state.over:
         piece = draw(key, state.pieces, len(tables.counts))
-        action = choose(policy, state, piece, tables, scratch)
+        action = choose(policy, (state, piece, tables, scratch))
         row = drop(state, tables.shapes, piece, action)
         if len(log):
             log[moves, 0], log[moves, 1], log[moves, 2] = piece, action, row

@@ -3,42 +3,47 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba.core import types
+from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from polystack.kernels.jit import Function, helper, kernel
+from polystack.kernels.jit import Function, inlined, kernel
 from polystack.kernels.layout import Scratch, State, Tables
 
 Policy = Any
 
-_CHOOSERS: dict[type, Any] = {}
+
+def dispatch_on_class() -> tuple[Any, Callable[[type], Callable[[Function], Function]]]:
+    """A function `call(first, (others...))` for kernels, and the decorator that gives it a body for each class."""
+    bodies: dict[type, Any] = {}
+
+    def body_for(tuple_class: type) -> Callable[[Function], Function]:
+        def register(function: Function) -> Function:
+            bodies[tuple_class] = compiled = inlined(function)
+            return compiled
+
+        return register
+
+    @intrinsic
+    def call(typing: Any, first: Any, others: Any) -> Any:
+        body = bodies[first.instance_class]
+        signature: Any = types.Dispatcher(body).get_call_type(typing, (first, *others), {})
+
+        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            compiled = body.overloads[signature.args]
+            context.add_linking_libs([compiled.library])
+            arguments = [values[0], *cgutils.unpack_tuple(builder, values[1])]
+            return context.call_internal(builder, compiled.fndesc, signature, arguments)
+
+        return signature.return_type(first, others), emit
+
+    return call, body_for
 
 
-def chooser(policy_class: type) -> Callable[[Function], Function]:
-    """Make `function(policy, state, piece, tables, scratch) -> action` the way that this class of policy moves."""
-
-    def register(function: Function) -> Function:
-        _CHOOSERS[policy_class] = compiled = helper(function)
-        return compiled
-
-    return register
-
-
-@intrinsic
-def choose(typing: Any, policy: Any, state: Any, piece: Any, tables: Any, scratch: Any) -> Any:
-    """The action that the policy takes."""
-    callee = types.Dispatcher(_CHOOSERS[policy.instance_class])
-    signature: Any = callee.get_call_type(typing, (policy, state, types.int64, tables, scratch), {})
-
-    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        compiled = callee.dispatcher.overloads[signature.args]
-        context.add_linking_libs([compiled.library])
-        return context.call_internal(builder, compiled.fndesc, signature, values)
-
-    return signature.return_type(*signature.args), emit
+# choose(policy, (state, piece, tables, scratch)) is the action that the policy takes.
+choose, chooser = dispatch_on_class()
 
 
 @kernel
 def decide(policy: Policy, state: State, piece: int, tables: Tables, scratch: Scratch) -> int:
     """One move, for Python. The scratch keeps what the policy weighed."""
-    return choose(policy, state, piece, tables, scratch)
+    return choose(policy, (state, piece, tables, scratch))

@@ -8,7 +8,7 @@ oo..      Cliffs are what steps have beyond a size of 2.
 
 import numpy as np
 
-from polystack.kernels.jit import helper, inlined
+from polystack.kernels.jit import inlined
 from polystack.kernels.layout import (
     BOTTOMS,
     HEIGHT,
@@ -31,7 +31,7 @@ def _steps(left: Vector, right: Vector) -> tuple[Vector, Vector, Vector]:
     return size, 1 - minimum(size, 1), maximum(size - 2, 0)
 
 
-@helper
+@inlined
 def measure_skyline(state: State, piece: int, tables: Tables, scratch: Scratch, lane: int) -> Vector:
     """Fill the scratch's features. Return which lanes hold a placement."""
     placements, features = tables.placements, scratch.features

@@ -86,9 +86,9 @@ def clear(rows: Array, lane: int, top: int, full: int, lines: Vector) -> None:
 
 @inlined
 def reach(state: State, tables: Tables, piece: int) -> int:
-    """A row that no placement of the piece reaches."""
+    """A row that no placement of the piece reaches. An even one makes the sweeps' lengths easier to predict."""
     shape = tables.shapes[np.uint64(piece), 0]
-    return state.top + max(shape[SHAPE_WIDTH], shape[SHAPE_HEIGHT])
+    return (state.top + max(shape[SHAPE_WIDTH], shape[SHAPE_HEIGHT]) + 1) & 126
 
 
 @inlined

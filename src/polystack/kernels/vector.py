@@ -218,6 +218,8 @@ def _converter(dtype: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             if vector.dtype == dtype:
                 return values[0]
+            if vector.dtype == types.float32:
+                return builder.fptosi(values[0], context.get_value_type(result))
             resize = builder.sext if dtype.bitwidth > vector.dtype.bitwidth else builder.trunc
             return (builder.sitofp if dtype == types.float32 else resize)(values[0], context.get_value_type(result))
 
@@ -245,6 +247,12 @@ def lane_bits(typing: Any, mask: Any) -> Any:
 def lowest_bit(typing: Any, bits: Any) -> Any:
     """The position of a number's lowest set bit."""
     return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], ir.IntType(1)(0))
+
+
+@intrinsic
+def bit_count(typing: Any, bits: Any) -> Any:
+    """A number's set bits."""
+    return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
 def _reducer(combine: Callable[..., Any]) -> Any:

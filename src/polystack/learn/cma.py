@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from cmaes import CMA
 
+from polystack.agents.greedy import TRAINING_SEEDS
 from polystack.agents.linear import LinearAgent
 from polystack.agents.weights_file import write_weights
 from polystack.arena.executors import Executor, Slot, open_executor
@@ -28,7 +29,6 @@ from polystack.game.rules import MIN_HEIGHT, Rules, rules_to_json, whole_number
 from polystack.kernels.layout import Array
 
 FORMAT = 1
-FIRST_SEED = 2**62
 
 _POPULATION = 32
 _FIRST_MOVES, _GROWTH, _MOST_MOVES = 4000, 1.07, 10_000_000  # for each candidate, by generation
@@ -91,7 +91,7 @@ def tune(
     check_writable(out)
     saved, optimiser = _resume(checkpoint_path(out), rules, seed)
     status, kept = "resuming" if saved.curve else "starting", -math.inf
-    _play(Slot(), Trial({}, rules, FIRST_SEED, 1))  # compiles, off the clock
+    _play(Slot(), Trial({}, rules, TRAINING_SEEDS, 1))  # compiles, off the clock
     with open_executor(workers, scheduler) as executor, suppress(_TimeUpError):
         started = time.monotonic() - saved.seconds
 
@@ -125,7 +125,7 @@ def _generation(
     number = optimiser.generation
     dice = np.random.default_rng([saved.seed, number])
     optimiser.reseed_rng(int(dice.integers(2**32)))
-    first_seed = FIRST_SEED + int(dice.integers(2**61))
+    first_seed = TRAINING_SEEDS + int(dice.integers(2**61))
     moves = int(min(_FIRST_MOVES * _GROWTH ** min(number, 1000), _MOST_MOVES))
     points = [optimiser.ask() for _ in range(optimiser.population_size)]
     trials = [Trial(_weights(point, rules), rules.replace(height=saved.height), first_seed, moves) for point in points]

@@ -153,6 +153,8 @@ export const en = {
   "value.risk.more": "An estimate of the chance of losing soon. Lower is better.",
   "value.expected_cost": "Expected cost",
   "value.expected_cost.more": "Lower is better.",
+  "value.pieces_ahead": "Pieces ahead",
+  "value.pieces_ahead.more": "How many unknown pieces this placement was followed for. The farthest come first.",
   "value.waste": "Waste",
   "value.waste.more": "Empty cells with a full cell above them",
   "value.landing_height": "Landing height",

@@ -154,6 +154,8 @@ export const hu = {
   "value.risk.more": "A közeli vereség esélyének becslése. A kisebb a jobb.",
   "value.expected_cost": "Várható költség",
   "value.expected_cost.more": "A kisebb a jobb.",
+  "value.pieces_ahead": "Előretekintés",
+  "value.pieces_ahead.more": "Hány ismeretlen elemmel számolt előre. A legtávolabbig vizsgált lépések állnak elöl.",
   "value.waste": "Veszteség",
   "value.waste.more": "Üres mezők, amelyek fölött teli mező van",
   "value.landing_height": "Érkezési magasság",

@@ -1,0 +1,74 @@
+"""A learned agent's numbers, and the rules that they are for."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from polystack.agents.learned.inputs import Layout, board_layout, skyline_layout
+from polystack.game.rules import Rules
+from polystack.kernels.layout import Array, aligned_copy
+
+
+class Stage(NamedTuple):
+    """One stage of the search; see `kernels.search`."""
+
+    breadth: int
+    inner_breadth: int
+    margin: float
+    threshold: float = -1e30
+
+
+def outlines(rules: Rules, mirrored: bool = False) -> list[int]:
+    """The piece set, whatever its names, order and rotations."""
+    return sorted(piece.outline(mirrored) for piece in rules.pieces)
+
+
+def has_usual_pieces(rules: Rules) -> bool:
+    return outlines(rules) == outlines(Rules(rules.name))
+
+
+def is_symmetric(rules: Rules) -> bool:
+    return outlines(rules) == outlines(rules, mirrored=True)
+
+
+@dataclass
+class Model:
+    widths: list[int]
+    height: int | None  # None for the tower
+    letters: str  # only for messages
+    outlines: list[int]
+    screen: dict[str, float]  # the weights that pick the placements worth valuing
+    stages: list[Stage]
+    # A net's [input, unit], or the exact value of each numbered skyline:
+    table: Array = field(default_factory=lambda: np.zeros(0, np.int16))
+    output: Array = field(default_factory=lambda: np.zeros(1, np.float32))
+    scale: float = 1 / 512
+    # The tower's settings; see `kernels.views.SkylineView`.
+    bound: int = 0
+    roughness_cost: float = 0.0
+    early_cost: float = 0.0
+    early_pieces: float = 1.0
+
+    @property
+    def is_exact(self) -> bool:
+        return self.table.ndim == 1
+
+    def quantised(self) -> "Model":
+        """A model that is still in single precision, with its table in 16-bit multiples of the scale."""
+        scale = max(self.scale, float(np.abs(self.table).max()) / 32000) if self.is_exact else self.scale
+        table = np.clip(np.rint(self.table / scale), -32767, 32767).astype(np.int16)
+        return replace(self, table=aligned_copy(table), output=self.output.copy(), scale=scale)
+
+    def suits(self, rules: Rules) -> bool:
+        return rules.width in self.widths and rules.height == self.height and outlines(rules) == self.outlines
+
+    def layout(self, rules: Rules) -> Layout:
+        if self.height:
+            return board_layout(rules.width, self.height, is_symmetric(rules))
+        return skyline_layout(rules.width, self.bound, is_symmetric(rules), any_width=len(self.widths) > 1)
+
+    def __str__(self) -> str:
+        widths = f"{self.widths[0]}" if len(self.widths) == 1 else f"{self.widths[0]} to {self.widths[-1]}"
+        size = f"line clearing on {widths} x {self.height}" if self.height else f"the tower at width {widths}"
+        return f"{size} with pieces {self.letters}"

@@ -1,0 +1,132 @@
+"""Model files: a zip archive of `model.json` and the table. Nothing in one is ever run.
+
+`table.bin` holds 16-bit numbers with the sign moved to the lowest bit, all the low bytes first, which packs well. An
+exact table holds the differences between successive values. Kernels do not check their indices, so every size is
+checked here.
+"""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from polystack.agents.learned.inputs import MIN_SHARED_WIDTH
+from polystack.agents.learned.model import Model, Stage
+from polystack.agents.linear import linear_policy
+from polystack.errors import InputError, printable
+from polystack.files import check_format, parse_json, read_bytes, write_atomically
+from polystack.game.rules import Rules, whole_number
+from polystack.kernels.layout import MAX_PLACEMENTS, UNIT_BLOCK, Array, aligned_copy
+
+FORMAT = 1
+SIZE_LIMIT = 1 << 28  # of a file, and of what it unpacks to
+MAX_BOUND = 32
+MAX_STAGES = 4
+
+_NUMBERS = ("scale", "roughness_cost", "early_cost", "early_pieces")
+
+
+def write_model(path: Path, model: Model, extras: Mapping[str, bytes] = {}) -> None:
+    """Write a model with a 16-bit table, atomically. The same model always gives the same bytes."""
+    header = vars(model) | {"table": model.table.shape, "output": model.output.tolist()}
+    members = {"model.json": json.dumps({"format": FORMAT, **header}).encode(), "table.bin": _packed(model.table)}
+    with write_atomically(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, data in (members | dict(extras)).items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 1 if extras else 6)
+
+
+def read_model(path: Path, rules: Rules) -> Model:
+    """The model in a file, which must be for these rules."""
+    return read_archive(path, rules)[0]
+
+
+def read_archive(path: Path, rules: Rules) -> tuple[Model, dict[str, bytes]]:
+    """The model, and the archive's other members."""
+    data = read_bytes(path, "model", SIZE_LIMIT)
+    try:
+        members = _unzipped(data)
+        model = _parsed(parse_json(members.pop("model.json").decode()), members.pop("table.bin"))
+        if model.suits(rules):
+            _check_fit(model, rules)
+            return model, members
+    except InputError as error:
+        raise InputError(f"the model {path} cannot be used: {error}") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, OverflowError, TypeError, ValueError):
+        raise InputError(f"the model {path} is damaged") from None
+    except KeyError as missing:
+        raise InputError(f"the model {path} is damaged, or not a model: it has no {missing}") from None
+    raise InputError(f"the model {path} is for {printable(str(model))}, not for {rules}")
+
+
+def _packed(table: Array) -> bytes:
+    numbers = np.diff(table, prepend=np.int16(0)) if table.ndim == 1 else table.ravel()
+    folded = (numbers << 1 ^ numbers >> 15).astype("<u2")
+    return folded.view(np.uint8).reshape(-1, 2).T.tobytes()
+
+
+def _unpacked(data: bytes, shape: list[int]) -> Array:
+    low, high = np.frombuffer(data, np.uint8).reshape(2, -1)
+    folded = high.astype(np.uint16) << 8 | low
+    numbers = ((folded >> 1) ^ -(folded & 1)).view(np.int16).reshape(shape)
+    return np.cumsum(numbers, dtype=np.int16) if numbers.ndim == 1 else aligned_copy(numbers)
+
+
+def _unzipped(data: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > SIZE_LIMIT:
+            raise InputError(f"it unpacks to more than the limit of {SIZE_LIMIT:,} bytes")
+        if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
+            raise zipfile.BadZipFile
+        return {member.filename: archive.open(member).read(member.file_size + 1) for member in archive.infolist()}
+
+
+def _finite(name: str, value: Any) -> float:
+    if type(value) not in (int, float) or not math.isfinite(value) or abs(value) > 1e30:
+        raise InputError(f"its {name} is not an ordinary number")
+    return float(value)
+
+
+def _stage(fields: list[Any]) -> Stage:
+    breadth, inner_breadth, margin, threshold = fields
+    breadths = (whole_number("a breadth", each, 1, MAX_PLACEMENTS) for each in (breadth, inner_breadth))
+    return Stage(*breadths, abs(_finite("margin", margin)), _finite("threshold", threshold))  # type: ignore[call-arg]
+
+
+def _parsed(header: Any, table: bytes) -> Model:
+    check_format(header["format"], FORMAT)
+    whole_number("the number of stages", len(header["stages"]), 1, MAX_STAGES)
+    model = Model(
+        widths=[whole_number("a width", width, 1, 1000) for width in header["widths"] or [None]],
+        height=header["height"] and whole_number("the height", header["height"], 1, 1000),
+        letters=str(header["letters"])[:26],
+        outlines=list(header["outlines"]),
+        screen={name: _finite("weight", weight) for name, weight in dict(header["screen"]).items()},
+        stages=[_stage(fields) for fields in header["stages"]],
+        table=_unpacked(table, header["table"]),
+        output=np.array([_finite("output", weight) for weight in header["output"]], np.float32),
+        bound=whole_number("the bound", header["bound"], 0, MAX_BOUND),
+    )
+    numbers: dict[str, Any] = {name: _finite(name, header[name]) for name in _NUMBERS}
+    if numbers["early_pieces"] <= 0:
+        raise InputError("its early_pieces is not positive")
+    return replace(model, **numbers)
+
+
+def _check_fit(model: Model, rules: Rules) -> None:
+    linear_policy(rules, model.screen)
+    if model.is_exact:
+        fits = not rules.clears and len(model.table) == (2 * model.bound + 1) ** (rules.width - 1)
+    elif len(model.widths) > 1 and (rules.clears or min(model.widths) < MIN_SHARED_WIDTH):
+        fits = False
+    else:
+        units = len(model.output) - 1
+        fits = units > 0 and units % UNIT_BLOCK == 0 and model.table.shape == (len(model.layout(rules).mirror), units)
+    if not fits:
+        raise InputError("its table has the wrong size")

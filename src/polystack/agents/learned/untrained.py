@@ -1,0 +1,55 @@
+"""Models as they are before training: a rough linear guess, and a little noise for the hidden units to grow from."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from polystack.agents.learned.model import Model, Stage, outlines
+from polystack.agents.linear import PUBLISHED
+from polystack.game.rules import Rules
+from polystack.kernels.layout import UNIT_BLOCK, aligned_zeros
+from polystack.kernels.views import LEVELS
+
+RISK_SCREENING = Stage(6, 6, 4.5)
+
+_RISK_WEIGHTS = {name: weight / 4 for name, weight in PUBLISHED["dt10"].items()}
+_TOWER_WEIGHTS = {
+    "landing_height": -0.3,
+    "waste": -2.0,
+    "bumpiness": -0.3,
+    "growth": -0.1,
+    "flats": 0.1,
+    "cliffs": -0.1,
+}
+
+_GAIN = 2.0  # the length of the vector of output weights
+_NOISE = 0.03  # in a hidden unit's sum
+_CENTRE = 0.3  # where hidden units start, inside their bend
+
+
+def risk_model(rules: Rules, units: int = UNIT_BLOCK) -> Model:
+    """The guess: a unit of log risk for each row of mean height, and some for holes, transitions and wells."""
+    assert rules.height is not None
+    model = Model([rules.width], rules.height, rules.letters, outlines(rules), _RISK_WEIGHTS, [RISK_SCREENING])
+    model.scale = 1 / 256 if rules.height <= 30 else 1 / 64  # taller boards need room for larger sums
+    return _with_net(model, rules, units, [rules.height / LEVELS, 0.3, 0.1, 0.1, 0.05], bias=-1.0 - rules.height)
+
+
+def tower_model(rules: Rules, widths: list[int], bound: int, roughness_cost: float, units: int) -> Model:
+    """The guess: a tenth of a cell for each row from the mean height to the top."""
+    model = Model(widths, None, rules.letters, outlines(rules), _TOWER_WEIGHTS, [Stage(10, 10, 6.0)])
+    return _with_net(replace(model, bound=bound, roughness_cost=roughness_cost), rules, units, [0.1 / 8], bias=0.0)
+
+
+def _with_net(model: Model, rules: Rules, units: int, ramps: list[float], bias: float) -> Model:
+    """Unit 0 holds the guess: `ramps` for each level of the numbers that describe the whole board."""
+    starts, mirror = model.layout(rules)
+    table = aligned_zeros((len(mirror), units), np.float32)
+    output = np.append(np.resize([1.0, -1.0], units) * _GAIN / units**0.5, bias).astype(np.float32)
+    table[:, 1:] = np.random.default_rng(0).normal(0, _NOISE / (4 * rules.width) ** 0.5, (len(table), units - 1))
+    for start, ramp in zip(starts[-1], ramps, strict=False):
+        rows = start + np.arange(LEVELS)
+        table[rows, 0] = table[mirror[rows], 0] = np.arange(LEVELS) * ramp / (2 * output[0])
+    rows = starts[-1, 0] + np.arange(LEVELS)
+    table[np.union1d(rows, mirror[rows])] += _CENTRE
+    return replace(model, table=table, output=output)

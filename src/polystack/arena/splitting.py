@@ -1,0 +1,191 @@
+"""Estimating the mean lines of games that are too long to play out, by multilevel splitting.
+
+A population of weighted boards plays on. After every piece they are sorted into levels by a guide's guess of their
+danger, and each level is resampled to the same number of boards, keeping its total weight:
+
+    danger   boards   weight of each
+    high     12       1e-12             rare boards are split, and so are played as often as common ones
+    ...
+    low      12       1e-2
+
+A board that dies starts again empty with its weight, so in the steady state
+
+    mean lines a game = weighted lines a piece / weighted deaths a piece.
+
+Resampling keeps every expectation, so a poor guide widens the interval but does not bias the two rates.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from polystack.agents.base import Agent, CompiledAgent
+from polystack.agents.learned.agent import LearnedAgent
+from polystack.agents.learned.shipped import shipped_model
+from polystack.agents.learned.untrained import risk_model
+from polystack.arena.statistics import Interval, scale_interval
+from polystack.errors import InputError
+from polystack.game.board import Board
+from polystack.game.moves import action_of
+from polystack.game.rules import Rules
+from polystack.game.tables import empty_states, tables_for
+from polystack.kernels.layout import ACTION, MAX_PLACEMENTS, MAX_WIDTH, Array
+from polystack.kernels.splitting import choose_all, copy_states, step_all
+
+_LEVEL_WIDTH = 0.5  # in the guide's log risk
+_BOARDS_PER_LEVEL = 14
+_SETTLING_ROUNDS_PER_CELL = 2  # eight times the pieces that would fill the board
+_BATCHES = 20
+_CHOSEN_AT_ONCE = 512  # boards between looks at the clock
+
+
+class Estimate(NamedTuple):
+    lines: Interval | None  # None where the time was too short to tell
+    moves: int
+
+
+def estimate_lifetime(
+    agent: Agent,
+    seed: int,
+    seconds: float,
+    *,
+    workers: int = 1,
+    rounds: int | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Estimate:
+    """Run for some seconds, or at most `rounds` pieces. The agent's move must depend only on the board and piece."""
+    if agent.rules.height is None:
+        raise InputError("a tower never overflows, so it has no lifetime; use rules that clear rows")
+    guide, generators = _guide(agent), np.random.default_rng(seed).spawn(workers)
+    if isinstance(agent, CompiledAgent):
+        populations = [_Population(agent.fork(), guide.fork(), generator) for generator in generators]
+    else:
+        populations = [_Population(agent, guide, generators[0])]
+    for population in populations:
+        population.step(lambda: True)  # compiles, off the clock
+    started, stopping = time.monotonic(), threading.Event()
+
+    def run(population: _Population) -> None:
+        def in_time() -> bool:
+            if progress and population is populations[0]:
+                progress(time.monotonic() - started)
+            return not stopping.is_set() and time.monotonic() - started < seconds
+
+        while len(population.flows) != rounds and population.step(in_time):
+            pass
+
+    with ThreadPoolExecutor() as pool:
+        try:
+            others = [pool.submit(run, population) for population in populations[1:]]
+            run(populations[0])
+            for other in others:
+                other.result()
+        finally:
+            stopping.set()
+    settling = _SETTLING_ROUNDS_PER_CELL * agent.rules.width * agent.rules.height
+    return Estimate(_ratio([each.flows for each in populations], settling), sum(each.moves for each in populations))
+
+
+def _guide(agent: Agent) -> LearnedAgent:
+    if isinstance(agent, LearnedAgent) and agent.model.height == agent.rules.height:
+        return agent
+    model = shipped_model(agent.rules)
+    sees_the_top = model is not None and (model.height or 0) >= (agent.rules.height or 0)
+    return LearnedAgent("guide", agent.rules, model if model and sees_the_top else risk_model(agent.rules).quantised())
+
+
+def _ratio(runs: list[list[tuple[float, float]]], settling: int) -> Interval | None:
+    """Lines over deaths, with an interval from batches of rounds that are long enough to be nearly independent."""
+    batches = []
+    for flows in runs:
+        settled = np.array(flows[max(settling, len(flows) // 20) :])
+        if count := min(math.ceil(_BATCHES / len(runs)), 2 * len(settled) // settling):
+            batches += [batch.sum(axis=0) for batch in np.array_split(settled, count)]
+    if len(batches) < 3:
+        return None
+    lines, deaths = np.array(batches).T
+    if not deaths.any():
+        return None
+    if not lines.any():
+        return Interval(0.0, 0.0, 0.0)
+    mean = float(lines.sum() / deaths.sum())
+    relative_error = np.std(lines / lines.mean() - deaths / deaths.mean(), ddof=1) / math.sqrt(len(batches))
+    return scale_interval(mean, mean * max(float(relative_error), 1e-6), len(batches))
+
+
+def _lane_of_action(rules: Rules) -> Array:
+    """`[piece, action]`: the lane whose placement looks the same."""
+    tables = tables_for(rules)
+    lanes = np.zeros((len(rules.pieces), MAX_PLACEMENTS), np.int64)
+    for number, piece in enumerate(rules.pieces):
+        for lane, action in enumerate(tables.placements[number, ACTION, : tables.counts[number]].tolist()):
+            turn, x = divmod(action, MAX_WIDTH)
+            for twin, shape in enumerate(piece.shapes):
+                if shape.cells == piece.shapes[turn].cells:
+                    lanes[number, twin * MAX_WIDTH + x] = lane
+    return lanes
+
+
+class _Population:
+    def __init__(self, agent: Agent, guide: LearnedAgent, generator: np.random.Generator) -> None:
+        self.flows: list[tuple[float, float]] = []  # for each round: the weighted lines and deaths
+        self.moves = 0
+        self._agent, self._guide, self._random = agent, guide, generator
+        self._lane_of = _lane_of_action(agent.rules)
+        self._states = empty_states(agent.rules, _BOARDS_PER_LEVEL)
+        self._weights = np.full(_BOARDS_PER_LEVEL, 1 / _BOARDS_PER_LEVEL)
+
+    def step(self, in_time: Callable[[], bool]) -> bool:
+        """Give every board a piece and resample, unless time runs out first."""
+        count, guide = len(self._states), self._guide
+        pieces, actions = self._deal(count), np.empty(count, np.int64)
+        self._states["dice"] = self._random.integers(2**63, size=count)
+        at_once = _CHOSEN_AT_ONCE if isinstance(self._agent, CompiledAgent) else 1
+        for first in range(0, count, at_once):
+            if not in_time():
+                return False
+            self._choose(*(array[first : first + at_once] for array in (self._states, pieces, actions)))
+        lines, dangers = np.empty(count, np.int64), np.empty(count)
+        step_all(
+            guide.policy, self._states, guide.tables, guide.scratch, self._lane_of, pieces, actions, lines, dangers
+        )
+        died = lines < 0
+        self.flows.append((float(self._weights @ np.maximum(lines, 0)), float(self._weights @ died)))
+        self.moves += count
+        levels = np.floor(dangers / _LEVEL_WIDTH)
+        self._resample(np.where(died, levels.min() - 1, levels))
+        return True
+
+    def _deal(self, count: int) -> Array:
+        """Each board's piece is uniform, but neighbours, which are often twins, get different ones."""
+        kinds = len(self._agent.rules.pieces)
+        decks = self._random.permuted(np.tile(np.arange(kinds), (count // kinds + 1, 1)), axis=1)
+        return decks.ravel()[:count]
+
+    def _choose(self, states: Array, pieces: Array, actions: Array) -> None:
+        agent, rules = self._agent, self._agent.rules
+        if isinstance(agent, CompiledAgent):
+            choose_all(agent.policy, states, agent.tables, agent.scratch, pieces, actions)
+            return
+        for k, (state, piece) in enumerate(zip(states, pieces, strict=True)):
+            board = Board.from_cells(rules, (state["rows"][: rules.height, None] >> np.arange(rules.width) & 1) != 0)
+            actions[k] = action_of(agent.choose(board, rules.letters[piece]), rules.pieces[piece], rules.width)
+
+    def _resample(self, levels: Array) -> None:
+        """Systematic resampling within each level."""
+        order = np.argsort(levels, kind="stable")
+        _, level_of = np.unique(levels[order], return_inverse=True)
+        totals = np.bincount(level_of, self._weights[order])
+        ends = np.cumsum(self._weights[order] / totals[level_of])  # level k spans k to k + 1
+        spots = (
+            np.arange(_BOARDS_PER_LEVEL) + self._random.uniform(1e-9, 1 - 1e-9, (len(totals), 1))
+        ) / _BOARDS_PER_LEVEL
+        parents = order[np.searchsorted(ends, (spots + np.arange(len(totals))[:, None]).ravel())]
+        states = np.empty(len(parents), self._states.dtype)
+        copy_states(self._states, parents, states)
+        self._states, self._weights = states, np.repeat(totals / _BOARDS_PER_LEVEL, _BOARDS_PER_LEVEL)

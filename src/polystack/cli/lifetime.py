@@ -1,0 +1,46 @@
+"""`polystack lifetime`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from polystack.cli import options
+from polystack.cli.terminal import private_stdout
+from polystack.cli.timed import budget_seconds, clock_bar, interval_json, interval_text
+from polystack.errors import InputError, printable
+
+
+def lifetime(
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help="Any agent but a cmd: program.")] = "best",
+    rules: options.RulesOption = "classic",
+    width: options.WidthOption = None,
+    height: options.HeightOption = None,
+    pieces: options.PiecesOption = None,
+    minutes: Annotated[float, typer.Option(help="How long to run. Four times as long halves the interval.")] = 1.0,
+    seed: options.SeedOption = None,
+    workers: options.WorkersOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Estimate the mean lines of an agent whose games are too long to play out."""
+    from polystack.agents.loading import PROGRAM_PREFIX, load_agent
+    from polystack.arena.splitting import estimate_lifetime
+    from polystack.game.rules import rules_to_json
+
+    chosen, budget = options.make_rules(rules, width, height, pieces), budget_seconds(minutes)
+    if agent.startswith(PROGRAM_PREFIX):
+        raise InputError("lifetime copies games in progress, which it cannot do with a cmd: program")
+    with private_stdout(), load_agent(agent, chosen) as player, clock_bar(budget) as show:
+        seed, threads = options.make_seed(seed), options.count_workers(workers)
+        lines, moves = estimate_lifetime(
+            player, seed, budget, workers=threads, progress=lambda seconds: show(seconds, "splitting")
+        )
+    if lines is None:
+        raise InputError(f"{moves:,} moves were too few for an estimate; give it more --minutes")
+    if as_json:
+        facts = {"agent": agent, "rules": rules_to_json(chosen), "seed": seed, "moves": moves}
+        typer.echo(json.dumps({"estimate": interval_json(lines), **facts}))
+    else:
+        typer.echo(f"{printable(agent)} on {chosen}")
+        typer.echo(f"estimated mean lines: {interval_text(lines)}")
+        typer.echo(f"An estimate by multilevel splitting from {moves:,} moves, not a mean of games played out.")

@@ -1,0 +1,63 @@
+"""Training an agent for the games that clear rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from polystack.agents.greedy import TRAINING_SEEDS
+from polystack.agents.learned.agent import LearnedAgent
+from polystack.agents.learned.model import Model, Stage
+from polystack.agents.learned.untrained import RISK_SCREENING, risk_model
+from polystack.arena.runner import advance
+from polystack.arena.splitting import estimate_lifetime
+from polystack.game.game import Game
+from polystack.game.rules import Rules
+from polystack.learn.fitting import CURVE_POINTS, Fitting, Recipe
+from polystack.learn.job import Job, Outcome
+
+_UNITS = 64
+_LOW = 12  # rows; play on a taller board needs a harder push to reach the top
+_LOW_RECIPE = Recipe(rate=0.6, discount=0.98, most_tilt=1.5, first_discount=0.94)
+_TALL_RECIPE = Recipe(rate=0.8, discount=0.95, most_tilt=2.2)
+_CURVE_SHARE = 0.08  # of the time goes to the learning curve
+
+
+def train_risk(job: Job) -> Outcome:
+    rules = job.rules.replace(max_pieces=None)
+
+    def score(model: Model) -> float | None:
+        seconds = 0 if job.moves else job.seconds * _CURVE_SHARE / CURVE_POINTS
+        lines = estimate_lifetime(LearnedAgent("", rules, model), TRAINING_SEEDS, seconds, workers=job.workers).lines
+        return lines and lines.mean
+
+    recipe = _LOW_RECIPE if (rules.height or 0) <= _LOW else _TALL_RECIPE
+    fitting = Fitting(job, risk_model(rules, _UNITS), recipe, score)
+    model = ready_to_play(fitting.run(), rules)
+    return Outcome(model, fitting.state.curve, "estimated mean lines, without look-ahead")
+
+
+def ready_to_play(model: Model, rules: Rules) -> Model:
+    """Spend little on safe moves and more on risky ones.
+
+    A tall board gets a wider screen in danger, but no look-ahead. It would add to a life that already outlasts any
+    run, and make that life some 25 times dearer to estimate.
+    """
+    costs = _ordinary_costs(model, rules)
+    if (rules.height or 0) > _LOW:
+        stages = [Stage(3, 10, 6.0), Stage(1, 1, 0.0, float(np.quantile(costs, 0.9)))]
+    else:
+        risky = float(np.quantile(costs, 0.97))
+        stages = [Stage(4, 9, 7.0), Stage(5, 2, 1.2, risky), Stage(3, 2, 0.5, risky + 2)]
+    return replace(model, stages=stages)
+
+
+def _ordinary_costs(model: Model, rules: Rules) -> list[float]:
+    """A sample of the log risk in play without look-ahead."""
+    agent = LearnedAgent("", rules, replace(model, stages=[RISK_SCREENING]))
+    game, costs = Game(rules, TRAINING_SEEDS), []
+    for _ in range(4000):
+        if game.over:
+            game = Game(rules, game.seed + 1)
+        advance(agent, game, 10)
+        costs.append(agent.policy.candidates["cost"][0, 0])
+    return costs

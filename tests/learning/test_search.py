@@ -1,0 +1,137 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from learning.slow_search import EVERYTHING, costs
+from oracle import TETROMINOES, Position
+
+from polystack import Board, Game, Rules
+from polystack.agents.greedy import excess_curves, greedy
+from polystack.agents.learned.agent import LearnedAgent
+from polystack.agents.learned.shipped import FOLDER, shipped_model
+from polystack.agents.loading import load_agent
+from polystack.arena.runner import advance, play_game, play_seeds
+from polystack.learn.rebuild import PLANS
+
+
+def positions(agent, count, seed):
+    """Positions of the agent's own play, roughened by random moves."""
+    dice, rules = random.Random(seed), agent.rules
+    board, position = Board(rules), Position(rules.width, rules.height)
+    for _ in range(count):
+        piece = dice.choice(rules.letters)
+        yield board, position, piece
+        move = dice.choice(board.legal_moves(piece)) if dice.random() < 0.3 else agent.choose(board, piece)
+        board.place(piece, move)
+        position = position.drop(TETROMINOES[piece], move).after()
+        if board.overflowed:
+            board, position = Board(rules), Position(rules.width, rules.height)
+
+
+def listed_costs(agent, board, piece):
+    agent.choose(board, piece)
+    listed = agent.policy.candidates[0]
+    return {board.legal_moves(piece)[each["lane"]]: each["cost"] for each in listed[: np.argmax(listed["lane"] < 0)]}
+
+
+@pytest.mark.parametrize(
+    ("rules", "ahead", "count"),
+    [
+        *((Rules("tower", width=width), 0, 25) for width in (3, 6, 7, 10, 17, 32)),
+        (Rules("tower", width=4), 1, 8),
+        (Rules("tower", width=7), 1, 4),
+        (Rules(height=10), 0, 40),
+        (Rules("farady"), 0, 12),
+        (Rules(height=10, pieces="osz"), 1, 20),
+    ],
+    ids=str,
+)
+def test_the_costs_are_those_of_a_slow_search(rules, ahead, count):
+    model = replace(
+        shipped_model(Rules(rules.name, width=rules.width, height=rules.height)), stages=[EVERYTHING] * (ahead + 1)
+    )
+    agent = LearnedAgent("test", rules, model)
+    for board, position, piece in positions(agent, count, seed=rules.width):
+        found = listed_costs(agent, board, piece)
+        if len(found) != 1:  # a lone move is not looked into
+            assert found == pytest.approx(costs(model, rules, position, piece, board.pieces, ahead), abs=1e-3)
+        assert not found or found[agent.choose(board, piece)] == min(found.values())
+
+
+@pytest.mark.parametrize("rules", [Rules("tower", width=w) for w in (5, 8, 9, 24)] + [Rules(height=10)], ids=str)
+def test_a_mirrored_board_has_the_same_costs(rules):
+    agent = LearnedAgent("test", rules, replace(shipped_model(rules), stages=[EVERYTHING]))
+    for board, _, piece in positions(agent, 30, seed=1):
+        twins = [Board.from_cells(rules, cells) for cells in (board.cells, board.cells[:, ::-1])]
+        plain = listed_costs(agent, twins[0], piece).values()
+        mirrored = listed_costs(agent, twins[1], piece.translate(str.maketrans("jlsz", "ljzs"))).values()
+        assert sorted(plain) == pytest.approx(sorted(mirrored), abs=1e-3)
+
+
+@pytest.mark.parametrize("rules", [Rules("tower", max_pieces=200), Rules(height=10, max_pieces=2000)], ids=str)
+def test_best_plays_the_same_move_by_move_in_bulk_and_on_threads(rules):
+    agent, game = load_agent("best", rules), Game(rules, 3)
+    while not game.over:
+        move = agent.choose(game.board, game.piece)
+        if game.board.pieces % 50 == 0:
+            assert agent.explain(game.board, game.piece).candidates[0].move == move
+        game.play(move)
+    bulk = Game(rules, 3)
+    play_game(agent, bulk)
+    assert str(bulk.board) == str(game.board)
+    assert (play_seeds(agent, range(6), threads=3).games == play_seeds(agent, range(6)).games).all()
+
+
+def test_best_explains_itself_with_a_risk_that_grows_with_the_stack():
+    rules = Rules(height=10)
+    agent, row = load_agent("best", rules), [1] * 8 + [0, 1]
+    boards = [Board.from_cells(rules, [row[k:] + row[:k] for k in range(rows)]) for rows in (0, 4, 8, 10)]
+    risks = [agent.explain(board, "s").candidates[0].values["risk"] for board in boards]
+    assert 0 < risks[0] < risks[1] < risks[2] < risks[3] == 1
+
+
+@pytest.mark.parametrize("height", [4, 12, 24, 60])
+def test_at_other_heights_best_picks_a_move_that_fits(height):
+    agent = load_agent("best", Rules(height=height))
+    dice, game = random.Random(0), Game(agent.rules, 0)
+    while not game.over:
+        after = game.afterstates()
+        assert after.loses.all() or not after.loses[game.legal_moves().index(agent.choose(game.board, game.piece))]
+        game.play(dice.choice(game.legal_moves()))
+
+
+@pytest.mark.parametrize("width", [5, 10, 32])
+def test_best_fills_a_pit_far_deeper_than_its_bound(width):
+    rules = Rules("tower", width=width)
+    board = Board.from_cells(rules, [[0] + [1] * (width - 1)] * 500)
+    assert load_agent("best", rules).choose(board, "i") == (1, 90)
+
+
+def test_every_width_has_a_model_and_the_models_stay_small():
+    assert all(shipped_model(Rules("tower", width=width)) for width in range(3, 33))
+    assert {path.name for path in FOLDER.iterdir()} == {plan.name for plan in PLANS}
+    for kind in ("tower", "clearing"):
+        assert sum(path.stat().st_size for path in FOLDER.glob(f"{kind}-*")) < 10_000_000
+
+
+def test_a_model_serves_the_same_shapes_under_other_names(tmp_path):
+    (tmp_path / "p.txt").write_text(
+        "a  b   c   d   e   f\n#  ##  ##  #.  .#  ##\n#  ##  #.  ##  ##  .#\n#      #.  .#  #.  .#\n#\n"
+    )
+    rules = Rules("tower", width=8, pieces=tmp_path / "p.txt")
+    assert isinstance(load_agent("best", rules), LearnedAgent)
+    assert isinstance(load_agent(FOLDER / "tower-8-8.zip", rules), LearnedAgent)
+
+
+def test_without_a_model_best_plays_and_says_how_to_train(cli):
+    options = ["--rules", "tower", "--width", 9, "--pieces", "oit", "--seed", 0, "--json"]
+    run = cli("play", *options)
+    assert "polystack train --rules tower --width 9 --pieces oit" in run.err
+    assert run.json["games"] == cli("play", "--agent", "greedy", *options).json["games"]
+
+
+def test_excess_curves_follow_the_board():
+    agent, game = greedy(Rules("tower")), Game("tower", 5)
+    excess = [(advance(agent, game, 1), game.board.excess)[1] for _ in range(60)]
+    assert excess_curves(agent, range(5, 6), 60)[0] == pytest.approx(excess)
