@@ -7,8 +7,8 @@ drawn from the capped pool. Two samples from one pool stand for two equally stro
 import numpy as np
 
 from polystack.agents.loading import load_agent
-from polystack.arena.lifetimes import LIMIT, mean_lines
-from polystack.arena.ranking import scores
+from polystack.arena.comparing.lifetimes import LIMIT, mean_lines
+from polystack.arena.comparing.ranking import scores
 from polystack.arena.runner import play_seeds
 from polystack.arena.statistics import mean_interval, paired_difference
 from polystack.game.rules import Rules

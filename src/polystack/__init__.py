@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from polystack.agents.base import Agent
     from polystack.agents.scored import scorer
     from polystack.api import Outcome, load_agent, play
-    from polystack.arena.compare import compare
-    from polystack.arena.comparison import Comparison
+    from polystack.arena.comparing.compare import compare
+    from polystack.arena.comparing.comparison import Comparison
     from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError
     from polystack.game.afterstates import Afterstates
     from polystack.game.board import Board
@@ -53,8 +53,8 @@ _HOMES = {
     "agents.base": ["Agent"],
     "agents.scored": ["scorer"],
     "api": ["Outcome", "load_agent", "play"],
-    "arena.compare": ["compare"],
-    "arena.comparison": ["Comparison"],
+    "arena.comparing.compare": ["compare"],
+    "arena.comparing.comparison": ["Comparison"],
     "errors": ["AgentError", "IllegalMoveError", "InputError", "PolystackError"],
     "game.afterstates": ["Afterstates"],
     "game.board": ["Board"],

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from polystack.arena.compare import compare
+from polystack.arena.comparing.compare import compare
 from polystack.errors import InputError
 from polystack.game.rules import Rules
 from polystack.learn.cma import tune

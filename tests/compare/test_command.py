@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from polystack.agents.loading import load_agent
-from polystack.arena.compare import compare
+from polystack.arena.comparing.compare import compare
+from polystack.arena.comparing.store import Store
 from polystack.arena.runner import play_seeds
-from polystack.arena.store import Store
 from polystack.errors import InputError
 from polystack.game.rules import Rules
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from polystack.arena.compare import compare
-from polystack.arena.entrants import gather, parse_entrants
+from polystack.arena.comparing.compare import compare
+from polystack.arena.comparing.entrants import gather, parse_entrants
 from polystack.errors import InputError
 
 FORMS = [

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from polystack.agents.limits import Limits
-from polystack.arena.compare import compare
+from polystack.arena.comparing.compare import compare
 from polystack.errors import InputError
 from polystack.game.rules import Rules
 

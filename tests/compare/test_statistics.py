@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from polystack.arena.lifetimes import LIMIT, OVERFLOW, mean_lines
-from polystack.arena.ranking import rank, scores
+from polystack.arena.comparing.lifetimes import LIMIT, OVERFLOW, mean_lines
+from polystack.arena.comparing.ranking import rank, scores
 from polystack.arena.runner import ENDS, GAME
 from polystack.arena.statistics import mean_interval, paired_difference
 from polystack.game.rules import Rules

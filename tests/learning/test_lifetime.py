@@ -23,7 +23,7 @@ def fewest_holes(board, piece):
         ("ctr1", Rules(width=4, height=6), 1500, 20_000),  # chance of its own
         (fewest_holes, Rules(width=4, height=5), 150, 500),
     ],
-    ids=str,
+    ids=["dellacherie", "dt10", "ctr2", "ctr1", "python"],
 )
 def test_the_estimate_agrees_with_direct_play(spec, rules, rounds, games):
     agent = load_agent(spec, rules)

@@ -31,7 +31,7 @@ def _published(name: str, summary: str) -> BuiltIn:
 
 
 BUILT_IN = {
-    "best": BuiltIn(best, _ALL, "The strongest agent for the rules in play"),
+    "best": BuiltIn(best, _ALL, "The strongest: it learned which boards are safest, or waste the least"),
     "ctr1": _controller("ctr1", "A random column and rotation"),
     "ctr2": _controller("ctr2", "Most full rows, then deepest, fewest holes, leftmost"),
     "ctr3": _controller("ctr3", "Most full rows, then deepest, least cover, leftmost"),

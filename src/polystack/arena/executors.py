@@ -2,7 +2,7 @@
 
 A piece of work is a module-level function that takes a `Slot` and its own arguments. It calls `slot.check()` every
 so often, which is how it is stopped. Threads suffice because kernels release the interpreter lock; work that runs
-a user's code keeps a process for it in its slot (see `arena.host`).
+a user's code keeps a process for it in its slot (see `arena.hosting.host`).
 """
 
 import os

@@ -99,7 +99,7 @@ class Series:
 
     def _play_hosted(self, spec: str, indices: Iterator[int], progress: Progress) -> None:
         """The first game pays for loading the kernels, so it is timed at the rate of the later ones, if there are any."""
-        from polystack.arena.host import Host
+        from polystack.arena.hosting.host import Host
 
         first_pieces, later_pieces, first_seconds, later_seconds = 0, 0, 0.0, 0.0
         try:

@@ -14,7 +14,7 @@ from polystack.cli import options
 from polystack.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from polystack.arena.comparison import Comparison
+    from polystack.arena.comparing.comparison import Comparison
 
 _IN_ASCII = str.maketrans({"─": "-", "≥": ">=", "∞": "inf"})
 _PIPED_WIDTH = 400  # wide enough that no line is folded
@@ -51,9 +51,9 @@ def compare(
     memory: options.MemoryOption = DEFAULT_LIMITS.memory_mb,
 ) -> None:
     """Play agents on the same pieces, and rank them with 95% intervals."""
-    from polystack.arena.compare import compare as run
-    from polystack.arena.outputs import REPORT
-    from polystack.arena.store import holds_store
+    from polystack.arena.comparing.compare import compare as run
+    from polystack.arena.comparing.outputs import REPORT
+    from polystack.arena.comparing.store import holds_store
 
     chosen = [options.make_rules(rules, width, height, pieces, max_pieces) for width in options.parse_widths(widths)]
     limits = Limits(startup_time, move_time, memory)

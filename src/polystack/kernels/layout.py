@@ -42,7 +42,6 @@ SHAPE_WIDTH, SHAPE_HEIGHT, SHAPE_CELLS, SHAPE_PIVOT = range(4)
 SHAPE_ROWS = 4  # bit masks, from the bottom
 SHAPE_BOTTOMS = SHAPE_ROWS + PIECE_SPAN  # for each column, the row of its lowest cell
 SHAPE_TOPS = SHAPE_BOTTOMS + PIECE_SPAN  # and the row above its highest
-SHAPE_FIELDS = SHAPE_TOPS + PIECE_SPAN
 
 # Fields of `Tables.placements[piece, field, lane]`. Each distinct way to drop the piece has a lane.
 ACTION, HEIGHT = range(2)

@@ -10,7 +10,7 @@ from polystack.kernels.layout import Array
 Word = Any  # an unsigned 64-bit number
 
 # What a stream is for. One seed gives unrelated streams, so training never meets the pieces of a seeded game.
-PIECES, DICE, TRAINING, SPLITTING = range(4)
+PIECES, DICE, TRAINING = range(3)
 
 
 @inlined

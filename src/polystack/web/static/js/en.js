@@ -85,7 +85,7 @@ export const en = {
   "end.crash": "The agent failed",
 
   "agent.manual": "You play this board yourself",
-  "agent.best": "The strongest agent for the rules in play",
+  "agent.best": "The strongest: it learned which boards are safest, or waste the least",
   "agent.ctr1": "A random column and rotation",
   "agent.ctr2": "Most full rows, then deepest, fewest holes, leftmost",
   "agent.ctr3": "Most full rows, then deepest, least cover, leftmost",

@@ -86,7 +86,7 @@ export const hu = {
   "end.crash": "Az ágens hibával leállt",
 
   "agent.manual": "Ezen a pályán te játszol",
-  "agent.best": "A legerősebb ágens ezekhez a szabályokhoz",
+  "agent.best": "A legerősebb: megtanulta, melyik állás biztonságos vagy gazdaságos",
   "agent.ctr1": "Véletlen oszlop és forgatás",
   "agent.ctr2": "Legtöbb teli sor, majd legmélyebb, legkevesebb lyuk, balra",
   "agent.ctr3": "Legtöbb teli sor, majd legmélyebb, legkisebb fedés, balra",

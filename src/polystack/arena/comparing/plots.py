@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
-from polystack.arena.lifetimes import LIMIT
-from polystack.arena.ranking import Standing, scores
+from polystack.arena.comparing.lifetimes import LIMIT
+from polystack.arena.comparing.ranking import Standing, scores
 from polystack.game.rules import Rules
 from polystack.kernels.layout import Array
 

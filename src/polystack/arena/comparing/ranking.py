@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from polystack.arena.lifetimes import LIMIT, OVERFLOW, Estimate, average, lines_per_piece, mean_lines
+from polystack.arena.comparing.lifetimes import LIMIT, OVERFLOW, Estimate, average, lines_per_piece, mean_lines
 from polystack.arena.runner import ENDS
 from polystack.arena.statistics import finite, mean_interval, paired_difference
 from polystack.game.rules import Rules

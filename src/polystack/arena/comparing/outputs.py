@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from polystack.arena.comparison import Comparison
-from polystack.arena.entrants import Entrant
-from polystack.arena.ranking import Games, Table
+from polystack.arena.comparing.comparison import Comparison
+from polystack.arena.comparing.entrants import Entrant
+from polystack.arena.comparing.ranking import Games, Table
 from polystack.arena.runner import ENDS, GAME
 from polystack.files import write_atomically, write_text
 from polystack.game.rules import rules_to_json
@@ -21,7 +21,7 @@ _VERDICTS = ENDS[2:]
 
 
 def write_outputs(folder: Path, comparison: Comparison, entrants: Mapping[str, Entrant], games: Games) -> None:
-    from polystack.arena.report import render_report  # Matplotlib is slow to import
+    from polystack.arena.comparing.report import render_report  # Matplotlib is slow to import
 
     write_text(folder / "comparison.json", json.dumps(comparison.to_json(), indent=2, allow_nan=False) + "\n")
     tables: dict[Any, Table] = {"all" if comparison.by_width else comparison.rules.width: comparison}

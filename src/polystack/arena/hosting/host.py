@@ -25,7 +25,7 @@ from polystack.arena.runner import ENDS, GAME, blank_results
 from polystack.errors import AgentError, InputError
 from polystack.game.rules import Rules, rules_to_json
 
-_START = "import sys; sys.path[:] = sys.argv[3:]; from polystack.arena.guest import main; main(*sys.argv[1:3])"
+_START = "import sys; sys.path[:] = sys.argv[3:]; from polystack.arena.hosting.guest import main; main(*sys.argv[1:3])"
 _OWN_SECONDS = 120.0  # for what is not the agent's doing, such as starting Python and compiling the engine
 _OWN_MEMORY_MB = 512
 _UNLIMITED_MB = 10**9

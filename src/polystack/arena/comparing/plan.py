@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from polystack.agents.limits import Limits
-from polystack.arena.lifetimes import shortest_sound_cap
+from polystack.arena.comparing.lifetimes import shortest_sound_cap
 from polystack.errors import InputError
 from polystack.game.game import choose_seed
 from polystack.game.rules import Rules, rules_to_json, whole_number

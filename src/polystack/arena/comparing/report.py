@@ -7,8 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from polystack.arena import plots
-from polystack.arena.comparison import (
+from polystack.arena.comparing import plots
+from polystack.arena.comparing.comparison import (
     TEXT_COLUMNS,
     Comparison,
     Grid,
@@ -19,8 +19,8 @@ from polystack.arena.comparison import (
     title,
     verdict,
 )
-from polystack.arena.entrants import Entrant
-from polystack.arena.ranking import Games, Pair, Table, scores
+from polystack.arena.comparing.entrants import Entrant
+from polystack.arena.comparing.ranking import Games, Pair, Table, scores
 from polystack.game.rules import Rules
 from polystack.kernels.layout import Array
 
@@ -44,7 +44,7 @@ def render_report(comparison: Comparison, entrants: Mapping[str, Entrant], games
             if isinstance(entrants[name].spec, str):
                 choices.append((label, replay_command(entrants[name], rules, pieces), *_extremes(records, rules)))
     sections += [_faults(comparison), _replays(choices, comparison.plan.seeds)]
-    page = Template(files("polystack.arena").joinpath("report.html").read_text("utf-8"))
+    page = Template(files("polystack.arena.comparing").joinpath("report.html").read_text("utf-8"))
     return page.substitute(title=escape(title(comparison)), sections="\n".join(sections))
 
 

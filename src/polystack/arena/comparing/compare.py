@@ -9,17 +9,17 @@ from typing import Any
 
 from polystack.agents.base import CompiledAgent
 from polystack.agents.limits import DEFAULT_LIMITS, Limits
-from polystack.arena.comparison import Comparison, Fault
-from polystack.arena.entrants import Entrant, gather
+from polystack.arena.comparing.comparison import Comparison, Fault
+from polystack.arena.comparing.entrants import Entrant, gather
+from polystack.arena.comparing.outputs import write_outputs
+from polystack.arena.comparing.plan import Plan, check_same_settings, make_plan
+from polystack.arena.comparing.ranking import rank
+from polystack.arena.comparing.schedule import Backlog, play_all
+from polystack.arena.comparing.store import Store, holds_store
+from polystack.arena.comparing.work import Job, inspect_hosted, load_here, needs_host
 from polystack.arena.executors import Executor, InlineExecutor, open_executor
 from polystack.arena.fingerprints import changed_part, of_object
-from polystack.arena.outputs import write_outputs
-from polystack.arena.plan import Plan, check_same_settings, make_plan
-from polystack.arena.ranking import rank
 from polystack.arena.runner import play_seeds
-from polystack.arena.schedule import Backlog, play_all
-from polystack.arena.store import Store, holds_store
-from polystack.arena.work import Job, inspect_hosted, load_here, needs_host
 from polystack.errors import InputError
 from polystack.game.rules import Rules
 

@@ -3,11 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 
+from polystack.arena.comparing.plan import TRIAL_GAMES
+from polystack.arena.comparing.store import Store
+from polystack.arena.comparing.work import Job, play_batch
 from polystack.arena.executors import Executor
-from polystack.arena.plan import TRIAL_GAMES
 from polystack.arena.runner import ENDS, Results, blank_results
-from polystack.arena.store import Store
-from polystack.arena.work import Job, play_batch
 
 _BATCH_SECONDS = 0.5
 _LARGEST_BATCH = 50_000

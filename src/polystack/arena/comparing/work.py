@@ -11,10 +11,10 @@ from polystack.agents.base import Agent, CompiledAgent
 from polystack.agents.builtin import BUILT_IN
 from polystack.agents.limits import Limits
 from polystack.agents.loading import PROGRAM_PREFIX, load_agent
-from polystack.arena.entrants import Entrant
+from polystack.arena.comparing.entrants import Entrant
 from polystack.arena.executors import Slot
 from polystack.arena.fingerprints import INSTALLED, Fingerprint, changed_part, of_object
-from polystack.arena.host import Host
+from polystack.arena.hosting.host import Host
 from polystack.arena.runner import ENDS, Results, blank_results, play_seeds
 from polystack.errors import AgentError, InputError
 from polystack.game.rules import Rules

@@ -1,4 +1,4 @@
-"""The process that runs a user's agent for `arena.host`. Each line of JSON on its input gets one in answer."""
+"""The process that runs a user's agent for `arena.hosting.host`. Each line of JSON on its input gets one in answer."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from polystack.errors import InputError
 
 def main(folder: str, shared_file: str) -> None:
     _leave_a_guard()
-    from polystack.arena.guest_games import Guest  # only now, so that the guard stays small
+    from polystack.arena.hosting.guest_games import Guest  # only now, so that the guard stays small
 
     os.chdir(folder)
     # The agent gets neither end of the conversation, whatever it prints or reads.

@@ -11,9 +11,9 @@ from rich import box
 from rich.console import Console, Group
 from rich.text import Text
 
-from polystack.arena.lifetimes import shortest_sound_cap
-from polystack.arena.plan import TRIAL_GAMES, Plan
-from polystack.arena.ranking import Pair, Standing, Table
+from polystack.arena.comparing.lifetimes import shortest_sound_cap
+from polystack.arena.comparing.plan import TRIAL_GAMES, Plan
+from polystack.arena.comparing.ranking import Pair, Standing, Table
 from polystack.errors import printable
 from polystack.game.rules import Rules, rules_to_json
 

@@ -1,0 +1,1 @@
+"""Running a user's agent in a process of its own."""
