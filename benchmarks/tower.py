@@ -11,7 +11,7 @@ from polystack import Game, Rules
 from polystack.agents.greedy import excess_curves
 from polystack.agents.loading import load_agent
 from polystack.arena.runner import play_seeds
-from polystack.arena.statistics import mean_interval, paired_difference
+from polystack.arena.statistics import Interval, mean_interval, paired_difference
 
 AGENTS = ("best", "greedy")
 HEADLINE_WIDTHS = (7, 8, 10, 12, 16, 24, 32)
@@ -22,7 +22,7 @@ def shown(values: np.ndarray, digits: int = 2) -> str:
     return f"{mean:.{digits}f} ± {(high - low) / 2:.{digits}f}"
 
 
-def measure_width(width: int, seed: int, scale: float) -> tuple[str, list[np.ndarray]]:
+def measure_width(width: int, seed: int, scale: float) -> tuple[str, list[Interval]]:
     """A row of the table, and each agent's excess after 1,000 pieces."""
     agents = [load_agent(name, Rules("tower", width=width)) for name in AGENTS]
     games = max(2, round(scale * (1000 if width <= 8 or width in HEADLINE_WIDTHS else 100)))
@@ -34,14 +34,14 @@ def measure_width(width: int, seed: int, scale: float) -> tuple[str, list[np.nda
         cells.append(
             f"{ours.mean():.2f} / {theirs.mean():.2f}" + ("" if high < 0 else " (worse)" if low > 0 else " (tie)")
         )
-    return f"| {' | '.join(cells)} |", [each[:, -1] for each in curves]
+    return f"| {' | '.join(cells)} |", [mean_interval(each[:, -1]) for each in curves]
 
 
-def plot(path: str, widths: list[int], finals: list[list[np.ndarray]]) -> None:
+def plot(path: str, widths: list[int], finals: list[list[Interval]]) -> None:
     figure = Figure((8, 4), dpi=110, layout="constrained")
     axes = figure.subplots()
     for index, name in enumerate(AGENTS):
-        mean, low, high = np.array([mean_interval(each[index]) for each in finals]).T
+        mean, low, high = np.array([each[index] for each in finals]).T
         axes.errorbar(widths, mean, [mean - low, high - mean], marker="os"[index], markersize=4, label=name)
     axes.set(yscale="log", xlabel="width", ylabel="mean excess rows after 1,000 pieces")
     axes.set_yticks(ticks := [1, 2, 5, 10, 20, 50, 100, 200], map(str, ticks))

@@ -47,7 +47,7 @@ def ready_to_play(model: Model, rules: Rules) -> Model:
         stages = [Stage(3, 10, 6.0), Stage(1, 1, 0.0, float(np.quantile(costs, 0.9)))]
     else:
         risky = float(np.quantile(costs, 0.97))
-        stages = [Stage(4, 9, 7.0), Stage(5, 2, 1.2, risky), Stage(3, 2, 0.5, risky + 2)]
+        stages = [Stage(4, 9, 7.0), Stage(5, 2, 1.2, risky), Stage(3, 2, 0.5, risky + 2.6)]
     return replace(model, stages=stages)
 
 
