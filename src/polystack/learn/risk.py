@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from polystack.agents.best import general_agent
 from polystack.agents.greedy import TRAINING_SEEDS
 from polystack.agents.learned.agent import LearnedAgent
 from polystack.agents.learned.model import Model, Stage
 from polystack.agents.learned.untrained import RISK_SCREENING, risk_model
-from polystack.arena.runner import advance
+from polystack.arena.runner import advance, play_seeds
 from polystack.arena.splitting import estimate_lifetime
 from polystack.game.game import Game
 from polystack.game.rules import Rules
@@ -16,9 +17,10 @@ from polystack.learn.fitting import CURVE_POINTS, Fitting, Recipe
 from polystack.learn.job import Job, Outcome
 
 _UNITS = 64
-_LOW = 12  # rows; play on a taller board needs a harder push to reach the top
-_LOW_RECIPE = Recipe(rate=0.6, discount=0.98, most_tilt=1.5, first_discount=0.94)
-_TALL_RECIPE = Recipe(rate=0.8, discount=0.95, most_tilt=2.2)
+_LOW = 12  # rows
+_PROBE_MOVES = 20_000
+_MORTAL_RECIPE = Recipe(rate=0.6, discount=0.98, most_tilt=1.5, first_discount=0.94)
+_LASTING_RECIPE = Recipe(rate=0.8, discount=0.95, most_tilt=2.2)  # play needs a harder push to reach the top
 _CURVE_SHARE = 0.08  # of the time goes to the learning curve
 
 
@@ -30,20 +32,28 @@ def train_risk(job: Job) -> Outcome:
         lines = estimate_lifetime(LearnedAgent("", rules, model), TRAINING_SEEDS, seconds, workers=job.workers).lines
         return lines and lines.mean
 
-    recipe = _LOW_RECIPE if (rules.height or 0) <= _LOW else _TALL_RECIPE
+    recipe = _MORTAL_RECIPE if _deaths_are_common(rules) else _LASTING_RECIPE
     fitting = Fitting(job, risk_model(rules, _UNITS), recipe, score)
     model = ready_to_play(fitting.run(), rules)
     return Outcome(model, fitting.state.curve, "estimated mean lines, without look-ahead")
 
 
+def _deaths_are_common(rules: Rules) -> bool:
+    """They are on a low board, and wherever the best general agent soon dies."""
+    if (rules.height or 0) <= _LOW:
+        return True
+    probe = play_seeds(general_agent(rules.replace(max_pieces=_PROBE_MOVES)), range(TRAINING_SEEDS, TRAINING_SEEDS + 3))
+    return bool((probe.games["pieces"] < _PROBE_MOVES).all())
+
+
 def ready_to_play(model: Model, rules: Rules) -> Model:
     """Spend little on safe moves and more on risky ones.
 
-    A tall board gets a wider screen in danger, but no look-ahead. It would add to a life that already outlasts any
+    Where deaths are rare, danger gets a wider screen but no look-ahead. It would add to a life that already outlasts any
     run, and make that life some 25 times dearer to estimate.
     """
     costs = _ordinary_costs(model, rules)
-    if (rules.height or 0) > _LOW:
+    if not _deaths_are_common(rules):
         stages = [Stage(3, 10, 6.0), Stage(1, 1, 0.0, float(np.quantile(costs, 0.9)))]
     else:
         risky = float(np.quantile(costs, 0.97))

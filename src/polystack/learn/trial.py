@@ -1,11 +1,14 @@
 """The closing test of a trained agent against the best general one, on pieces that training has not met."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from polystack.agents.base import Agent
 from polystack.agents.best import general_agent
 from polystack.agents.greedy import greedy_with, tune
+from polystack.agents.learned.agent import LearnedAgent
 from polystack.agents.learned.model import has_usual_pieces
+from polystack.agents.learned.untrained import RISK_SCREENING
 from polystack.arena.runner import play_seeds
 from polystack.arena.splitting import estimate_lifetime
 from polystack.arena.statistics import Difference, Interval, mean_interval, paired_difference
@@ -24,9 +27,13 @@ def closing_trial(agent: Agent, seed: int, training_seconds: float, workers: int
     """Takes about a tenth of the time that the training took."""
     if agent.rules.clears:
         seconds = min(60.0, max(1.0, training_seconds / 20))
+        measure = "estimated mean lines"
+        if isinstance(agent, LearnedAgent) and agent.model.stages[-1].breadth > 1:  # too dear to estimate in passing
+            agent = LearnedAgent(agent.name, agent.rules, replace(agent.model, stages=[RISK_SCREENING]))
+            measure += ", without the look-ahead that it plays with"
         rivals = [agent, general_agent(agent.rules)]
         lines = [(each.name, estimate_lifetime(each, seed, seconds, workers=workers).lines) for each in rivals]
-        return Trial("estimated mean lines", True, lines, None)
+        return Trial(measure, True, lines, None)
     rules, games = agent.rules, int(min(MOST_GAMES, max(10, training_seconds)))
     rivals = [agent, general_agent(rules) if has_usual_pieces(rules) else greedy_with(rules, tune(rules, games))]
     played = [play_seeds(each, range(seed, seed + games), threads=workers).games for each in rivals]
