@@ -41,7 +41,7 @@ def test_intervals_cover_the_mean_lifetime(count, cap):
 
 
 @pytest.mark.parametrize(
-    ("law", "count"), [(stats.norm(400, 3), 10), (stats.expon(400, 20), 30), (stats.poisson(0.2), 300)], ids=str
+    ("law", "count"), [(stats.norm(400, 3), 10), (stats.expon(400, 20), 30), (stats.poisson(0.2), 300)]
 )
 def test_intervals_cover_the_mean_of_other_scores(law, count):
     intervals, truth = map(mean_interval, law.rvs((SAMPLES, count), random_state=2)), law.mean()

@@ -38,7 +38,7 @@ from polystack.kernels.layout import ACTION, MAX_PLACEMENTS, MAX_WIDTH, Array
 from polystack.kernels.splitting import choose_all, copy_states, step_all
 
 _LEVEL_WIDTH = 0.5  # in the guide's log risk
-_BOARDS_PER_LEVEL = 14
+_BOARDS_PER_LEVEL, _ROUGH_BOARDS_PER_LEVEL = 14, 4
 _SETTLING_ROUNDS_PER_CELL = 2  # eight times the pieces that would fill the board
 _BATCHES = 20
 _CHOSEN_AT_ONCE = 512  # boards between looks at the clock
@@ -56,16 +56,21 @@ def estimate_lifetime(
     *,
     workers: int = 1,
     rounds: int | None = None,
+    rough: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> Estimate:
-    """Run for some seconds, or at most `rounds` pieces. The agent's move must depend only on the board and piece."""
+    """Run for some seconds, or at most `rounds` pieces. The agent's move must depend only on the board and piece.
+
+    A `rough` run has fewer boards and settles for less long. It gives a first figure in a seventh of the moves.
+    """
     if agent.rules.height is None:
         raise InputError("a tower never overflows, so it has no lifetime; use rules that clear rows")
     guide, generators = _guide(agent), np.random.default_rng(seed).spawn(workers)
+    boards = _ROUGH_BOARDS_PER_LEVEL if rough else _BOARDS_PER_LEVEL
     if isinstance(agent, CompiledAgent):
-        populations = [_Population(agent.fork(), guide.fork(), generator) for generator in generators]
+        populations = [_Population(agent.fork(), guide.fork(), generator, boards) for generator in generators]
     else:
-        populations = [_Population(agent, guide, generators[0])]
+        populations = [_Population(agent, guide, generators[0], boards)]
     for population in populations:
         population.step(lambda: True)  # compiles, off the clock
     started, stopping = time.monotonic(), threading.Event()
@@ -87,7 +92,7 @@ def estimate_lifetime(
                 other.result()
         finally:
             stopping.set()
-    settling = _SETTLING_ROUNDS_PER_CELL * agent.rules.width * agent.rules.height
+    settling = _SETTLING_ROUNDS_PER_CELL * agent.rules.width * agent.rules.height // (2 if rough else 1)
     return Estimate(_ratio([each.flows for each in populations], settling), sum(each.moves for each in populations))
 
 
@@ -132,13 +137,14 @@ def _lane_of_action(rules: Rules) -> Array:
 
 
 class _Population:
-    def __init__(self, agent: Agent, guide: LearnedAgent, generator: np.random.Generator) -> None:
+    def __init__(self, agent: Agent, guide: LearnedAgent, generator: np.random.Generator, per_level: int) -> None:
+        self._per_level = per_level
         self.flows: list[tuple[float, float]] = []  # for each round: the weighted lines and deaths
         self.moves = 0
         self._agent, self._guide, self._random = agent, guide, generator
         self._lane_of = _lane_of_action(agent.rules)
-        self._states = empty_states(agent.rules, _BOARDS_PER_LEVEL)
-        self._weights = np.full(_BOARDS_PER_LEVEL, 1 / _BOARDS_PER_LEVEL)
+        self._states = empty_states(agent.rules, self._per_level)
+        self._weights = np.full(self._per_level, 1 / self._per_level)
 
     def step(self, in_time: Callable[[], bool]) -> bool:
         """Give every board a piece and resample, unless time runs out first."""
@@ -182,10 +188,8 @@ class _Population:
         _, level_of = np.unique(levels[order], return_inverse=True)
         totals = np.bincount(level_of, self._weights[order])
         ends = np.cumsum(self._weights[order] / totals[level_of])  # level k spans k to k + 1
-        spots = (
-            np.arange(_BOARDS_PER_LEVEL) + self._random.uniform(1e-9, 1 - 1e-9, (len(totals), 1))
-        ) / _BOARDS_PER_LEVEL
+        spots = (np.arange(self._per_level) + self._random.uniform(1e-9, 1 - 1e-9, (len(totals), 1))) / self._per_level
         parents = order[np.searchsorted(ends, (spots + np.arange(len(totals))[:, None]).ravel())]
         states = np.empty(len(parents), self._states.dtype)
         copy_states(self._states, parents, states)
-        self._states, self._weights = states, np.repeat(totals / _BOARDS_PER_LEVEL, _BOARDS_PER_LEVEL)
+        self._states, self._weights = states, np.repeat(totals / self._per_level, self._per_level)

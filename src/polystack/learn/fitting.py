@@ -93,14 +93,17 @@ class Fitting:
                     job.progress(state.seconds, f"{state.rounds * ROUND_MOVES:,} moves, error {error:.3f}")
                     if (due := int(self._done() * CURVE_POINTS)) > points:
                         points = due
-                        if (score := self._score(self._snapshot().quantised())) is not None:
-                            state.curve.append((state.seconds, score))
+                        self._add_point()
                     if state.seconds - saved > CHECKPOINT_SECONDS:
                         saved = state.seconds
                         self._save()
         finally:
             self._save()
         return self._snapshot().quantised()
+
+    def _add_point(self) -> None:
+        if (score := self._score(self._snapshot().quantised())) is not None:
+            self.state.curve.append((self.state.seconds, score))
 
     def _done(self) -> float:
         job, state = self._job, self.state

@@ -19,7 +19,7 @@ def plot_curve(path: Path, curve: Curve, score_name: str, rules: Rules) -> None:
     elif 0 < 10 * min(scores) < max(scores):
         axes.set_yscale("log")
     axes.set(title=str(rules), xlabel="minutes of training", ylabel=score_name)
-    axes.set_xlim(left=0)
+    axes.set_xlim(0, 1.03 * curve[-1][0] / 60 if curve else 1)
     axes.grid(color="#e4e4e4")
     axes.spines[["top", "right"]].set_visible(False)
     with write_atomically(path) as file:

@@ -29,7 +29,8 @@ def train_risk(job: Job) -> Outcome:
 
     def score(model: Model) -> float | None:
         seconds = 0 if job.moves else job.seconds * _CURVE_SHARE / CURVE_POINTS
-        lines = estimate_lifetime(LearnedAgent("", rules, model), TRAINING_SEEDS, seconds, workers=job.workers).lines
+        agent = LearnedAgent("", rules, model)
+        lines = estimate_lifetime(agent, TRAINING_SEEDS, seconds, workers=job.workers, rough=True).lines
         return lines and lines.mean
 
     recipe = _MORTAL_RECIPE if _deaths_are_common(rules) else _LASTING_RECIPE
