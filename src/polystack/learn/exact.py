@@ -16,7 +16,7 @@ from polystack.kernels.layout import MAX_PLACEMENTS, Array, new_scratch
 from polystack.kernels.views import MAX_INPUTS
 from polystack.learn.job import CHECKPOINT_SECONDS, Checkpoint, Job, Outcome, resumed
 
-BOUNDS = {3: 32, 4: 24, 5: 16, 6: 9}  # by width; larger ones gain nothing at 3 and 4, and do not fit at 5 and 6
+BOUNDS = {3: 32, 4: 24, 5: 16, 6: 8}  # by width; larger ones gain nothing at 3 and 4, and do not fit at 5 and 6
 
 _MOST_MOVES = 80_000_000  # in the table of successors, at 6 bytes each
 _MOVES_PER_SECOND = 600_000  # what can be solved in a second of budget
