@@ -1,6 +1,7 @@
 import io
 import json
 import logging
+import signal
 import sys
 from typing import NamedTuple
 
@@ -14,6 +15,9 @@ settings.register_profile(
     "polystack", deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("polystack")
+
+# A run that was started in the background inherits an ignored Ctrl-C, and would pass that on to the commands it tests.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Run(NamedTuple):

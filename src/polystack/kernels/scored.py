@@ -193,13 +193,18 @@ def _compile_rating(function: Any, pack: Any, wants_board: bool, policy_type: An
         afterstate = inlined(lambda policy, n: pack(policy.features[:, n], None, None))
 
     @helper
+    def attempt(policy: Scored, lane: int) -> None:
+        """Apart from `rate`: on Python 3.13, Numba mishandles an error raised after a `try` in the same function."""
+        try:
+            policy.scores[lane] = function(afterstate(policy, lane))
+        except Exception:
+            policy.scores[lane] = np.nan
+
+    @helper
     def rate(policy: Scored, count: int) -> None:
         for lane in range(count):
             if not policy.loses[lane]:
-                try:
-                    policy.scores[lane] = function(afterstate(policy, lane))
-                except Exception:
-                    policy.scores[lane] = np.nan
+                attempt(policy, lane)
                 if np.isnan(policy.scores[lane]):
                     report(policy, lane)
 
