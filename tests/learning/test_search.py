@@ -101,6 +101,11 @@ def test_at_other_heights_best_picks_a_move_that_fits(height):
         game.play(dice.choice(game.legal_moves()))
 
 
+def test_the_next_taller_model_stands_in():
+    assert [shipped_model(Rules(height=height)).height for height in (4, 10, 11, 20, 60)] == [10, 10, 20, 20, 20]
+    assert shipped_model(Rules(width=11)) is None
+
+
 @pytest.mark.parametrize("width", [5, 10, 32])
 def test_best_fills_a_pit_far_deeper_than_its_bound(width):
     rules = Rules("tower", width=width)
