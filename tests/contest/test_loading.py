@@ -69,15 +69,15 @@ def test_broken_weights_files(text, reason):
 
 
 def test_python_agents_by_file_and_by_module():
-    Path("bots").mkdir()
-    Path("bots/column_helper.py").write_text("COLUMN = 3")
-    Path("bots/my bot.py").write_text(
+    Path("players").mkdir()
+    Path("players/column_helper.py").write_text("COLUMN = 3")
+    Path("players/my bot.py").write_text(
         "import dataclasses\nfrom column_helper import COLUMN\n@dataclasses.dataclass\nclass Bot:\n"
         "    turn: 'int'\n    def move(self, board, piece): return [COLUMN, self.turn]\nbot = Bot(90)"
     )
-    Path("bots/leftmost.py").write_text("def move(board, piece): return board.legal_moves(piece)[0]")
-    assert load_agent("bots/my bot.py:bot.move", RULES).choose(Board(RULES), "i") == (3, 90)
-    assert load_agent("bots.leftmost:move", RULES).choose(Board(RULES), "i") == (1, 0)
+    Path("players/leftmost.py").write_text("def move(board, piece): return board.legal_moves(piece)[0]")
+    assert load_agent("players/my bot.py:bot.move", RULES).choose(Board(RULES), "i") == (3, 90)
+    assert load_agent("players.leftmost:move", RULES).choose(Board(RULES), "i") == (1, 0)
 
 
 def test_a_function_gets_a_copy_and_prints_to_standard_error(capsys):

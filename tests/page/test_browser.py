@@ -100,6 +100,7 @@ def test_the_tower_is_chosen_in_the_dialog_and_its_view_follows_the_top(visit):
     tab.page.get_by_label("Pieces (ojlszit)").fill("")
     tab.press("Enter")
     expect(tab.page.locator("#settings")).to_be_hidden()
+    tab.until("b.controller === 'best'")  # the new match has come
     tab.page.click("#pause")
     tab.until("frame.result?.final")
     board = played("ctr1", Rules("tower", width=8, max_pieces=300), 9)
