@@ -7,7 +7,7 @@ machine code behind. The cache folder is therefore named after the contents of a
 import hashlib
 import os
 import pickle
-import sys
+import secrets
 import tempfile
 from contextlib import suppress
 from functools import cache
@@ -17,9 +17,6 @@ from typing import Any
 import numba
 import platformdirs
 from numba.core.caching import FunctionCache
-
-if sys.platform != "win32":
-    import fcntl
 
 
 def _source_digest() -> str:
@@ -54,10 +51,10 @@ class _KernelCache(FunctionCache):
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        """Two processes that saved at once could give one file to two signatures. A full disk only costs time."""
-        with suppress(OSError, EOFError, pickle.UnpicklingError), Path(self.cache_path, "lock").open("w") as lock:
-            if sys.platform != "win32":
-                fcntl.flock(lock, fcntl.LOCK_EX)
+        """Numba numbers its files, so two processes that saved at once could give one file to two signatures. With
+        random names such a race, like a full disk, only costs a later compilation."""
+        self._cache_file._data_name = lambda number: f"{secrets.token_hex(8)}.nbc"
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
             super().save_overload(signature, compiled)
 
 
