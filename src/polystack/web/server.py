@@ -25,7 +25,10 @@ def listen(host: str, port: int | None) -> socket.socket:
     """A listening socket. With no port asked for it takes the usual one, or any if that is busy."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+        listener = socket.create_server((host, USUAL_PORT if port is None else port), family=family)
+        # Connections inherit this. Without it, a key's answer waits up to 40 ms for the last frame's acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) != errno.EADDRINUSE:
             raise InputError(f"cannot listen on {host}: {getattr(error, 'strerror', error)}") from None
