@@ -94,7 +94,7 @@ export const en = {
   "agent.dellacherie": "Dellacherie's six hand-set weights",
   "agent.bcts": "Thiery and Scherrer's eight weights, by cross-entropy search",
   "agent.dt10": "Nine weights that Gabillon and others learned on 10 × 10",
-  "agent.dt20": "The nine weights of theirs that did best on 10 × 20",
+  "agent.dt20": "Nine learned weights: the published record on 10 × 20",
   "agent.greedy": "Least waste, bumpiness and landing height",
   "agent.own": "Your own agent, loaded afresh for each game",
   "agent.program": "Your own program, playing through the text protocol",
