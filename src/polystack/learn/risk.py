@@ -28,7 +28,8 @@ def train_risk(job: Job) -> Outcome:
     rules = job.rules.replace(max_pieces=None)
 
     def score(model: Model) -> float | None:
-        seconds = 0 if job.moves else job.seconds * _CURVE_SHARE / CURVE_POINTS
+        least = min(0.3, job.seconds / 50)  # a short run gives more of its time, or its curve would be empty
+        seconds = 0 if job.moves else max(least, job.seconds * _CURVE_SHARE / CURVE_POINTS)
         agent = LearnedAgent("", rules, model)
         lines = estimate_lifetime(agent, TRAINING_SEEDS, seconds, workers=job.workers, rough=True).lines
         return lines and lines.mean
