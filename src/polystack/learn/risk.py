@@ -52,7 +52,7 @@ def ready_to_play(model: Model, rules: Rules) -> Model:
     """Spend little on safe moves and more on risky ones.
 
     Where deaths are rare, danger gets a wider screen but no look-ahead. It would add to a life that already outlasts any
-    run, and make that life some 25 times dearer to estimate.
+    run, and make that life several times dearer to estimate.
     """
     costs = _ordinary_costs(model, rules)
     if not _deaths_are_common(rules):
