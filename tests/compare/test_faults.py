@@ -9,6 +9,8 @@ import pytest
 
 from polystack.agents.limits import Limits
 from polystack.arena.comparing.compare import compare
+from polystack.arena.comparing.schedule import play_all
+from polystack.arena.executors import Executor
 from polystack.errors import InputError
 from polystack.game.rules import Rules
 
@@ -86,6 +88,26 @@ def test_a_program_that_always_hangs_forfeits_after_three_games(stored):
     assert result.ranking[0].faults == {"timeout": 500}
     assert len(Path("starts").read_text()) <= 3
     assert sum("not played" in message for (message,) in stored("run", "message")) == 497
+
+
+@pytest.mark.parametrize("games", [2, 10])
+def test_timeouts_that_come_in_together_end_the_run(games, monkeypatch):
+    collect = Executor.collect
+
+    def collect_all(executor):
+        finished = []
+        while executor.pending:
+            finished += collect(executor)
+        assert finished, "it waits for games that no one plays"
+        return finished
+
+    def in_step(executor, *arguments):
+        executor.collect = lambda: collect_all(executor)
+        play_all(executor, *arguments)
+
+    monkeypatch.setattr("polystack.arena.comparing.compare.play_all", in_step)
+    result = compare([write_program("hangs.sh", "sleep 600")], TOWER, games=games, workers=2, limits=Limits(0, 0.3))
+    assert result.ranking[0].faults == {"timeout": games}
 
 
 def test_a_python_agent_that_kills_or_hangs_its_worker_loses_only_that_game(bots):

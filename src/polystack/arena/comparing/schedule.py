@@ -54,8 +54,8 @@ class Backlog:
         self._on_trial = len(ends) < len(self._trial) and bool((ends == _TIMEOUT).all())
         if len(ends) == len(self._trial) and (ends == _TIMEOUT).all():
             self._store.add((self.entry, _forfeits(stretch)) for stretch in self._stretches)
+            self.left -= sum(map(len, self._stretches))  # trial games that were stored together may not be noted yet
             self._stretches.clear()
-            self.left = 0
 
 
 def _forfeits(seeds: range) -> Results:
