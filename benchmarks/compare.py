@@ -9,8 +9,8 @@ import sys
 import tempfile
 import time
 
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import play_seeds
+from polystack.agents.sources import load_agent
+from polystack.arena.running.series import play_seeds
 from polystack.game.rules import Rules
 
 AGENTS = ["ctr1", "ctr2", "ctr3", "ctr4", "ctr5"]
@@ -23,7 +23,7 @@ def bare(games: int, workers: int) -> tuple[float, float]:
         play_seeds(agent, range(1))
     wall, cpu = time.perf_counter(), time.process_time()
     for agent in agents:
-        play_seeds(agent, range(1, games + 1), threads=workers)
+        play_seeds(agent, range(1, games + 1), workers=workers)
     return time.perf_counter() - wall, time.process_time() - cpu
 
 

@@ -6,12 +6,13 @@ drawn from the capped pool. Two samples from one pool stand for two equally stro
 
 import numpy as np
 
-from polystack.agents.loading import load_agent
-from polystack.arena.comparing.lifetimes import LIMIT, mean_lines
-from polystack.arena.comparing.ranking import scores
-from polystack.arena.runner import play_seeds
+from polystack.agents.sources import load_agent
+from polystack.arena.comparing.lifetimes import mean_lines
+from polystack.arena.running.series import play_seeds
 from polystack.arena.statistics import mean_interval, paired_difference
+from polystack.game.records import LIMIT
 from polystack.game.rules import Rules
+from polystack.game.scoring import scoring_of
 
 SAMPLES = 2000
 SIZES = (10, 30, 100, 1000)
@@ -25,7 +26,7 @@ CASES = [  # agent, rules, games in the pool, caps
 
 
 def pool(agent: str, rules: Rules, games: int) -> np.ndarray:
-    return play_seeds(load_agent(agent, rules), range(games), threads=2).games
+    return play_seeds(load_agent(agent, rules), range(games), workers=2).games
 
 
 def rates(games: np.ndarray, rules: Rules, truth: float, size: int) -> str:
@@ -34,7 +35,9 @@ def rates(games: np.ndarray, rules: Rules, truth: float, size: int) -> str:
         one, other = games[dice.integers(len(games), size=(2, size))]
         estimate = mean_lines(one, rules) if rules.clears else mean_interval(one["height"])
         covered += estimate.low <= truth <= estimate.high
-        split += paired_difference(scores(one, rules) - scores(other, rules)).settled
+        split += paired_difference(
+            scoring_of(rules).within_limit(one, rules) - scoring_of(rules).within_limit(other, rules)
+        ).settled
     return f"{covered / SAMPLES:.1%} / {split / SAMPLES:.1%}"
 
 

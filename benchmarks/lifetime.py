@@ -3,8 +3,8 @@
 import argparse
 
 from polystack import Rules
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import play_seeds
+from polystack.agents.sources import load_agent
+from polystack.arena.running.series import play_seeds
 from polystack.arena.splitting import estimate_lifetime
 from polystack.arena.statistics import Interval, mean_interval
 
@@ -21,7 +21,7 @@ def main() -> None:
     for height, games in [(10, 2000), (12, 500)]:
         for name in ("dellacherie", "bcts", "dt10"):
             agent = load_agent(name, Rules(height=height))
-            played = play_seeds(agent, range(options.seed, options.seed + games), threads=2).games["lines"]
+            played = play_seeds(agent, range(options.seed, options.seed + games), workers=2).games["lines"]
             estimate = estimate_lifetime(agent, options.seed, float("inf"), rounds=options.rounds).lines
             print(
                 f"| `{name}` | 10 x {height} | {games:,} | {shown(mean_interval(played))} | {shown(estimate)} |",

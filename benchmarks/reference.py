@@ -5,10 +5,10 @@ import math
 import sys
 from typing import NamedTuple
 
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import play_seeds
+from polystack.agents.sources import load_agent
+from polystack.arena.running.executors import count_workers
+from polystack.arena.running.series import play_seeds
 from polystack.arena.statistics import mean_interval
-from polystack.cli.options import count_workers
 from polystack.game.rules import Rules
 
 TOLERANCE = 3  # standard errors of the difference
@@ -38,7 +38,7 @@ REFERENCES = [
 
 def check(reference: Reference, seed: int, scale: float) -> bool:
     seeds = range(seed, seed + max(2, round(reference.games * scale)))
-    lines = play_seeds(load_agent(reference.agent, reference.rules), seeds, threads=count_workers(None)).games["lines"]
+    lines = play_seeds(load_agent(reference.agent, reference.rules), seeds, workers=count_workers(None)).games["lines"]
     mean, low, high = mean_interval(lines)
     z = (mean - reference.mean) / math.hypot(lines.std(ddof=1) / math.sqrt(len(lines)), reference.error)
     board, measured = f"{reference.rules.width} x {reference.rules.height}", f"{mean:,.1f} ({low:,.1f} to {high:,.1f})"

@@ -16,10 +16,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import play_seeds
+from polystack.agents.sources import load_agent
+from polystack.arena.running.series import play_seeds
 from polystack.game.rules import Rules
-from polystack.kernels.vector import LANES
+from polystack.kernels.core.vector import LANES
 
 CLASSIC = Rules("classic", max_pieces=50_000)
 BASELINE, DELLACHERIE, ONE_WORKER = "baseline.c", "dellacherie, 10 x 20", "1 worker (wall clock)"
@@ -31,7 +31,7 @@ def agent_speed(name: str, rules: Rules, games: int, threads: int = 1, clock=tim
 
     def measure() -> float:
         started = clock()
-        pieces = play_seeds(agent, range(games), threads=threads).games["pieces"].sum()
+        pieces = play_seeds(agent, range(games), workers=threads).games["pieces"].sum()
         return pieces / (clock() - started)
 
     return measure

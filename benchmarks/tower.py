@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from polystack import Game, Rules
 from polystack.agents.greedy import excess_curves
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import play_seeds
+from polystack.agents.sources import load_agent
+from polystack.arena.running.series import play_seeds
 from polystack.arena.statistics import Interval, mean_interval, paired_difference
 
 AGENTS = ("best", "greedy")

@@ -1,21 +1,25 @@
 """The library's way to load agents and play games. `polystack` itself exports these names."""
 
 import logging
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from numbers import Integral
 
 import numpy as np
 
-from polystack.agents import loading
+from polystack.agents import sources
 from polystack.agents.base import Agent
-from polystack.agents.loading import AgentSpec
-from polystack.arena.executors import MAX_WORKERS
-from polystack.arena.runner import ENDS, Results, play_game, play_seeds
-from polystack.errors import InputError
+from polystack.agents.sources import AgentSpec
+from polystack.arena.running.driver import Results, ignore, play_game
+from polystack.arena.running.executors import count_workers
+from polystack.arena.running.series import Series
+from polystack.checks import whole_number
+from polystack.errors import AgentError, InputError
 from polystack.game.game import Game, choose_seed
-from polystack.game.rules import Rules, whole_number
-from polystack.kernels.layout import Array
+from polystack.game.records import ENDS
+from polystack.game.rules import Rules, as_rules
+from polystack.kernels.core.layout import Array
 
 MAX_GAMES = 10**7
 
@@ -50,7 +54,7 @@ def load_agent(agent: AgentSpec = "best", rules: Rules | str = "classic") -> Age
     `agent` is a built-in name, a model or weights file, "module:callable", "file.py:callable", "cmd:COMMAND",
     a function `(board, piece) -> (column, degrees)`, or a `scorer`.
     """
-    return loading.load_agent(agent, rules if isinstance(rules, Rules) else Rules(rules))
+    return sources.load_agent(agent, as_rules(rules))
 
 
 def play(
@@ -66,29 +70,37 @@ def play(
 
     `agent` is an `Agent`, or what `load_agent` takes. The rules default to the `Agent`'s own, or else "classic".
     Strong agents all but never lose on a large board, so give those `max_pieces`. An agent's fault ends only its
-    game, and is kept in `Outcome.faults`, but a scorer's stops a run of seeds with an `AgentError`. Only built-in
-    agents, weights, models and scorers use several `workers`.
+    game, and is kept in `Outcome.faults`, but a scorer's stops a run of seeds with an `AgentError`. Python
+    functions and objects use one worker.
     """
     if isinstance(rules, Game):
-        if (games, seed, max_pieces) != (1, None, None):
+        if not (seed is None and max_pieces is None and isinstance(games, Integral) and games == 1):
             raise InputError("a Game has its own seed and rules, so games, seed and max_pieces do not go with it")
-        chosen, run = rules.rules, partial(play_game, game=rules)
-    else:
-        chosen = _choose_rules(agent, rules, max_pieces)
-        count, threads = whole_number("games", games, 1, MAX_GAMES), whole_number("workers", workers, 1, MAX_WORKERS)
-        first = choose_seed(seed, count)
-        run = partial(play_seeds, seeds=range(first, first + count), threads=threads)
-    player = load_agent(agent, chosen)
-    before = rules.board.pieces if isinstance(rules, Game) else 0
-    with nullcontext() if player is agent else player:
-        return _outcome(run(player), before)
-
-
-def _choose_rules(agent: AgentSpec, rules: Rules | str | None, max_pieces: int | None) -> Rules:
+        game, placed_before = rules, rules.board.pieces
+        with _loaded(agent, game.rules) as player:
+            return _outcome(play_game(player, game), placed_before)
     if rules is None:
         rules = agent.rules if isinstance(agent, Agent) else "classic"
-    chosen = rules if isinstance(rules, Rules) else Rules(rules)
-    return chosen if max_pieces is None else chosen.replace(max_pieces=max_pieces)
+    count = whole_number("games", games, 1, MAX_GAMES)
+    first = choose_seed(seed, count)
+    series, threads = (
+        Series(as_rules(rules, max_pieces=max_pieces), range(first, first + count)),
+        count_workers(workers),
+    )
+    with _loaded(agent, series.rules) as player:
+        series.play(player, partial(_stop_at_a_fault, series) if player.runs_in_kernels else ignore, threads)
+    return _outcome(series.results, 0)
+
+
+def _loaded(agent: AgentSpec, rules: Rules) -> AbstractContextManager[Agent]:
+    """The agent, which is closed afterwards unless it is the caller's own."""
+    player = sources.load_agent(agent, rules)
+    return nullcontext(player) if player is agent else player
+
+
+def _stop_at_a_fault(series: Series, *_: int) -> None:
+    if messages := list(series.results.faults.values()):
+        raise AgentError("crash", messages[0])
 
 
 def _outcome(results: Results, placed_before: int) -> Outcome:

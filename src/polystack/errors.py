@@ -31,15 +31,3 @@ class AgentError(PolystackError):
 
     def __str__(self) -> str:
         return self.message
-
-
-def printable(text: str) -> str:
-    """Someone else's text made safe for a terminal: control characters, but for line ends, are spelled out."""
-    if text.isprintable():
-        return text
-    return "".join(mark if mark.isprintable() or mark == "\n" else ascii(mark)[1:-1] for mark in text)
-
-
-def quoted(text: str, limit: int = 60) -> str:
-    """The start of someone else's text, in quotes and on one line."""
-    return repr(text[:limit]) + ("..." if len(text) > limit else "")

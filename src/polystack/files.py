@@ -1,28 +1,29 @@
 """Reading text as people save it, and writing files so that a failure loses nothing."""
 
-import codecs
 import json
 import os
 import secrets
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
-from polystack.errors import InputError, quoted
+import charset_normalizer
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+from polystack.cancellation import INTERRUPTIONS
+from polystack.checks import unique_keys
+from polystack.errors import InputError
+
+Parsed = TypeVar("Parsed")
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1250"]  # the last is what Hungarian Windows saves as "ANSI"
 
 
-def encoding_of(start: bytes) -> str:
-    """The encoding that a file's first bytes announce, or else UTF-8."""
-    return next((name for mark, name in _MARKS if start.startswith(mark)), "utf-8-sig")
+def encoding_of(data: bytes) -> str:
+    """Of a whole file, or of the start of a stream. The threshold lets drawings pass, which look unlike any language."""
+    found = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    return found.encoding if found else "utf_8"
 
 
 def read_bytes(path: Path, kind: str, limit: int) -> bytes:
@@ -30,38 +31,34 @@ def read_bytes(path: Path, kind: str, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"cannot read the {kind} {path}: {error.strerror}") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the {kind} {path}: {reason_of(error)}") from None
     if len(data) > limit:
         raise InputError(f"the {kind} {path} is larger than the limit of {limit:,} bytes")
     return data
 
 
-def read_text(path: Path, kind: str, limit: int = 1 << 20) -> str:
-    """A text file with LF line ends, whatever its line ends and encoding."""
-    return decode_text(read_bytes(path, kind, limit), f"the {kind} {path}")
+def reason_of(error: OSError | ValueError) -> str:
+    """Why a path could not be used. Python refuses some paths itself, with a `ValueError`."""
+    return getattr(error, "strerror", None) or str(error)
 
 
-def decode_text(data: bytes, source: str) -> str:
-    """What `read_text` makes of a file's bytes. `source` names them in errors."""
+def parse_file(path: Path, kind: str, parse: Callable[[str], Parsed], limit: int = 1 << 20) -> Parsed:
+    """What `parse` makes of a text file. An `InputError` from it gets the file's name."""
+    data = read_bytes(path, kind, limit)
     try:
-        text = data.decode(encoding_of(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1250", errors="replace")  # what Hungarian Windows saves as "ANSI"
+        return parse(decode_text(data))
+    except InputError as error:
+        raise InputError(f"{kind} {path}: {error}") from None
+
+
+def decode_text(data: bytes) -> str:
+    """Text with LF line ends and no invisible marks, whatever its line ends and encoding."""
+    text = data.decode(encoding_of(data), errors="replace")
     if "\0" in text:
-        raise InputError(f"{source} is not a text file")
+        raise InputError("it is not a text file")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ").replace("\ufeff", "")
     return unicodedata.normalize("NFC", text.replace("\u200b", "").rstrip("\x1a"))
-
-
-def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A hook for `json` that refuses an object in which one value would silently replace another."""
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise InputError(f"{quoted(key)} is given twice")
-        found[key] = value
-    return found
 
 
 def json_problem(error: json.JSONDecodeError) -> str:
@@ -91,20 +88,12 @@ def parse_json(text: str) -> Any:
         raise InputError("the JSON is nested too deeply, or holds too long a number") from None
 
 
-def check_format(number: Any, newest: int) -> None:
-    """Refuse a stored file's format number unless this release can read it."""
-    if type(number) not in (int, float) or not number >= 1 or number % 1:
-        raise InputError(f'"format" must be a whole number from 1 up, not {number!r:.40}')
-    if number > newest:
-        raise InputError(f"it has format {number}, and this release reads up to format {newest}; upgrade polystack")
-
-
 def check_writable(path: Path) -> None:
     """Refuse a path that cannot be written, before the long work whose result is to go there."""
     try:
         is_folder, is_device = path.is_dir(), path.exists() and not path.is_file()
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write {path}: {reason_of(error)}") from None
     if is_folder:
         raise InputError(f"cannot write {path}: it is a folder")
     if not path.parent.is_dir():
@@ -117,32 +106,32 @@ def check_writable(path: Path) -> None:
 def write_atomically(path: Path, *, keep_interrupted: bool = False) -> Iterator[BinaryIO]:
     """A file that replaces `path` when the block ends well, and vanishes otherwise.
 
-    `keep_interrupted` is for logs, whose start is worth having: Ctrl-C then counts as ending well.
+    `keep_interrupted` is for logs, whose start is worth having: an interruption then counts as ending well.
     """
     check_writable(path)
     target = path.resolve()
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
     interrupt = None
     try:
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
             with path.open("wb") as file:
                 yield file
             return
-        with draft.open("xb") as file:
+        with partial.open("xb") as file:
             try:
                 yield file
-            except KeyboardInterrupt as caught:
+            except INTERRUPTIONS as caught:
                 if not keep_interrupted:
                     raise
                 interrupt = caught
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        partial.replace(target)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+        raise InputError(f"cannot write {path}: {reason_of(error)}") from None
     finally:
         with suppress(OSError):
-            draft.unlink()
+            partial.unlink()
     if interrupt:
         raise interrupt
 

@@ -1,11 +1,11 @@
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing, suppress
 
 import psutil
 import pytest
+from support import INTERRUPTIBLE
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,7 @@ def start():
 
     def start(module, *arguments, **options):
         command = [sys.executable, "-m", module, *map(str, arguments)]
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | INTERRUPTIBLE | options
         started.append(psutil.Popen(command, **options))
         return started[-1]
 
@@ -31,18 +31,6 @@ def start():
         with suppress(psutil.Error):
             process.kill()
         process.communicate()
-
-
-@pytest.fixture
-def wait_for():
-    def wait_for(condition, seconds=120):
-        deadline = time.monotonic() + seconds
-        while not (found := condition()):
-            assert time.monotonic() < deadline, "it never happened"
-            time.sleep(0.02)
-        return found
-
-    return wait_for
 
 
 @pytest.fixture

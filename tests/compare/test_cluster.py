@@ -6,11 +6,14 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support import wait_for
 
 from polystack.arena.comparing.compare import compare
 from polystack.errors import InputError
 from polystack.game.rules import Rules
-from polystack.learn.cma import tune
+from polystack.learn.cma import CmaSearch
+from polystack.learn.driver import train
+from polystack.learn.job import TrainingJob
 
 pytest.importorskip("distributed")
 
@@ -28,7 +31,7 @@ def choose(board, piece):
 """
 
 
-def test_a_cluster_that_loses_a_worker_agrees_with_a_local_run(cli, start, wait_for, stored):
+def test_a_cluster_that_loses_a_worker_agrees_with_a_local_run(cli, start, stored):
     scheduler = start("dask", "scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", "scheduler.json", **QUIET)
     address = json.loads(wait_for(lambda: "".join(map(Path.read_text, Path().glob("scheduler.json")))))["address"]
     Path("elsewhere").mkdir()
@@ -51,8 +54,8 @@ def test_a_cluster_that_loses_a_worker_agrees_with_a_local_run(cli, start, wait_
     assert json.loads(output) == cli(*call, "--out", "local", "--workers", 1).json
     assert stored("run") == stored("local") and len(stored("run")) == 120
 
-    assert tune(Rules("tower"), Path("tuned.json"), 1e-6, 1, scheduler=address)
-    tune(Rules("tower"), Path("here.json"), 1e-6, 1)
+    assert train(CmaSearch(TrainingJob(Rules("tower"), Path("tuned.json"), 1e-6, 1, scheduler=address)))
+    train(CmaSearch(TrainingJob(Rules("tower"), Path("here.json"), 1e-6, 1)))
     assert Path("tuned.json").read_text() == Path("here.json").read_text()
 
     def change_weights(done, total):
@@ -70,7 +73,7 @@ def test_a_cluster_that_loses_a_worker_agrees_with_a_local_run(cli, start, wait_
 
 
 def test_a_scheduler_that_is_not_there_is_named(cli, monkeypatch):
-    monkeypatch.setattr("polystack.arena.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("polystack.arena.running.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"

@@ -1,6 +1,6 @@
 import csv
 import json
-import shlex
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from polystack.agents.loading import load_agent
+from polystack.agents.external.commands import split_command
+from polystack.agents.sources import load_agent
 from polystack.arena.comparing.compare import compare
 from polystack.arena.comparing.store import Store
-from polystack.arena.runner import play_seeds
+from polystack.arena.running.series import play_seeds
 from polystack.errors import InputError
 from polystack.game.rules import Rules
 
@@ -136,7 +137,7 @@ def test_a_file_that_is_no_store_is_left_alone(cli):
     Path("results.sqlite").write_text("my notes " * 100)
     run = cli("compare", "ctr2", "--out", ".")
     assert run.status == 2 and "not a result store" in run.err
-    assert Path("results.sqlite").read_text() == "my notes " * 100
+    assert Path("results.sqlite").read_text("utf-8") == "my notes " * 100
     assert "a file has that name" in cli("compare", "ctr2", "--out", "results.sqlite").err
 
 
@@ -165,25 +166,25 @@ class Page(HTMLParser):
 
 def test_names_stay_text_everywhere(cli):
     names = ["<script>alert(1)</script>", "=1+1", '"><img src=x>', "[red]$x^$ 5%d,é", "\x1b[2J"]
-    Path("class.toml").write_text("".join(f'{json.dumps(name)} = "ctr2"\n' for name in names))
+    Path("class.toml").write_text("".join(f'{json.dumps(name)} = "ctr2"\n' for name in names), "utf-8")
     run = cli("compare", "class.toml", "--games", 3, "--out", "run")
     assert all(name in run.out for name in names[:4]) and "\x1b" not in run.out
-    page = Page(Path("run/report.html").read_text())
+    page = Page(Path("run/report.html").read_text("utf-8"))
     assert [tag for tag, _ in page.tags if tag in ("script", "img")] == ["script"]
     assert all(page.texts.count(name) >= 3 for name in names[:4])  # in the table and in both charts
     links = [value for _, found in page.tags for key, value in found.items() if key.endswith(("src", "href"))]
     assert all(link.startswith(("#", "data:")) for link in links)
     for table in ("ranking", "pairs", "games"):
-        cells = {cell for row in csv.reader(Path(f"run/{table}.csv").read_text().splitlines()) for cell in row}
+        cells = {cell for row in csv.reader(Path(f"run/{table}.csv").read_text("utf-8").splitlines()) for cell in row}
         assert "=1+1" not in cells and {"'=1+1", names[0], names[2], names[3]} <= cells
 
 
 def test_the_reports_command_replays_the_stored_game(cli, stored):
     Path("my pieces.txt").write_text("a   b\n##  #@#\n#.\n")
     cli("compare", "ctr1", "--pieces", "my pieces.txt", "--width", 5, "--games", 9, "--out", "the run")
-    option = next(found for tag, found in Page(Path("the run/report.html").read_text()).tags if tag == "option")
-    play, replay = (option["data-before"] + option["data-best"] + option["data-after"]).split(";")
-    game = cli(*shlex.split(play)[1:], "--json").json["games"][0]
+    option = next(found for tag, found in Page(Path("the run/report.html").read_text("utf-8")).tags if tag == "option")
+    play, replay = re.split("[;\n]", option["data-before"] + option["data-best"] + option["data-after"])
+    game = cli(*split_command(play)[1:], "--json").json["games"][0]
     rows = stored("the run", "lines, seed, pieces")
     assert (game["lines"], game["seed"], game["pieces"]) in rows and game["lines"] == max(rows)[0]
-    assert cli(*shlex.split(replay)[1:]).status == 0
+    assert cli(*split_command(replay)[1:]).status == 0

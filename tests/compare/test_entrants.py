@@ -21,7 +21,10 @@ FORMS = [
 @pytest.mark.parametrize("text", FORMS)
 def test_every_form_gives_the_same_entrants(text, encoding):
     Path("class.toml").write_text(text, encoding, newline="\r\n")
-    assert [(each.name, each.spec) for each in gather(["class.toml"])] == [("Anna", "ctr2"), ("Béla K.", "cmd:./b")]
+    assert [(each.name, each.source.text) for each in gather(["class.toml"])] == [
+        ("Anna", "ctr2"),
+        ("Béla K.", "cmd:./b"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,32 +1,31 @@
 """Agents that misbehave, and runs that are cut short."""
 
-import resource
-import signal
 from pathlib import Path
 
-import psutil
 import pytest
+from support import BARE_PYTHON, CTRL_C, KILL, is_gone, not_on_windows, program, stop, wait_for
 
-from polystack.agents.limits import Limits
+from polystack.agents.external.limits import Limits
 from polystack.arena.comparing.compare import compare
 from polystack.arena.comparing.schedule import play_all
-from polystack.arena.executors import Executor
+from polystack.arena.running.executors import Executor
 from polystack.errors import InputError
 from polystack.game.rules import Rules
 
 TOWER = Rules("tower", max_pieces=6)
-ANSWER = "while read item; do echo pos 1 0; done"
+START = "import os, subprocess, sys, time\nsay = lambda text: os.write(1, text)\ninput()\n"
+ANSWER = r"for item in sys.stdin: say(b'pos 1 0\n')"
 PROGRAMS = {  # what follows the start line, and the verdict that it earns
     "plain": (ANSWER, None),
-    "crlf": (r"while read item; do printf 'pos 1 0\r\n'; done", None),
-    "noisy": (f"head -c 3000000 /dev/zero >&2; {ANSWER}", None),
-    "hangs": ("read item; echo pos 1 0; sleep 600", "timeout"),
-    "exits": ("read item; echo pos 1 0; echo oops >&2; exit 3", "crash"),
-    "segfaults": ("kill -SEGV $$", "crash"),
-    "floods": ("yes", "malformed"),
-    "floods-one-line": ("tr '\\0' x < /dev/zero", "malformed"),
-    "chats": ("read item; echo hello; read item", "malformed"),
-    "off-the-board": ("read item; echo pos 99 0; read item", "illegal"),
+    "crlf": (r"for item in sys.stdin: say(b'pos 1 0\r\n')", None),
+    "noisy": (f"sys.stderr.write('x' * 3_000_000)\n{ANSWER}", None),
+    "hangs": (r"input(); say(b'pos 1 0\n'); time.sleep(600)", "timeout"),
+    "exits": (r"input(); say(b'pos 1 0\n'); sys.exit('oops')", "crash"),
+    "aborts": ("os.abort()", "crash"),
+    "floods": (r"while True: say(b'y\n' * 1000)", "malformed"),
+    "floods-one-line": ("while True: say(b'x' * 1000)", "malformed"),
+    "chats": (r"input(); say(b'hello\n'); input()", "malformed"),
+    "off-the-board": (r"input(); say(b'pos 99 0\n'); input()", "illegal"),
 }
 BOTS = """
 import os, random
@@ -49,8 +48,8 @@ def hangs(board, piece):
 
 
 def write_program(name, body):
-    Path(name).write_text(f"read start\n{body}\n")
-    return f"cmd:sh {name}"
+    Path(name).write_text(f"{START}{body}\n")
+    return program(*BARE_PYTHON, name)
 
 
 @pytest.fixture
@@ -59,19 +58,9 @@ def bots():
     Path("helpers.py").write_text("COLUMN = 1\n")
 
 
-def alive(processes):
-    def runs(process):
-        try:
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-        except psutil.Error:
-            return False
-
-    return list(filter(runs, processes))
-
-
 def test_thirty_programs_each_get_their_verdict():
     agents = {
-        f"{kind} {n}": write_program(f"{kind}{n}.sh", body) for kind, (body, _) in PROGRAMS.items() for n in "123"
+        f"{kind} {n}": write_program(f"{kind}{n}.py", body) for kind, (body, _) in PROGRAMS.items() for n in "123"
     }
     result = compare(agents, TOWER, games=2, workers=4, limits=Limits(move_seconds=1.5))
     assert len(result.ranking) == 30
@@ -83,7 +72,7 @@ def test_thirty_programs_each_get_their_verdict():
 
 
 def test_a_program_that_always_hangs_forfeits_after_three_games(stored):
-    agent = write_program("hangs.sh", "echo >> starts; sleep 600")
+    agent = write_program("hangs.py", "open('starts', 'a').write('x'); time.sleep(600)")
     result = compare([agent], TOWER, games=500, workers=3, out="run", limits=Limits(0, 0.3))
     assert result.ranking[0].faults == {"timeout": 500}
     assert len(Path("starts").read_text()) <= 3
@@ -106,7 +95,9 @@ def test_timeouts_that_come_in_together_end_the_run(games, monkeypatch):
         play_all(executor, *arguments)
 
     monkeypatch.setattr("polystack.arena.comparing.compare.play_all", in_step)
-    result = compare([write_program("hangs.sh", "sleep 600")], TOWER, games=games, workers=2, limits=Limits(0, 0.3))
+    result = compare(
+        [write_program("hangs.py", "time.sleep(600)")], TOWER, games=games, workers=2, limits=Limits(0, 0.3)
+    )
     assert result.ranking[0].faults == {"timeout": games}
 
 
@@ -127,30 +118,33 @@ def test_a_random_python_agent_does_not_depend_on_the_workers(bots):
     assert one == two
 
 
-@pytest.mark.parametrize(("agent", "file"), [("bots.py:steady", "helpers.py"), ("cmd:sh bot.sh", "bot.sh")])
+@pytest.mark.parametrize(
+    ("agent", "file"), [("bots.py:steady", "helpers.py"), (program(*BARE_PYTHON, "bot.py"), "bot.py")]
+)
 def test_a_changed_script_or_helper_is_refused(bots, agent, file):
-    write_program("bot.sh", ANSWER)
+    write_program("bot.py", ANSWER)
     compare([agent], TOWER, games=1, out="run", workers=1)
     Path(file).write_text(Path(file).read_text() + "# changed\n")
     with pytest.raises(InputError, match=f"has changed.*{Path(file).stem}"):
         compare([agent], TOWER, out="run", workers=1)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_nothing_outlives_the_run(bots, start, wait_for, number):
-    program = write_program("waits.sh", "sleep 600 & touch waiting; wait")
+@pytest.mark.parametrize(("how", "status"), [CTRL_C, KILL])
+def test_nothing_outlives_the_run(bots, start, how, status):
+    child = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(600)'])"
+    waits = write_program("waits.py", f"child = {child}; open('waiting', 'w').close(); child.wait()")
     options = ["--games", 1, "--workers", 3, "--move-time", 600, "--max-pieces", 10**15]
-    run = start("polystack", "compare", program, "bots.py:hangs", "dt20", *options)
+    run = start("polystack", "compare", waits, "bots.py:hangs", "dt20", *options)
     wait_for(lambda: Path("waiting").exists() and Path("hanging").exists())
     descendants = run.children(recursive=True)
-    run.send_signal(number)
+    stop(run, how)
     _, messages = run.communicate(timeout=30)
-    wait_for(lambda: not alive(descendants), 30)
-    assert len(descendants) >= 4 and "Traceback" not in messages
-    assert run.returncode == (130 if number == signal.SIGINT else -number)
+    wait_for(lambda: all(is_gone(each.pid) for each in descendants), 30)
+    assert len(descendants) >= 3 and "Traceback" not in messages
+    assert status in (None, run.returncode)
 
 
-def test_a_killed_run_resumes_to_the_result_of_an_unbroken_one(cli, start, wait_for, stored):
+def test_a_killed_run_resumes_to_the_result_of_an_unbroken_one(cli, start, stored):
     call = ["compare", "ctr1", "ctr3", "ctr5", "--rules", "farady", "--games", 6000, "--json"]
     run = start("polystack", *call, "--out", "run")
     wait_for(lambda: len(stored("run", "seed")) > 100)
@@ -162,7 +156,10 @@ def test_a_killed_run_resumes_to_the_result_of_an_unbroken_one(cli, start, wait_
     assert len(stored("run")) == len(set(stored("run", "agent, seed"))) == 18_000
 
 
+@not_on_windows("limit on a file's size, with which this stands in for a full disk")
 def test_a_full_disk_is_explained_and_loses_nothing(cli, start, stored):
+    import resource
+
     call = ["compare", "ctr1", "--games", 20_000, "--seed", 1, "--json"]
     unbroken = cli(*call).json  # also fills the cache of kernels, which the limit would not allow
 

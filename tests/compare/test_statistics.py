@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from polystack.arena.comparing.lifetimes import LIMIT, OVERFLOW, mean_lines
-from polystack.arena.comparing.ranking import rank, scores
-from polystack.arena.runner import ENDS, GAME
+from polystack.arena.comparing.lifetimes import mean_lines
+from polystack.arena.comparing.ranking import rank
 from polystack.arena.statistics import mean_interval, paired_difference
+from polystack.game.records import ENDS, GAME, LIMIT, OVERFLOW
 from polystack.game.rules import Rules
+from polystack.game.scoring import scoring_of
 
 SAMPLES = 1500
 SHORTEST = 40  # pieces that it takes to fill the board
@@ -27,16 +28,16 @@ def lives(pieces, cap=None):
     return games
 
 
-def draw(dice, count, mean=5000):
-    return SHORTEST + dice.geometric(1 / mean, count)
+def draw(rng, count, mean=5000):
+    return SHORTEST + rng.geometric(1 / mean, count)
 
 
 @pytest.mark.parametrize(
     ("count", "cap"), [(20, None), (200, None), (30, 10_000), (100, 5000), (100, 1500), (1000, 1000)]
 )
 def test_intervals_cover_the_mean_lifetime(count, cap):
-    dice, rules, truth = np.random.default_rng(1), Rules(max_pieces=cap), 0.4 * 5000 - 0.4
-    estimates = [mean_lines(lives(draw(dice, count), cap), rules) for _ in range(SAMPLES)]
+    rng, rules, truth = np.random.default_rng(1), Rules(max_pieces=cap), 0.4 * 5000 - 0.4
+    estimates = [mean_lines(lives(draw(rng, count), cap), rules) for _ in range(SAMPLES)]
     assert 0.93 <= np.mean([each.low <= truth <= each.high for each in estimates]) <= 0.97
 
 
@@ -49,9 +50,9 @@ def test_intervals_cover_the_mean_of_other_scores(law, count):
 
 
 def test_a_lower_bound_holds_when_deaths_are_rare():
-    dice, rules = np.random.default_rng(3), Rules(max_pieces=20_000)
+    rng, rules = np.random.default_rng(3), Rules(max_pieces=20_000)
     for mean in (300_000, 600_000, 3_000_000):
-        estimates = [mean_lines(lives(draw(dice, 100, mean), 20_000), rules) for _ in range(500)]
+        estimates = [mean_lines(lives(draw(rng, 100, mean), 20_000), rules) for _ in range(500)]
         assert np.mean([each.low <= 0.4 * mean <= each.high for each in estimates]) >= 0.92
     assert any(each.lower_bound for each in estimates)
 
@@ -70,10 +71,10 @@ def test_a_rising_risk_widens_the_interval_downwards():
 
 @pytest.mark.parametrize(("agents", "count", "cap"), [(2, 5, None), (2, 100, None), (2, 100, 1000), (6, 40, None)])
 def test_equal_agents_are_seldom_called_different(agents, count, cap):
-    dice, rules, samples = np.random.default_rng(5), Rules(max_pieces=cap), 1000 if agents == 2 else 400
+    rng, rules, samples = np.random.default_rng(5), Rules(max_pieces=cap), 1000 if agents == 2 else 400
     split = 0
     for _ in range(samples):
-        table, _ = rank({str(agent): [lives(draw(dice, count), cap)] for agent in range(agents)}, [rules])
+        table, _ = rank({str(agent): [lives(draw(rng, count), cap)] for agent in range(agents)}, [rules])
         split += not all(pair.tie for pair in table.pairs)
     assert split / samples <= 0.06
 
@@ -91,10 +92,10 @@ def test_two_games_that_agree_settle_nothing():
 
 
 def test_the_games_asked_for_usually_settle_a_tie():
-    dice = np.random.default_rng(7)
-    first = stats.zscore(dice.normal(size=50)) + 0.15
+    rng = np.random.default_rng(7)
+    first = stats.zscore(rng.normal(size=50)) + 0.15
     more = paired_difference(first).more_games
-    settled = [paired_difference(dice.normal(0.15, 1, 50 + more)).settled for _ in range(500)]
+    settled = [paired_difference(rng.normal(0.15, 1, 50 + more)).settled for _ in range(500)]
     assert 0.72 <= np.mean(settled) <= 0.88
 
 
@@ -113,6 +114,7 @@ def test_quitting_never_raises_a_score_or_a_place(pieces, data):
     quitter["lines"][game] = data.draw(st.integers(0, int(played["lines"][game])))
     quitter["pieces"][game] = min(quitter["lines"][game] * 10 // 4, played["pieces"][game] - 1)
     quitter["end"][game] = ENDS.index("crash")
+    scores = scoring_of(rules).within_limit
     assert (scores(quitter, rules) <= scores(played, rules)).all()
     table, _ = rank({"quitter": [quitter], "player": [played]}, [rules])
     assert table.ranking[0].agent == "player" or table.pairs[0].lead == 0

@@ -1,7 +1,6 @@
 """A contest entry that misbehaves as its first argument says. When it behaves, it drops every piece at the left wall."""
 
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -27,14 +26,23 @@ def start():
             while True:
                 os.write(2, b"thinking\n" * 1000)
         case "wrapper" | "deserter":  # with one child in its own process group, and one that has left it
-            children = [
-                subprocess.Popen(["sleep", "600"], start_new_session=alone) for alone in (False, MODE == "wrapper")
-            ]
+            sleeper = [sys.executable, "-I", "-S", "-c", "import time; time.sleep(600)"]
+            children = [subprocess.Popen(sleeper, start_new_session=alone) for alone in (False, MODE == "wrapper")]
             with Path(ARGUMENTS[0]).open("a") as pids:
                 pids.write(
                     " ".join(str(process) for process in [os.getpid(), *(child.pid for child in children)]) + "\n"
                 )
             sys.exit(3) if MODE == "deserter" else time.sleep(600)
+
+
+def share_with_workers(megabytes, copied):
+    table = bytearray(b"x") * (megabytes << 20)
+    for _ in range(3):
+        if not os.fork():
+            if copied:
+                table[::4096] = bytes(len(table) // 4096)
+            time.sleep(600)
+    time.sleep(600 if copied else 1.5)
 
 
 def answer(number):
@@ -55,12 +63,17 @@ def answer(number):
             print("my last \x1b[2J words", file=sys.stderr)
             sys.exit(7)
         case "segfault" if number == 3:
-            os.kill(os.getpid(), signal.SIGSEGV)
+            import faulthandler
+
+            faulthandler._read_null()
         case "stall" if number == 3:
             time.sleep(600)
         case "hungry" if number == 3:
             hoard = b"x" * (120 << 20)
             time.sleep(len(hoard))
+        case "sharing" | "hoarding" if number == 3:
+            share_with_workers(int(ARGUMENTS[0]), copied=MODE == "hoarding")
+            say("pos 1 0\n")
         case _:
             say("pos 1 0\n")
 

@@ -1,24 +1,37 @@
 import shlex
-import signal
+import shutil
 import subprocess
 import sys
 import threading
-import time
 from pathlib import Path
 
-import psutil
 import pytest
+from support import (
+    BARE_PYTHON,
+    CTRL_C,
+    INTERRUPTIBLE,
+    KILL,
+    POLYSTACK,
+    SIGTERM,
+    WINDOWS,
+    is_gone,
+    not_on_windows,
+    only_on_windows,
+    program,
+    stop,
+    wait_for,
+)
 
-from polystack.agents.limits import Limits
-from polystack.agents.loading import load_agent
-from polystack.agents.process import STDERR_KEPT, Process
+from polystack.agents.external.limits import Limits
+from polystack.agents.external.process import Process
+from polystack.agents.external.program import STDERR_TOLD
+from polystack.agents.sources import load_agent
 from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
 from polystack.game.replay import read_replay
 from polystack.game.rules import Rules
 
-MOCK = [sys.executable, "-I", "-S", str(Path(__file__).with_name("mock_player.py"))]
-POLYSTACK = [sys.executable, "-m", "polystack"]
+MOCK = [*BARE_PYTHON, str(Path(__file__).with_name("mock_player.py"))]
 PATIENT = ("--startup-time", 300, "--move-time", 60)
 HASTY = ("--startup-time", 0, "--move-time", 0.5)
 
@@ -37,24 +50,10 @@ def fault(run, end, pieces):
     return game["message"]
 
 
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 def assert_all_gone(pid_file):
     pids = pid_file.read_text().split()
     assert len(pids) >= 3
-    wait_until(lambda: all(map(is_gone, pids)), 10)
+    wait_for(lambda: all(map(is_gone, pids)), 10)
 
 
 @pytest.mark.parametrize(
@@ -84,9 +83,10 @@ def test_silence_gets_a_verdict_by_the_deadline(judge, mode):
 
 
 def test_writing_to_a_program_that_never_reads_does_not_block():
-    process = Process([*MOCK, "deaf"], Limits(), print)
+    process = Process([*MOCK, "deaf"], 1024, print)
     process.send("item o\n" * 100_000)
-    assert process.read_line(time.monotonic() + 0.2, 100) is None
+    process.start_clock(0.2)
+    assert process.read_line(100) is None
     assert process.ignores_input
     process.stop()
 
@@ -102,7 +102,7 @@ def test_an_answer_without_a_newline_is_explained(judge):
 
 def test_ten_megabytes_on_standard_error_are_capped(judge, tmp_path):
     assert judge("noisy", options=["--dialogue", tmp_path / "log"]).json["games"][0]["end"] == "limit"
-    assert STDERR_KEPT < (tmp_path / "log").stat().st_size < 1.2 * STDERR_KEPT
+    assert STDERR_TOLD < (tmp_path / "log").stat().st_size < 1.2 * STDERR_TOLD
 
 
 @pytest.mark.parametrize("text", ["x", "x\n", " ", "\n", "pos 1 0\n"])
@@ -137,12 +137,18 @@ def test_a_crash_shows_the_status_and_last_lines_and_the_other_games_go_on(cli):
     assert "mean" not in run.out
 
 
-def test_a_signal_is_named(judge):
-    assert "signal 11" in fault(judge("segfault"), "crash", 2)
+def test_a_wild_pointer_is_named(judge):
+    assert ("an access violation" if WINDOWS else "signal 11") in fault(judge("segfault"), "crash", 2)
 
 
 def test_memory_is_limited(judge):
     assert "the limit is 80 MB" in fault(judge("hungry", options=["--memory", 80]), "crash", 2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Windows has no fork, and macOS tells shared pages only to root")
+def test_memory_that_forked_workers_share_counts_once(judge):
+    assert judge("sharing", 100, options=["--memory", 300]).status == 0
+    assert "the limit is 300 MB" in fault(judge("hoarding", 100, options=["--memory", 300]), "crash", 2)
 
 
 @pytest.mark.parametrize(("mode", "remark"), [("lingering", "still running"), ("untidy", "after its input closed")])
@@ -162,23 +168,24 @@ def test_an_exit_is_seen_though_a_child_holds_the_pipe(judge, tmp_path):
     assert_all_gone(tmp_path / "pids")
 
 
-@pytest.mark.parametrize(("number", "workers"), [(signal.SIGINT, 1), (signal.SIGTERM, 2)])
-def test_no_descendant_outlives_an_interrupted_judge(tmp_path, number, workers):
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize(("how", "status"), [CTRL_C, SIGTERM, KILL])
+def test_no_descendant_outlives_the_judge(tmp_path, how, status, workers):
     pids = tmp_path / "pids"
     command = [*POLYSTACK, "judge", "--games=2", f"--workers={workers}", "--json", "--", *MOCK, "wrapper", pids]
-    heed = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 (a background job ignores it)
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heed) as running:
-        wait_until(lambda: pids.exists() and pids.read_text().count("\n") == workers)
-        running.send_signal(number)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **INTERRUPTIBLE) as running:
+        wait_for(lambda: pids.exists() and pids.read_text().count("\n") == workers)
+        stop(running, how)
         out, err = running.communicate(timeout=20)
-    assert (running.returncode, out[:13], b"Traceback" in err) == (128 + number, b'{"games": [],', False)
+    if how != "kill":
+        assert (running.returncode, out[:13], b"Traceback" in err) == (status, b'{"games": [],', False)
     assert_all_gone(pids)
 
 
 def test_closing_from_another_thread_wakes_the_one_that_waits(tmp_path):
     pids, board = tmp_path / "pids", Board(Rules())
-    agent = load_agent(f"cmd:{shlex.join([*MOCK, 'wrapper', str(pids)])}", board.rules, limits=Limits(600))
-    closer = threading.Thread(target=lambda: (wait_until(lambda: pids.exists() and pids.read_text()), agent.close()))
+    agent = load_agent(program(*MOCK, "wrapper", pids), board.rules, limits=Limits(600))
+    closer = threading.Thread(target=lambda: (wait_for(lambda: pids.exists() and pids.read_text()), agent.close()))
     closer.start()
     for _ in range(2):  # and it starts no new process afterwards
         with pytest.raises(AgentError, match=r"was stopped|killed"):
@@ -191,19 +198,51 @@ def test_a_program_cannot_join_a_game_halfway():
     board = Board(Rules())
     board.place("o", (1, 0))
     with (
-        load_agent(f"cmd:{shlex.join([*MOCK, 'plain'])}", board.rules) as agent,
+        load_agent(program(*MOCK, "plain"), board.rules) as agent,
         pytest.raises(InputError, match="first"),
     ):
         agent.choose(board, "o")
 
 
+@not_on_windows("#! lines")
 def test_a_path_with_a_space_runs_and_no_shell_does(cli, tmp_path):
-    program = tmp_path / "my bots" / "a $bot; b"
-    program.parent.mkdir()
-    program.write_text(f"#!/bin/sh\nexec {shlex.join([*MOCK, 'plain'])}\n")
-    program.chmod(0o755)
-    assert cli("judge", "--max-pieces", 3, "--", program).status == 0
-    assert cli("play", "--rules", "tower", "--max-pieces", 3, "--agent", f'cmd:"{program}"').status == 0
+    script = tmp_path / "my bots" / "a $bot; b"
+    script.parent.mkdir()
+    script.write_text(f"#!/bin/sh\nexec {shlex.join([*MOCK, 'plain'])}\n")
+    script.chmod(0o755)
+    assert cli("judge", "--max-pieces", 3, "--", script).status == 0
+    assert cli("play", "--rules", "tower", "--max-pieces", 3, "--agent", f'cmd:"{script}"').status == 0
+
+
+@only_on_windows
+@pytest.mark.parametrize("name", ["run.bat", "run", "./run.bat", r".\run", "my bots/run.bat"])
+def test_a_batch_file_is_started(cli, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    Path("my bots").mkdir()
+    for path in ("run.bat", "my bots/run.bat"):
+        Path(path).write_text(f"@{subprocess.list2cmdline([*MOCK, 'plain'])}\n")
+    assert cli("judge", "--max-pieces", 3, "--", name).status == 0
+
+
+@only_on_windows
+def test_a_path_with_an_apostrophe_runs(cli, tmp_path):
+    (tmp_path / "O'Neil").mkdir()
+    script = shutil.copy(MOCK[-1], tmp_path / "O'Neil")
+    assert (
+        cli("play", "--rules", "tower", "--max-pieces", 3, "--agent", f'cmd:"{sys.executable}" {script} plain').status
+        == 0
+    )
+
+
+WINDOWS_HINTS = [
+    (["--", r".\bot.py"], r"as in: python .\bot.py"),
+    (["--", "headless"], "not a program that Windows can start"),
+]
+OTHER_HINTS = [
+    (["--", "./bot.py"], "python3 ./bot.py"),
+    (["--", "./headless"], "#!"),
+    (["--", "headless"], "write ./headless"),
+]
 
 
 @pytest.mark.parametrize(
@@ -211,17 +250,16 @@ def test_a_path_with_a_space_runs_and_no_shell_does(cli, tmp_path):
     [
         (["--", "no-such-program"], "no program 'no-such-program'"),
         (["--", "python3 bot.py"], "separate words"),
-        (["--", "./bot.py"], "python3 ./bot.py"),
-        (["--", "./headless"], "#!"),
-        (["--", "headless"], "write ./headless"),
-        (["--width", "2", "true"], "from 3 to 32"),
-        (["--width", "5-40", "true"], "from 3 to 32"),
-        (["--width", "ten", "true"], "'ten'"),
-        (["--move-time", "nan", "true"], "move_seconds"),
-        (["--memory", "0", "true"], "memory_mb"),
-        (["--sequence", "missing.txt", "true"], "cannot read the sequence file"),
-        (["--dialogue", "game.json", "true"], "different files"),
-        (["--dialogue", "nowhere/log", "true"], "does not exist"),
+        *(WINDOWS_HINTS if WINDOWS else OTHER_HINTS),
+        (["--width", "2", *MOCK], "from 3 to 32"),
+        (["--width", "5-40", *MOCK], "from 3 to 32"),
+        (["--width", "ten", *MOCK], "'ten'"),
+        (["--move-time", "nan", *MOCK], "move_seconds"),
+        (["--memory", "0", *MOCK], "memory_mb"),
+        (["--workers", "0", *MOCK], "workers must be"),
+        (["--sequence", "missing.txt", *MOCK], "cannot read the sequence file"),
+        (["--dialogue", "game.json", *MOCK], "different files"),
+        (["--dialogue", "nowhere/log", *MOCK], "does not exist"),
     ],
 )
 def test_a_wrong_call_has_status_2_and_stores_nothing(cli, tmp_path, monkeypatch, arguments, reason):

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from polystack.agents.linear import PUBLISHED
-from polystack.agents.loading import load_agent
-from polystack.agents.weights_file import read_weights, write_weights
-from polystack.arena.runner import play_seeds
+from polystack.agents.sources import load_agent
+from polystack.agents.weights_file import write_weights
+from polystack.arena.running.series import play_seeds
 from polystack.errors import InputError
 from polystack.game.board import Board
 from polystack.game.rules import Rules
@@ -27,7 +27,7 @@ def games_of(spec):
 
 def test_weights_files_play_like_the_built_in_agent():
     write_weights(Path("mine.json"), PUBLISHED["dt10"], note="a copy")
-    assert read_weights(Path("mine.json")) == PUBLISHED["dt10"]
+    assert load_agent("mine.json", RULES).weights == PUBLISHED["dt10"]
     assert games_of("mine.json") == games_of(Path("mine.json")) == games_of("dt10")
     assert games_of(DATA / "weights-1.json") == games_of("dellacherie")
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from polystack import protocol
+from polystack.agents.external import contest_protocol as protocol
 from polystack.agents.weights_file import parse_weights
 from polystack.errors import InputError, ProtocolError, ReplayError
 from polystack.files import decode_text, write_atomically
@@ -56,6 +56,7 @@ def damaged(draw, text):
     [
         TETROMINO_FILE.encode(),
         TETROMINO_FILE.replace("\n", "  \r\n").encode("utf-8-sig"),
+        TETROMINO_FILE.replace("\n", "\r\r\n").encode(),
         TETROMINO_FILE.upper().strip().encode("utf-16"),
         ("\n\n" + TETROMINO_FILE.replace(" ", "\u00a0")).encode("cp1250"),
         "".join("\n".join([name, *rows, "\n"]) for name, rows in oracle.TETROMINOES.items()).encode(),
@@ -88,6 +89,8 @@ def test_the_example_has_the_18_one_sided_pentominoes():
         ("\u00e9\n#", "from a to z"),
         ("a\n####\n#\n#\n#", "wider than the board"),
         ("a\n#\0", "not a text file"),
+        ("a\n##\n\n####\nb\n#", "line 4: expected one-letter"),
+        ("a\n\n##\n\n##\n\n\n\n####", "line 9: expected one-letter"),
     ],
 )
 def test_broken_piece_files(cli, tmp_path, text, reason):
@@ -135,16 +138,18 @@ def test_fuzz_protocol_lines(line):
 @settings(max_examples=200)
 @given(damaged(TETROMINO_FILE) | st.text("ab#@. \n"))
 def test_fuzz_piece_files(text):
-    with suppress(InputError):
+    try:
         pieces = parse_pieces(text)
-        assert parse_pieces("\n".join(line for piece in pieces for line in [piece.name, *piece.drawing()])) == pieces
+    except InputError:
+        return
+    assert parse_pieces("\n".join(line for piece in pieces for line in [piece.name, *piece.drawing()])) == pieces
 
 
 @settings(max_examples=200)
 @given(damaged(SEQUENCE).map(str.encode) | st.binary())
 def test_fuzz_sequence_files(data):
     with suppress(InputError):
-        assert set(parse_sequence(decode_text(data, "it"), "ojlszi").pieces) <= set("ojlszi")
+        assert set(parse_sequence(decode_text(data), "ojlszi").pieces) <= set("ojlszi")
 
 
 @settings(max_examples=200)

@@ -1,17 +1,16 @@
 import json
-import signal
 import statistics
 import subprocess
 import sys
 import time
 
 import pytest
+from support import CTRL_C, INTERRUPTIBLE, POLYSTACK, SIGTERM, stop
 
 from polystack.agents.builtin import BUILT_IN
 from polystack.cli import series_progress
 from polystack.game.replay import read_replay
 
-POLYSTACK = [sys.executable, "-m", "polystack"]
 QUICK = ["play", "--rules", "farady", "--agent", "ctr3"]
 
 
@@ -72,27 +71,24 @@ def test_a_long_wait_for_the_first_ending_is_explained(cli, monkeypatch, tmp_pat
     assert "practically endless" in cli("play", "--agent", f"{tmp_path}/bot.py:move", "--height", 4).err
 
 
-@pytest.mark.parametrize(
-    ("number", "options"),
-    [(signal.SIGINT, []), (signal.SIGINT, ["--games=3", "--workers=2"]), (signal.SIGTERM, ["--record=g.json"])],
-)
-def test_an_endless_game_stops_on_a_signal_and_is_reported(tmp_path, number, options):
-    script = (
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"  # a background job ignores it
-        "from polystack.cli import main, series_progress; series_progress.NOTICE_AFTER = 0; main.main()"
-    )
+@pytest.mark.parametrize("options", [[], ["--games=3", "--workers=2"], ["--record=g.json"]], ids=" ".join)
+@pytest.mark.parametrize(("how", "status"), [CTRL_C, SIGTERM])
+def test_an_endless_game_stops_on_a_signal_and_is_reported(tmp_path, how, status, options):
+    script = "from polystack.cli import main, series_progress; series_progress.NOTICE_AFTER = 0; main.main()"
     command = [sys.executable, "-c", script, "play", "--agent=dt20", "--height=60", "--seed=1", "--json", *options]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as running:
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **INTERRUPTIBLE
+    ) as running:
         try:
             assert "practically endless" in running.stderr.readline()
-            running.send_signal(number)
+            stop(running, how)
             sent = time.monotonic()
             out, err = running.communicate(timeout=60)
         finally:
             running.kill()
     assert time.monotonic() - sent < 20  # loose for a busy machine; benchmarks/footprint.py measures it
     result = json.loads(out)
-    assert (running.returncode, err, result["games"]) == (128 + number, "", [])
+    assert (running.returncode, err, result["games"]) == (status, "", [])
     assert result["unfinished"][0]["lines"] > 0
     if "--record=g.json" in options:
         replay = read_replay(tmp_path / "g.json")
@@ -116,7 +112,7 @@ def test_a_closed_pipe_ends_quietly():
         (["--agent", "delacherie"], "dellacherie"),
         (["--agent", "x" * 5000], "no agent or file"),
         (["--agent", "cmd:"], "empty"),
-        (["--agent", "cmd:'open"], "quotation"),
+        (["--agent", 'cmd:"open'], "quotation"),
         (["--record", "."], "is a folder"),
         (["--record", "x" * 5000], "cannot write"),
         (["--pieces", "x" * 5000], "pieces"),

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import play_game
+from polystack.agents.sources import load_agent
+from polystack.arena.running.driver import play_game
 from polystack.errors import InputError, ReplayError
 from polystack.game import draw, replay_json
 from polystack.game.board import Board

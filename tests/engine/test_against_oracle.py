@@ -13,15 +13,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polystack.agents.linear import PUBLISHED, LinearAgent
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import ENDS, advance, play_seeds
+from polystack.agents.sources import load_agent
+from polystack.arena.running.driver import advance
+from polystack.arena.running.series import play_seeds
 from polystack.game.board import Board
 from polystack.game.game import Game
 from polystack.game.moves import move_of
 from polystack.game.piece_file import find_pieces
 from polystack.game.pieces import Piece
+from polystack.game.records import ENDS
 from polystack.game.rules import Rules
-from polystack.kernels.vector import LANES
+from polystack.kernels.core.vector import LANES
 
 PENTOMINOES = {
     piece.name: piece.drawing() for piece in find_pieces(Path(__file__).parents[2] / "examples/pentominoes.txt")
@@ -181,7 +183,7 @@ def test_whole_games_in_the_compiled_loops(kind, width, seed):
 def test_sixteen_lanes():
     """Most processors have no AVX-512, and get kernels with 16 lanes."""
     script = (
-        "import sys, pytest; from polystack.kernels.vector import LANES; assert LANES == 16; "
+        "import sys, pytest; from polystack.kernels.core.vector import LANES; assert LANES == 16; "
         "sys.exit(pytest.main(sys.argv[1:]))"
     )
     chosen = "(afterstates or choices) and (17 or 32 or 10) and not (ctr3 or ctr4 or published) or (deep and 16)"

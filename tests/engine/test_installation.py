@@ -68,7 +68,7 @@ def test_help_imports_neither_numba_nor_numpy():
 
 def test_the_player_imports_only_what_it_needs():
     modules = imported_by("player", stdin="start 10\nitem o\n")
-    assert "polystack.protocol" in modules
+    assert "polystack.agents.external.contest_protocol" in modules
     assert not modules & {"rich.console", "psutil", "PIL", "matplotlib", "scipy.special", "starlette", "sqlite3"}
 
 

@@ -8,8 +8,9 @@ import oracle
 import pytest
 
 from polystack.agents.linear import PUBLISHED
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import play_game, play_seeds
+from polystack.agents.sources import load_agent
+from polystack.arena.running.driver import play_game
+from polystack.arena.running.series import play_seeds
 from polystack.errors import IllegalMoveError, InputError
 from polystack.game.board import Board
 from polystack.game.game import MAX_SEED, Game
@@ -87,11 +88,11 @@ def test_the_pieces_follow_splitmix64_and_are_uniform():
 
 def test_two_live_games_with_seed_0_get_the_same_pieces_whatever_is_played():
     rules = Rules("tower", max_pieces=600)
-    first, second, dice = Game(rules, 0), Game(rules, 0), load_agent("ctr1", rules)
+    first, second, rng = Game(rules, 0), Game(rules, 0), load_agent("ctr1", rules)
     while not first.over:
         assert first.piece == second.piece
         first.play((1, 0))
-        second.play(dice.choose(second.board, second.piece))
+        second.play(rng.choose(second.board, second.piece))
 
 
 @pytest.mark.parametrize("width", [3, 10, 16, 32])
@@ -148,7 +149,7 @@ def test_threads_slices_and_single_moves_give_the_same_games(name):
     rules = Rules(height=8, max_pieces=300)
     agent = load_agent(name, rules)
     alone = play_seeds(agent, range(200)).games
-    assert (play_seeds(agent, range(200), threads=3).games == alone).all()
+    assert (play_seeds(agent, range(200), workers=3).games == alone).all()
     assert play_game(agent, Game(rules, 7)).games[0] == alone[7]
     assert play_game(agent, Game(rules, 7, sequence=dealt("classic", 7, 300))).games[0] == alone[7]
 

@@ -1,10 +1,12 @@
 import math
+import sys
 
 import pytest
+from support import program
 
 from polystack import Rules
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import play_seeds
+from polystack.agents.sources import load_agent
+from polystack.arena.running.series import play_seeds
 from polystack.arena.splitting import estimate_lifetime
 from polystack.arena.statistics import mean_interval
 
@@ -45,7 +47,7 @@ def test_the_command_calls_its_result_an_estimate(cli):
     ("options", "cause"),
     [
         (["greedy", "--rules", "tower"], "never overflows"),
-        (["cmd:true"], "cmd: program"),
+        ([program(sys.executable)], "cmd: program"),
         (["dt10", "--minutes", 1e-6], "more --minutes"),
         (["dt10", "--minutes", -1], "--minutes must be"),
     ],

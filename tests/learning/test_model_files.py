@@ -10,8 +10,8 @@ import pytest
 from polystack import Game, InputError, Rules
 from polystack.agents.learned.model_file import read_model, write_model
 from polystack.agents.learned.shipped import FOLDER
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import play_game
+from polystack.agents.sources import load_agent
+from polystack.arena.running.driver import play_game
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLES = {
@@ -63,11 +63,11 @@ def test_a_newer_format_is_refused(tmp_path):
 
 
 def test_damage_is_refused_by_name_or_changes_nothing(tmp_path):
-    data, dice, path = (DATA / EXACT).read_bytes(), random.Random(0), tmp_path / "hurt.zip"
+    data, rng, path = (DATA / EXACT).read_bytes(), random.Random(0), tmp_path / "hurt.zip"
     whole, refused = read_model(DATA / EXACT, SAMPLES[EXACT]), 0
     for _ in range(400):
-        at = dice.choice([dice.randrange(len(data)), dice.randrange(60), len(data) - 1 - dice.randrange(140)])
-        path.write_bytes(data[:at] + dice.choice([b"", dice.randbytes(1) + data[at + 1 :]]))
+        at = rng.choice([rng.randrange(len(data)), rng.randrange(60), len(data) - 1 - rng.randrange(140)])
+        path.write_bytes(data[:at] + rng.choice([b"", rng.randbytes(1) + data[at + 1 :]]))
         try:
             assert (read_model(path, SAMPLES[EXACT]).table == whole.table).all()
         except InputError as error:

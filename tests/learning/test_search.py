@@ -10,19 +10,20 @@ from polystack import Board, Game, Rules
 from polystack.agents.greedy import excess_curves, greedy
 from polystack.agents.learned.agent import LearnedAgent
 from polystack.agents.learned.shipped import FOLDER, shipped_model
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import advance, play_game, play_seeds
-from polystack.learn.rebuild import PLANS
+from polystack.agents.sources import load_agent
+from polystack.arena.running.driver import advance, play_game
+from polystack.arena.running.series import play_seeds
+from polystack.learn.rebuild import SHIPPED
 
 
 def positions(agent, count, seed):
     """Positions of the agent's own play, roughened by random moves."""
-    dice, rules = random.Random(seed), agent.rules
+    rng, rules = random.Random(seed), agent.rules
     board, position = Board(rules), Position(rules.width, rules.height)
     for _ in range(count):
-        piece = dice.choice(rules.letters)
+        piece = rng.choice(rules.letters)
         yield board, position, piece
-        move = dice.choice(board.legal_moves(piece)) if dice.random() < 0.3 else agent.choose(board, piece)
+        move = rng.choice(board.legal_moves(piece)) if rng.random() < 0.3 else agent.choose(board, piece)
         board.place(piece, move)
         position = position.drop(TETROMINOES[piece], move).after()
         if board.overflowed:
@@ -31,7 +32,7 @@ def positions(agent, count, seed):
 
 def listed_costs(agent, board, piece):
     agent.choose(board, piece)
-    listed = agent.policy.candidates[0]
+    listed = agent.workspace.policy.candidates[0]
     return {board.legal_moves(piece)[each["lane"]]: each["cost"] for each in listed[: np.argmax(listed["lane"] < 0)]}
 
 
@@ -80,7 +81,7 @@ def test_best_plays_the_same_move_by_move_in_bulk_and_on_threads(rules):
     bulk = Game(rules, 3)
     play_game(agent, bulk)
     assert str(bulk.board) == str(game.board)
-    assert (play_seeds(agent, range(6), threads=3).games == play_seeds(agent, range(6)).games).all()
+    assert (play_seeds(agent, range(6), workers=3).games == play_seeds(agent, range(6)).games).all()
 
 
 def test_best_explains_itself_with_a_risk_that_grows_with_the_stack():
@@ -94,11 +95,11 @@ def test_best_explains_itself_with_a_risk_that_grows_with_the_stack():
 @pytest.mark.parametrize("height", [4, 12, 24, 60])
 def test_at_other_heights_best_picks_a_move_that_fits(height):
     agent = load_agent("best", Rules(height=height))
-    dice, game = random.Random(0), Game(agent.rules, 0)
+    rng, game = random.Random(0), Game(agent.rules, 0)
     while not game.over:
         after = game.afterstates()
         assert after.loses.all() or not after.loses[game.legal_moves().index(agent.choose(game.board, game.piece))]
-        game.play(dice.choice(game.legal_moves()))
+        game.play(rng.choice(game.legal_moves()))
 
 
 def test_the_next_taller_model_stands_in():
@@ -115,7 +116,7 @@ def test_best_fills_a_pit_far_deeper_than_its_bound(width):
 
 def test_every_width_has_a_model_and_the_models_stay_small():
     assert all(shipped_model(Rules("tower", width=width)) for width in range(3, 33))
-    assert {path.name for path in FOLDER.iterdir()} == {plan.name for plan in PLANS}
+    assert {path.name for path in FOLDER.iterdir()} == {model.name for model in SHIPPED}
     for kind in ("tower", "clearing"):
         assert sum(path.stat().st_size for path in FOLDER.glob(f"{kind}-*")) < 10_000_000
 

@@ -1,5 +1,4 @@
 import math
-import signal
 import subprocess
 import sys
 import time
@@ -14,13 +13,23 @@ from oracle import TETROMINOES, Position
 
 from polystack import Rules
 from polystack.agents.learned.agent import LearnedAgent
+from polystack.agents.learned.model_file import read_model
 from polystack.agents.learned.untrained import risk_model
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import play_seeds
-from polystack.learn import exact
-from polystack.learn.job import Job, resumed
-from polystack.learn.risk import train_risk
-from polystack.learn.tower import train_tower
+from polystack.agents.sources import load_agent
+from polystack.arena.running.series import play_seeds
+from polystack.learn import driver, exact
+from polystack.learn.checkpoints import ModelCheckpoint
+from polystack.learn.job import TrainingJob
+
+
+def train(job):
+    """The model and the learning curve."""
+    curve = driver.train(driver.choose_method(job))
+    return read_model(job.out, job.rules), curve
+
+
+def checkpoint_of(job):
+    return ModelCheckpoint.read(ModelCheckpoint.path_for(job.out), job.rules)
 
 
 def slow_least_waste(width, bound, letters):
@@ -51,7 +60,7 @@ def slow_least_waste(width, bound, letters):
 def test_the_exact_solution_is_that_of_a_slow_solver(width, bound, letters, tmp_path, monkeypatch):
     monkeypatch.setitem(exact.BOUNDS, width, bound)
     rules = Rules("tower", width=width, pieces=letters, max_pieces=200_000)
-    model, curve, _ = train_tower(Job(rules, tmp_path / "m", 600, workers=2))
+    model, curve = train(TrainingJob(rules, tmp_path / "m", 600, workers=2))
     least = slow_least_waste(width, bound, letters)
     assert curve[-1][1] == pytest.approx(least, abs=5e-4)
     played = play_seeds(LearnedAgent("solved", rules, model), range(1)).games[0]
@@ -60,7 +69,7 @@ def test_the_exact_solution_is_that_of_a_slow_solver(width, bound, letters, tmp_
 
 def test_a_little_training_beats_greedy_with_pieces_that_have_no_mirror_image(tmp_path):
     rules = Rules("tower", width=8, pieces="ojsit")
-    model = train_tower(Job(rules, tmp_path / "m", 12, moves=400_000)).model
+    model, _ = train(TrainingJob(rules, tmp_path / "m", 12, moves=400_000))
     trained, greedy = (
         play_seeds(each, range(20)).games["height"]
         for each in (LearnedAgent("", rules, model), load_agent("greedy", rules))
@@ -70,7 +79,7 @@ def test_a_little_training_beats_greedy_with_pieces_that_have_no_mirror_image(tm
 
 def test_a_little_training_beats_the_first_guess_and_dt10(tmp_path):
     rules = Rules(width=6, height=8)
-    model = train_risk(Job(rules, tmp_path / "m", math.inf, moves=300_000)).model
+    model, _ = train(TrainingJob(rules, tmp_path / "m", math.inf, moves=300_000))
     agents = (
         LearnedAgent("", rules, model),
         LearnedAgent("", rules, risk_model(rules).quantised()),
@@ -85,30 +94,31 @@ def test_ctrl_c_keeps_the_table_and_the_next_run_goes_on(tmp_path):
         if status.startswith("20,000"):
             raise KeyboardInterrupt
 
-    job, statuses = Job(Rules("tower", width=7), tmp_path / "m", 12, moves=40_000), []
+    job, statuses = TrainingJob(Rules("tower", width=7), tmp_path / "m", 12, moves=40_000), []
     with pytest.raises(KeyboardInterrupt):
-        train_tower(replace(job, progress=interrupt))
-    assert resumed(job).visits.sum() > 20_000
-    train_tower(replace(job, progress=lambda seconds, status: statuses.append(status.split()[0])))
+        train(replace(job, progress=interrupt))
+    assert checkpoint_of(job).visits.sum() > 20_000
+    train(replace(job, progress=lambda seconds, status: statuses.append(status.split()[0])))
     assert statuses == ["24,000", "28,000", "32,000", "36,000", "40,000"]
 
 
 def test_a_checkpoint_of_format_1_resumes(tmp_path):
-    job = Job(Rules("tower", width=3), tmp_path / "m", 600)
-    job.checkpoint.write_bytes((Path(__file__).parents[1] / "data/checkpoint-1.zip").read_bytes())
-    assert resumed(job).rounds == 1
-    assert train_tower(job).curve[-1][1] == pytest.approx(0.691, abs=0.001)
+    job = TrainingJob(Rules("tower", width=3), tmp_path / "m", 600)
+    ModelCheckpoint.path_for(job.out).write_bytes((Path(__file__).parents[1] / "data/checkpoint-1.zip").read_bytes())
+    assert checkpoint_of(job).rounds == 1
+    assert train(job)[1][-1][1] == pytest.approx(0.691, abs=0.001)
 
 
 def test_a_killed_run_resumes_and_leaves_the_old_file_alone(tmp_path, cli):
     out, checkpoint = tmp_path / "m.zip", tmp_path / "m.zip.checkpoint"
     out.write_text("old")
     options = ["train", "--rules", "tower", "--width", "7", "--out", str(out), "--workers", "1"]
-    code = "import polystack.learn.job as j; j.CHECKPOINT_SECONDS = 0.1; from polystack.cli.main import main; main()"
+    code = "from polystack.learn.checkpoints import ModelCheckpoint as saved; saved.seconds_between_saves = 0.1\n"
+    code += "from polystack.cli.main import main; main()"
     with subprocess.Popen([sys.executable, "-c", code, *options], stderr=subprocess.DEVNULL) as trainer:
         while not checkpoint.exists() and trainer.poll() is None:
             time.sleep(0.05)
-        trainer.send_signal(signal.SIGKILL)
+        trainer.kill()
     assert out.read_text() == "old"
     other = cli(*options, "--width", 8)
     assert other.status == 2

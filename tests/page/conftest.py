@@ -1,15 +1,15 @@
 import os
-import shlex
 import shutil
 import sys
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from page.tools import PATIENCE, Client, Tab, eventually, serving
+from page.tools import PATIENCE, Client, Tab, serving
+from support import program, wait_for
 
+from polystack.game import movement
 from polystack.game.rules import Rules
-from polystack.web import live
 from polystack.web.roster import Roster
 from polystack.web.setups import Offer
 
@@ -27,7 +27,7 @@ def served():
     """A server that offers the bots, and seats none of them by default."""
     rules = Rules("farady")
     specs = [f"{BOTS}:{name}" for name in ("leftmost", "raises", "dies", "spins")]
-    roster = Roster([*specs, f"cmd:{shlex.join([sys.executable, str(BOTS)])}"], rules)
+    roster = Roster([*specs, program(sys.executable, BOTS)], rules)
     roster.named = []
     with serving(Offer(rules, roster)) as server:
         yield server
@@ -36,8 +36,8 @@ def served():
 @pytest.fixture
 def no_gravity(monkeypatch):
     """A person's piece moves only by keys and steps, however slow the machine."""
-    monkeypatch.setattr(live, "gravity_seconds", lambda lines: 3600)
-    monkeypatch.setattr(live, "LOCK_SECONDS", 3600)
+    monkeypatch.setattr(movement, "gravity_seconds", lambda lines: 3600)
+    monkeypatch.setattr(movement, "LOCK_SECONDS", 3600)
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def join(served):
     """Connect a client: `join(seed="1", controllers=[...])`."""
     with ExitStack() as sockets:
         yield lambda resume=None, **setup: Client(sockets.enter_context(served.socket()), setup, resume)
-    eventually(lambda: not served.lobby._owners)
+    wait_for(lambda: not served.lobby._owners)
 
 
 @pytest.fixture(scope="module")

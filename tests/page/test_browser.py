@@ -4,12 +4,13 @@ import json
 import re
 
 import pytest
-from page.tools import eventually, seed_that_starts
+from page.tools import seed_that_starts
 from playwright.sync_api import expect
+from support import wait_for
 
 from polystack.agents.base import Candidate, Explanation
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import advance, play_game
+from polystack.agents.sources import load_agent
+from polystack.arena.running.driver import advance, play_game
 from polystack.game.game import Game
 from polystack.game.moves import Move
 from polystack.game.replay import read_replay
@@ -256,7 +257,7 @@ def test_a_lost_connection_is_shown_and_the_match_comes_back(visit, served, no_g
     tab.until("frame.paused && a.pieces === 1")
     token = tab.get("store.state.hello.token")
     tab.page.goto("about:blank")
-    eventually(lambda: token not in served.lobby._owners)
+    wait_for(lambda: token not in served.lobby._owners)
     assert token not in served.lobby.sessions
 
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polystack.game.board import Board
+from polystack.game.movement import Falling
 from polystack.game.rules import Rules
-from polystack.web.falling import Falling
 
 
 def cells_at(rules, piece, spot):

@@ -9,7 +9,8 @@ import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from page.tools import Client, eventually, serving
+from page.tools import Client, serving
+from support import wait_for
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from polystack.game.rules import Rules
@@ -48,7 +49,7 @@ def test_only_this_computers_names_are_served(served, host, status):
 
 
 def test_a_server_on_the_network_answers_to_addresses_but_not_to_strange_names():
-    gate = guards.Gate(None, "0.0.0.0")
+    gate = guards.HostCheck(None, "0.0.0.0")
     assert gate._knows("192.0.2.1:8042")
     assert not gate._knows("other.test:8042")
 
@@ -111,7 +112,7 @@ def test_a_full_server_makes_room_only_from_lost_connections(monkeypatch):
         with pytest.raises(ConnectionClosed, match="1013"):
             join()
         first.socket.close(4000)
-        eventually(lambda: len(served.lobby._owners) == 1)
+        wait_for(lambda: len(served.lobby._owners) == 1)
         assert len(served.lobby.sessions) == 2
         third = join()
         assert set(served.lobby.sessions) == {second.hello["token"], third.hello["token"]}
@@ -123,12 +124,12 @@ def test_a_lost_connections_match_waits_paused_and_then_goes(served, join, monke
     client.send("pause", paused=False)
     client.sync()
     client.socket.socket.shutdown(socket.SHUT_RDWR)
-    eventually(lambda: token not in served.lobby._owners)
+    wait_for(lambda: token not in served.lobby._owners)
     again = join(resume=token)
     assert (again.hello["resumed"], again.match["seed"], again.frame["paused"]) == (True, "12", True)
     monkeypatch.setattr(lobby, "GRACE_SECONDS", 0)
     again.socket.close(4000)
-    eventually(lambda: token not in served.lobby.sessions)
+    wait_for(lambda: token not in served.lobby.sessions)
     assert not join(resume=token).hello["resumed"]
 
 

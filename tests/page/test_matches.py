@@ -1,21 +1,21 @@
 """Matches, through the WebSocket."""
 
-import multiprocessing
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
 import psutil
 import pytest
-from page.tools import eventually
+from support import wait_for
 
-from polystack.agents.loading import load_agent
-from polystack.arena.runner import advance, play_game
+from polystack.agents.external.limits import Limits
+from polystack.agents.sources import load_agent
+from polystack.arena.running.driver import advance, play_game
 from polystack.game.game import Game
 from polystack.game.replay import read_replay
 from polystack.game.rules import Rules
-from polystack.web import jobs, records, workers
-from polystack.web.viewer import Tape
+from polystack.web import jobs, records, roster
+from polystack.web.viewer import LoadedReplay
 
 pytestmark = pytest.mark.xdist_group("page")
 
@@ -24,6 +24,14 @@ def download(served, client, board):
     return httpx.get(
         f"{served.address}matches/{client.hello['token']}/boards/{board}", trust_env=False, timeout=120
     ).content
+
+
+def children_running(word):
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            found += [child] if word in " ".join(child.cmdline()) else []
+    return found
 
 
 def program_name(client):
@@ -73,8 +81,10 @@ def test_the_first_placement_in_the_reasons_is_the_one_played(join, agent):
 
 
 def test_an_agent_that_is_compiling_holds_up_nothing_else(join, monkeypatch, no_gravity):
-    done = threading.Event()
-    monkeypatch.setattr(workers, "warm_up", lambda agent: done.wait() if agent.name == "ctr3" else jobs.warm_up(agent))
+    done, join_game = threading.Event(), jobs.join
+    monkeypatch.setattr(
+        jobs, "join", lambda agent, game: done.wait() if agent.name == "ctr3" else join_game(agent, game)
+    )
     try:
         client = join(controllers=["ctr3", "ctr2"], speed="max")
         client.send("pause", paused=False)
@@ -121,14 +131,14 @@ def test_a_program_does_not_take_over_in_mid_game(join):
 
 
 def test_bots_that_die_or_hang_lose_only_their_own_board(join, monkeypatch):
-    monkeypatch.setattr(workers, "MOVE_SECONDS", 0.2)
+    monkeypatch.setattr(roster, "PYTHON_LIMITS", Limits(100, 0.2))
     client, other = join(controllers=["bots.py:dies", "bots.py:spins"]), join(controllers=["ctr2", "ctr3"])
     client.send("step")
     other.run_to_end()
     client.until(lambda: client.a["end"] and client.b["end"])
     assert (client.a["end"], client.b["end"]) == ("crash", "timeout")
     assert "status 7" in client.a["fault"]
-    eventually(lambda: not multiprocessing.active_children())
+    wait_for(lambda: not children_running(".guest"))
     client.send("control", board=0, agent="ctr2")
     client.run_to_end()
     client.until(lambda: client.a["end"] == "overflow")
@@ -136,33 +146,31 @@ def test_bots_that_die_or_hang_lose_only_their_own_board(join, monkeypatch):
 
 @contextmanager
 def leaving_nothing_behind():
-    def programs():
-        return [child for child in psutil.Process().children() if "bots.py" in " ".join(child.cmdline())]
 
     threads = set(threading.enumerate())
-    yield programs
-    eventually(lambda: set(threading.enumerate()) <= threads and not multiprocessing.active_children())
-    assert not programs()
+    yield
+    wait_for(lambda: set(threading.enumerate()) <= threads)
+    assert not children_running("bots.py") + children_running(".guest")
 
 
 def test_a_closed_tab_frees_a_bot_that_is_stuck_and_a_program(served, join):
-    with leaving_nothing_behind() as programs:
+    with leaving_nothing_behind():
         client = join(controllers=["bots.py:spins", "manual"])
         client.send("control", board=1, agent=program_name(client))
         client.send("step")
         client.until(lambda: client.a["pieces"] and client.a["status"] == "thinking" and client.b["pieces"])
-        assert programs()
+        assert children_running("bots.py") and children_running(".guest")
         client.socket.close(1001)
     assert client.hello["token"] not in served.lobby.sessions
 
 
-def test_a_tape_gives_the_board_after_any_move():
+def test_a_loaded_replay_gives_the_board_after_any_move():
     game, recording = Game(Rules("tower", max_pieces=3000), 1), records.Recording()
     recording.add("greedy", advance(load_agent("greedy", game.rules), game, 3000))
     data = recording.to_replay(game, game.end)
-    tape = Tape(data)
-    for moves in (0, 1, tape.stride, tape.stride + 1, 1777, 3000):
-        assert str(tape.board_after(moves)) == str(read_replay(data, until=moves).board)
+    loaded = LoadedReplay(data)
+    for moves in (0, 1, loaded.stride, loaded.stride + 1, 1777, 3000):
+        assert str(loaded.board_after(moves)) == str(read_replay(data, until=moves).board)
 
 
 def test_a_replay_plays_to_its_end(served, join):

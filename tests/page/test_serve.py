@@ -1,13 +1,12 @@
 """The `serve` command."""
 
-import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import psutil
 import pytest
 from page.tools import PATIENCE, Client, Served
+from support import INTERRUPTED, INTERRUPTIBLE, POLYSTACK, is_gone, stop, wait_for
 
 from polystack.web import server
 
@@ -18,8 +17,10 @@ def test_it_serves_the_chosen_rules_and_agent_and_ctrl_c_ends_everything(tmp_pat
     pieces = tmp_path / "pieces.txt"
     pieces.write_text("a\n##\n")
     options = ["--port", "0", "--no-browser", "--rules", "tower", "--pieces", pieces, "--seed", "5"]
-    command = [sys.executable, "-m", "polystack", "serve", *options, "--agent", f"{BOTS}:spins"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    command = [*POLYSTACK, "serve", *options, "--agent", f"{BOTS}:spins"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **INTERRUPTIBLE
+    ) as process:
         try:
             address = process.stdout.readline().strip()
             assert address.startswith("http://127.0.0.1:")
@@ -29,14 +30,14 @@ def test_it_serves_the_chosen_rules_and_agent_and_ctrl_c_ends_everything(tmp_pat
                 assert (client.a["controller"], client.b["controller"]) == ("manual", "bots.py:spins")
                 client.send("step")
                 client.until(lambda: client.b["pieces"])
-                children = psutil.Process(process.pid).children()
-                process.send_signal(signal.SIGINT)
+                children = psutil.Process(process.pid).children(recursive=True)
+                stop(process)
                 _, errors = process.communicate(timeout=PATIENCE)
         finally:
             process.kill()
-    assert (process.returncode, "Traceback" in errors) == (130, False)
+    assert (process.returncode, "Traceback" in errors) == (INTERRUPTED, False)
     assert children
-    assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, 2)[1])
+    wait_for(lambda: all(is_gone(child.pid) for child in children), 30)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from websockets.sync.client import connect
 
+from polystack.arena.warm_up import warm_up_engine
 from polystack.game.game import Game
 from polystack.web import server
 from polystack.web.lobby import Lobby
@@ -33,7 +34,7 @@ class Served(NamedTuple):
 @contextmanager
 def serving(offer):
     lobby = Lobby(offer)
-    server.prepare_engine(offer.rules)
+    warm_up_engine(offer.rules)
     with server.listen("127.0.0.1", 0) as listener:
         address, running = server.address_of(listener, "127.0.0.1"), server.make_server(lobby, "127.0.0.1")
         thread = threading.Thread(target=running.run, args=([listener],))
@@ -43,13 +44,6 @@ def serving(offer):
         finally:
             running.should_exit = True
             thread.join()
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def seed_that_starts(rules, letters):

@@ -1,19 +1,25 @@
 """What every agent can do."""
 
-import secrets
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from polystack.agents.bulk import BulkPlayer
+from polystack.agents.failures import describe_failure, name_move
+from polystack.agents.identity import Identity, identity_of_code
+from polystack.errors import AgentError, IllegalMoveError
 from polystack.game.board import Board
-from polystack.game.moves import Move, move_of
+from polystack.game.game import Game
+from polystack.game.moves import Move, Placement, action_of, move_of
+from polystack.game.position import Position
 from polystack.game.rules import Rules, piece_number
-from polystack.game.tables import empty_states, tables_for
-from polystack.kernels.layout import State, new_scratch
-from polystack.kernels.policy import Policy, decide
-from polystack.kernels.sweep import LOSING
+from polystack.kernels.core.layout import Array
+
+DialogueListener = Callable[[str, str], None]  # told a mark for who spoke, and the text
 
 
 class Candidate(NamedTuple):
@@ -40,9 +46,19 @@ class Agent(ABC):
     def choose(self, board: Board, piece: str) -> Move:
         """A legal move, or else an `AgentError`. The board is left as it is."""
 
+    def decide(self, position: Position) -> Move:
+        """The move in a game. Override this to use more than the board and the piece."""
+        return self.choose(position.board, position.piece)
+
     def explain(self, board: Board, piece: str) -> Explanation:
         """The move that `choose` gives, with the reasons if the agent can tell them."""
         return Explanation([Candidate(self.choose(board, piece), {})])
+
+    def on_start(self, board: Board) -> None:  # noqa: B027
+        """Hear that a game begins, or that the agent takes one over, on this board."""
+
+    def on_move(self, piece: str, placement: Placement) -> None:  # noqa: B027
+        """Hear where a piece came to rest."""
 
     def end_game(self) -> None:  # noqa: B027
         """Forget the game in progress. The next move asked for belongs to a new one."""
@@ -60,40 +76,66 @@ class Agent(ABC):
     def __repr__(self) -> str:
         return f"<Agent {self.name}: {self.rules}>"
 
+    # The rest is how polystack runs an agent, whatever its kind. It is not public. The defaults suit a user's subclass.
 
-class CompiledAgent(Agent):
-    """An agent that the compiled loops can run. It serves one thread; `fork` gives one for another."""
+    runs_in_kernels = False
+    can_join_mid_game = True
+    errors_are_faults = True  # or else what `decide` raises, but for an `AgentError`, is polystack's own trouble
+    _import_scope: AbstractContextManager[None] = nullcontext()
+    dialogue_listener: DialogueListener | None = None  # only a program has a dialogue,
+    exit_remark: str | None = None  # and can leave a game untidily
 
-    def __init__(self, name: str, rules: Rules, policy: Policy) -> None:
-        super().__init__(name, rules)
-        self.policy = policy
-        self.dice = secrets.randbits(64)  # the random stream that `choose` gives the policy
-        self.tables = tables_for(rules)
-        self.scratch = new_scratch(self.tables)
-        self._states = empty_states(rules)
+    def use_import_scope(self, scope: AbstractContextManager[None]) -> None:
+        """Run the agent's code within this context, where its imports find its own modules."""
+        self._import_scope = scope
 
-    def fork(self) -> Self:
-        """A twin that shares what is only read."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        CompiledAgent.__init__(twin, self.name, self.rules, self._fork_policy())
-        return twin
+    def load_for_play(self) -> None:  # noqa: B027
+        """Do now the slow things that the first move would otherwise wait for."""
 
-    def _fork_policy(self) -> Policy:
-        return self.policy
+    def join_game(self, game: Game) -> None:
+        """Get ready to play this game on from where it stands."""
+        self._call_user_code("at the start of the game", self.on_start, game.board)
 
-    def state_of(self, board: Board) -> State:
-        """A copy of the board for the kernels, good until the next call."""
-        self._states[0] = board._state
-        self._states["dice"] = self.dice
-        return self._states[0]
+    def play_moves(self, game: Game, most: int) -> Iterator[Array]:
+        """Make from 1 to `most` moves in a game that is not over, and yield their log. A fault comes after the log."""
+        position = game.position
+        board, piece = position.board, position.piece
+        when, action = name_move(board, piece), self.action_in(position)
+        move = move_of(action)
+        row = board.place(piece, move)
+        yield np.array([[piece_number(board.rules, piece), action, row]])
+        self._call_user_code(when, self.on_move, piece, Placement(*move, row))
 
-    def choose(self, board: Board, piece: str) -> Move:
-        number = piece_number(self.rules, piece)
-        return move_of(decide(self.policy, self.state_of(board), number, self.tables, self.scratch))
+    def action_in(self, position: Position) -> int:
+        """What `decide` gives, checked, as the kernels number it."""
+        rules, when = position.board.rules, name_move(position.board, position.piece)
+        answer = self._call_user_code(when, self.decide, position)
+        try:
+            return action_of(answer, rules.piece(position.piece), rules.width)
+        except IllegalMoveError as error:
+            raise AgentError("illegal", f"{when}: {self.name} returned an illegal move: {error}") from None
 
-    def _ranked_lanes(self, board: Board, piece: str) -> list[int]:
-        """The lanes that the last choice scored, best first."""
-        scores = self.scratch.scores[: len(board.legal_moves(piece))]
-        order: list[int] = np.argsort(-scores, kind="stable").tolist()
-        return [lane for lane in order if scores[lane] > LOSING] or order[:1]
+    def _call_user_code(self, when: str, method: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            with self._import_scope:
+                return method(*arguments)
+        except (Exception, SystemExit) as error:
+            if isinstance(error, AgentError) or not self.errors_are_faults:
+                raise
+            raise AgentError("crash", f"{when}: {self.name} {describe_failure(error)}") from error
+
+    def bulk_player(self, rules: Rules) -> BulkPlayer | None:
+        """A way to play many games under these rules in one call of a kernel, if there is one. It serves one thread."""
+        return None
+
+    def fork_for_worker(self) -> "Agent | None":
+        """An agent that plays like this one while other threads use theirs; None if there can be no such thing."""
+        return None
+
+    def risk_estimator(self) -> Any:
+        """A learned agent whose net tells how dangerous a board is for this one, if it has one."""
+        return None
+
+    def stored_identity(self) -> Identity:
+        """What a result store keeps, to tell later whether this is still the agent that played."""
+        return identity_of_code(self)

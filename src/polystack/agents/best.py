@@ -3,7 +3,7 @@
 import logging
 from functools import cache
 
-from polystack.agents.base import CompiledAgent
+from polystack.agents.compiled import CompiledAgent
 from polystack.agents.greedy import greedy
 from polystack.agents.learned.agent import LearnedAgent
 from polystack.agents.learned.shipped import shipped_model

@@ -12,8 +12,8 @@ from polystack.agents.linear import PUBLISHED, LinearAgent
 from polystack.game.rules import PRESETS, Rules
 
 _ALL = tuple(PRESETS)
-_CLEARING = tuple(name for name, preset in PRESETS.items() if preset.height)
-_OPEN = tuple(name for name, preset in PRESETS.items() if not preset.height)
+_CLEARING = tuple(name for name, preset in PRESETS.items() if "height" in preset)
+_OPEN = tuple(name for name, preset in PRESETS.items() if "height" not in preset)
 
 
 class BuiltIn(NamedTuple):

@@ -1,11 +1,14 @@
 """Farády's controllers `ctr1` to `ctr5`."""
 
-from polystack.agents.base import Agent, Candidate, CompiledAgent, Explanation
+from polystack.agents.base import Agent, Candidate, Explanation
+from polystack.agents.compiled import CompiledAgent
+from polystack.agents.identity import Identity, identity_of_numbers
+from polystack.agents.released_policies import released_random, released_ranking
 from polystack.game.board import Board
 from polystack.game.moves import move_of
 from polystack.game.rules import Rules, piece_number
-from polystack.kernels.farady import DEPTH, FULL_ROWS, GAPS, Dice, Ranked
-from polystack.kernels.layout import PIVOT_ACTION, PIVOT_ORDER
+from polystack.kernels.core.layout import PIVOT_ACTION, PIVOT_ORDER
+from polystack.kernels.policies.farady import DEPTH, FULL_ROWS, GAPS, RandomChoice, Ranked
 
 _RANKINGS = {
     "ctr2": Ranked(counts_cover=False, depth_first=True),
@@ -16,10 +19,32 @@ _RANKINGS = {
 
 
 def controller(name: str, rules: Rules) -> Agent:
-    return CompiledAgent(name, rules, Dice()) if name == "ctr1" else Controller(name, rules, _RANKINGS[name])
+    return RandomController(name, rules) if name == "ctr1" else RankingController(name, rules, _RANKINGS[name])
 
 
-class Controller(CompiledAgent):
+class RandomController(CompiledAgent):
+    def _new_policy(self) -> RandomChoice:
+        return RandomChoice()
+
+    def _fits(self, rules: Rules) -> bool:
+        return True  # it reads only the board's width
+
+    def stored_identity(self) -> Identity:
+        return identity_of_numbers("random", released_random())
+
+
+class RankingController(CompiledAgent):
+    def __init__(self, name: str, rules: Rules, ranking: Ranked) -> None:
+        self._ranking = ranking
+        super().__init__(name, rules)
+
+    def _new_policy(self) -> Ranked:
+        return self._ranking
+
+    def stored_identity(self) -> Identity:
+        criteria = self._ranking.counts_cover, self._ranking.depth_first
+        return identity_of_numbers(criteria, released_ranking(*criteria))
+
     def explain(self, board: Board, piece: str) -> Explanation:
         self.choose(board, piece)
         loses = board.afterstates(piece).loses
@@ -31,14 +56,14 @@ class Controller(CompiledAgent):
         return Explanation(weighed, next(name for name in first if first[name] != second[name]))
 
     def _candidate(self, piece: str, lane: int) -> Candidate:
-        fields = self.tables.placements[piece_number(self.rules, piece)]
+        fields = self.workspace.tables.placements[piece_number(self._made_for, piece)]
         move = move_of(fields[PIVOT_ACTION, fields[PIVOT_ORDER, lane]])
-        full_rows, depth, gaps = self.scratch.features[[FULL_ROWS, DEPTH, GAPS], lane].tolist()
-        middle = [("pivot_row", depth + 1), ("cover" if self.policy.counts_cover else "holes", gaps)]
+        full_rows, depth, gaps = self.workspace.scratch.features[[FULL_ROWS, DEPTH, GAPS], lane].tolist()
+        middle = [("pivot_row", depth + 1), ("cover" if self._ranking.counts_cover else "holes", gaps)]
         values = {
             "full_rows": full_rows,
-            **dict(middle if self.policy.depth_first else reversed(middle)),
-            "pivot_column": move.column + self.rules.piece(piece).shape(move.degrees).pivot[0],
+            **dict(middle if self._ranking.depth_first else reversed(middle)),
+            "pivot_column": move.column + self._made_for.piece(piece).shape(move.degrees).pivot[0],
             "rotation": move.degrees,
         }
         return Candidate(move, values)

@@ -1,4 +1,4 @@
-"""The tower's yardstick: least `a` x waste + `b` x bumpiness + the piece's middle height."""
+"""The tower's baseline: least `a` x waste + `b` x bumpiness + the piece's middle height."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -6,13 +6,14 @@ from itertools import product
 
 import numpy as np
 
-from polystack.agents.base import CompiledAgent
+from polystack.agents.compiled import CompiledAgent
 from polystack.agents.learned.model import has_usual_pieces
 from polystack.agents.linear import LinearAgent
+from polystack.game.game import Game
 from polystack.game.rules import Rules
-from polystack.game.tables import empty_states
-from polystack.kernels.layout import MAX_WIDTH, SHAPE_CELLS, SHAPE_HEIGHT, Array
-from polystack.kernels.loop import advance
+from polystack.game.tables import tables_for
+from polystack.kernels.core.dimensions import MAX_WIDTH
+from polystack.kernels.core.layout import SHAPE_CELLS, SHAPE_HEIGHT, Array
 
 TRAINING_SEEDS = 2**62  # games that tune or train anything have seeds from here up
 
@@ -60,10 +61,11 @@ def _ranked(rules: Rules, grid: Iterable[Pair], games: int) -> list[Pair]:
 
 def excess_curves(agent: CompiledAgent, seeds: range, pieces: int) -> Array:
     """`[game, n]`: the tower's excess after n + 1 pieces."""
-    curves, log = np.empty((len(seeds), pieces)), np.empty((pieces, 3), np.int64)
+    rules, curves = agent.rules.replace(max_pieces=pieces), np.empty((len(seeds), pieces))
+    shapes = tables_for(rules).shapes
     for curve, seed in zip(curves, seeds, strict=True):
-        advance(agent.policy, empty_states(agent.rules)[0], agent.tables, agent.scratch, seed, pieces, log)
+        log = np.concatenate(list(agent.play_moves(Game(rules, seed), pieces)))
         placed = log[:, 0], log[:, 1] // MAX_WIDTH
-        heights = np.maximum.accumulate(log[:, 2] + agent.tables.shapes[*placed, SHAPE_HEIGHT])
-        curve[:] = heights - agent.tables.shapes[*placed, SHAPE_CELLS].cumsum() / agent.rules.width
+        heights = np.maximum.accumulate(log[:, 2] + shapes[*placed, SHAPE_HEIGHT])
+        curve[:] = heights - shapes[*placed, SHAPE_CELLS].cumsum() / agent.rules.width
     return curves

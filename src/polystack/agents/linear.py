@@ -4,12 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from polystack.agents.base import Candidate, CompiledAgent, Explanation
+from polystack.agents.base import Candidate, Explanation
+from polystack.agents.compiled import CompiledAgent
+from polystack.agents.identity import Identity, identity_of_numbers
+from polystack.agents.released_policies import released_linear
 from polystack.errors import InputError
 from polystack.game.board import Board
 from polystack.game.rules import Rules
-from polystack.kernels.layout import LANDING_HEIGHT
-from polystack.kernels.linear import Linear, TowerLinear
+from polystack.kernels.core.layout import LANDING_HEIGHT
+from polystack.kernels.policies.linear import Linear, TowerLinear
 
 MAX_WEIGHT = 1e20  # no sum of such terms overflows single precision
 
@@ -52,8 +55,16 @@ class LinearAgent(CompiledAgent):
     """Sums in single precision, in the order of `Rules.features`. A tie goes to the first of the legal moves."""
 
     def __init__(self, name: str, rules: Rules, weights: Mapping[str, float]) -> None:
-        super().__init__(name, rules, linear_policy(rules, weights))
         self.weights = dict(weights)
+        self._policy = linear_policy(rules, weights)
+        super().__init__(name, rules)
+
+    def _new_policy(self) -> Linear | TowerLinear:
+        return self._policy
+
+    def stored_identity(self) -> Identity:
+        weights = sorted((name, float(np.float32(weight))) for name, weight in self.weights.items() if weight)
+        return identity_of_numbers(weights, released_linear(self._policy, self._made_for))
 
     def explain(self, board: Board, piece: str) -> Explanation:
         self.choose(board, piece)

@@ -5,10 +5,9 @@ import importlib
 import inspect
 import random
 import sys
-import sysconfig
 import threading
-import traceback
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import reduce
 from pathlib import Path
 from types import ModuleType
@@ -16,21 +15,24 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from polystack.agents.agent_folders import folder_at
 from polystack.agents.base import Agent
-from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError, printable
+from polystack.agents.failures import describe_failure, name_move
+from polystack.agents.identity import FILE_MODULE_PREFIX, Identity, identity_of_code
+from polystack.checks import instance_of
+from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError
 from polystack.files import read_bytes
 from polystack.game.board import Board
 from polystack.game.moves import Move, action_of, move_of
 from polystack.game.rules import Rules
+from polystack.text import printable
 
 MoveFunction = Callable[[Board, str], Any]
 
 _SOURCE_LIMIT = 1 << 26
-_OURS = (str(Path(__file__).parents[1] / "_")[:-1], "<frozen")
-_LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
-class _Diversion:
+class _PrintRedirect:
     """Sends `print` to standard error for as long as any thread is in a user's code."""
 
     def __init__(self) -> None:
@@ -51,7 +53,7 @@ class _Diversion:
                 sys.stdout = self._usual
 
 
-_printing_to_stderr = _Diversion()
+_printing_to_stderr = _PrintRedirect()
 
 
 class PythonAgent(Agent):
@@ -60,21 +62,27 @@ class PythonAgent(Agent):
     def __init__(self, name: str, rules: Rules, function: MoveFunction) -> None:
         super().__init__(name, rules)
         self.function = function
+        self._scope: AbstractContextManager[None] = nullcontext()
 
     def choose(self, board: Board, piece: str) -> Move:
-        copy, shapes, has_answered = board.copy(), self.rules.piece(piece), False
+        copy, has_answered = instance_of("the board", board, Board).copy(), False
+        shapes = board.rules.piece(piece)
         try:
-            with _printing_to_stderr:
+            with _printing_to_stderr, self._scope:
                 answer, has_answered = self.function(copy, piece), True
-                return move_of(action_of(answer, shapes, self.rules.width))  # a lazy answer runs their code here
+                return move_of(action_of(answer, shapes, board.rules.width))  # a lazy answer runs their code here
         except (Exception, SystemExit) as error:
             if has_answered and isinstance(error, IllegalMoveError):
                 reason = f"returned an illegal move{_definition(self.function)}: {printable(str(error))}"
-                raise AgentError("illegal", f"{self._turn(board, piece)} {reason}") from None
-            raise AgentError("crash", f"{self._turn(board, piece)} {describe_failure(error)}") from error
+                raise AgentError("illegal", f"{name_move(board, piece)}: {self.name} {reason}") from None
+            raise AgentError("crash", f"{name_move(board, piece)}: {self.name} {describe_failure(error)}") from error
 
-    def _turn(self, board: Board, piece: str) -> str:
-        return f"move {board.pieces + 1}, piece {piece}: {self.name}"
+    def use_import_scope(self, scope: AbstractContextManager[None]) -> None:
+        """`choose` enters it, so it also holds where a user calls that directly."""
+        self._scope = scope
+
+    def stored_identity(self) -> Identity:
+        return identity_of_code(self.function)
 
 
 def _definition(function: MoveFunction) -> str:
@@ -82,24 +90,12 @@ def _definition(function: MoveFunction) -> str:
     return f" ({code.co_filename}, line {code.co_firstlineno})" if code else ""
 
 
-def describe_failure(error: BaseException) -> str:
-    """What a user's code did, and on which line of their own: "raised KeyError: 3 (bot.py, line 7: ...)"."""
-    if isinstance(error, SyntaxError) and error.filename:
-        return printable(f"has a syntax error: {error.msg} ({error.filename}, line {error.lineno})")
-    if isinstance(error, SystemExit):
-        what = f"called sys.exit({error.code!r:.200})"
-    else:
-        what = f"raised {''.join(traceback.format_exception_only(error)).strip():.1000}"
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(_OURS)]
-    frames = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)] or frames[:1]
-    if not frames:
-        return printable(what)
-    last = frames[-1]
-    return printable(f"{what} ({last.filename}, line {last.lineno}{f': {last.line:.200}' if last.line else ''})")
-
-
 def agent_from_object(name: str, rules: Rules, target: Any) -> Agent:
-    """The agent for a move function, or for an object with a method `build_agent(rules) -> Agent`."""
+    """The agent for a move function, or for an object with a method `build_agent(rules)`. An `Agent` stays itself."""
+    if isinstance(target, Agent):
+        if target.rules != rules:
+            raise InputError(f"the agent {target.name} was made for other rules ({target.rules}); load it for {rules}")
+        return target
     if hasattr(target, "build_agent"):
         return _build(name, rules, target)
     if not callable(target):
@@ -128,13 +124,23 @@ def _build(name: str, rules: Rules, builder: Any) -> Agent:
     return agent
 
 
-def import_object(source: str, attribute: str) -> Any:
-    """What `module:attribute` or `file.py:attribute` names. A file is run afresh each time."""
+def agent_from_name(name: str, rules: Rules) -> Agent:
+    """The agent that `module:attribute` or `file.py:attribute` names. A file is run afresh each time."""
+    source, _, attribute = name.rpartition(":")
     path = Path(source) if source.lower().endswith(".py") else None
     code = read_bytes(path, "Python file", _SOURCE_LIMIT) if path else b""
+    folder = folder_at(path.resolve().parent if path else Path.cwd().resolve())
+    folder.look_again()
+    with folder:
+        agent = agent_from_object(name, rules, _import_object(source, attribute, path, code))
+    agent.use_import_scope(folder)
+    return agent
+
+
+def _import_object(source: str, attribute: str, path: Path | None, code: bytes) -> Any:
     try:
         with _printing_to_stderr:
-            module = _run_file(path, code) if path else _import(source)
+            module = _run_file(path, code) if path else importlib.import_module(source)
     except (Exception, SystemExit) as error:
         if not path and isinstance(error, ModuleNotFoundError) and f"{source}.".startswith(f"{error.name}."):
             raise InputError(f"there is no module named {source}; for a file, write FILE.py:{attribute}") from None
@@ -146,28 +152,16 @@ def import_object(source: str, attribute: str) -> Any:
         raise InputError(f"{source} has no {attribute!r}; it defines {', '.join(own) or 'no function'}") from None
 
 
-def _look_in(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))  # last, so that a user's `random.py` hides nothing that we import later
-    importlib.invalidate_caches()
-
-
-def _import(name: str) -> ModuleType:
-    _look_in(Path.cwd())
-    return importlib.import_module(name)
-
-
 def _run_file(path: Path, code: bytes) -> ModuleType:
     place = path.resolve()
-    _look_in(place.parent)
-    module = ModuleType(f"polystack_agent_{hashlib.sha256(bytes(place)).hexdigest()[:12]}")
+    module = ModuleType(FILE_MODULE_PREFIX + hashlib.sha256(bytes(place)).hexdigest()[:12])
     module.__file__ = str(place)
     sys.modules[module.__name__] = module  # dataclasses and pickle look a class's module up here
     exec(compile(code, str(path), "exec"), vars(module))
     return module
 
 
-def seed_randomness(seed: int) -> None:
+def seed_global_random(seed: int) -> None:
     """Make an agent that uses the global generators play a game the same way on any worker."""
     scrambled = int.from_bytes(hashlib.sha256(b"agent %d" % seed).digest()[:4])
     random.seed(scrambled)

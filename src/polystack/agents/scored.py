@@ -5,11 +5,15 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from polystack.agents.base import Agent, Candidate, CompiledAgent, Explanation
-from polystack.errors import AgentError, InputError, printable
+from polystack.agents.base import Agent, Candidate, Explanation
+from polystack.agents.compiled import CompiledAgent
+from polystack.agents.identity import Identity, identity_of_code
+from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
+from polystack.game.moves import Move
 from polystack.game.rules import Rules
-from polystack.kernels.scored import CompiledScore, CompileError, Scored
+from polystack.kernels.policies.scored import CompiledScore, CompileError, Scored
+from polystack.text import printable
 
 
 class Scorer:
@@ -29,13 +33,16 @@ class Scorer:
 
     def build_agent(self, rules: Rules) -> Agent:
         """The agent that makes the move with the highest score, of those that do not lose."""
+        return ScoredAgent(self.__name__, rules, self)
+
+    def compiled_for(self, rules: Rules) -> CompiledScore:
         if rules.clears not in self._compiled:
             try:
                 self._compiled[rules.clears] = CompiledScore(self.function, rules.clears, self._complain)
             except CompileError as error:
                 reason = _shorten(str(error), rules)
                 raise InputError(f"Numba cannot compile the scorer {self.__name__}. {reason}") from None
-        return ScoredAgent(self.__name__, rules, self.function, self._compiled[rules.clears])
+        return self._compiled[rules.clears]
 
     def _complain(self, error: Exception | None) -> None:
         code = self.function.__code__
@@ -74,17 +81,34 @@ def _shorten(complaint: str, rules: Rules) -> str:
 class ScoredAgent(CompiledAgent):
     """Compares scores in double precision. A tie goes to the first of the legal moves."""
 
-    def __init__(self, name: str, rules: Rules, function: Callable[[Any], float], compiled: CompiledScore) -> None:
-        self.function = function  # this tells one such agent from another; its policy holds only an address and scratch
-        self._compiled, self.rules = compiled, rules
-        super().__init__(name, rules, self._fork_policy())
+    def __init__(self, name: str, rules: Rules, source: Scorer) -> None:
+        self.function = source.function
+        self._scorer = source  # the policy holds only the address of machine code, which this keeps alive
+        super().__init__(name, rules)
 
-    def _fork_policy(self) -> Scored:
-        return self._compiled.new_policy(self.rules.width, self.rules.height or 0)
+    def _new_policy(self) -> Scored:
+        return self._scorer.compiled_for(self._made_for).new_policy(self._made_for.width, self._made_for.height or 0)
+
+    def _for_board(self, board: Board, piece: str) -> "ScoredAgent":
+        """The cells that a scorer is given have the board's height, so another height takes another policy."""
+        self._check(board, piece)
+        if board.rules.height == self._made_for.height:
+            return self
+        return ScoredAgent(self.name, self._made_for.replace(height=board.rules.height), self._scorer)
+
+    def _can_run_games(self, rules: Rules) -> bool:
+        return super()._can_run_games(rules) and rules.height == self._made_for.height
+
+    def choose(self, board: Board, piece: str) -> Move:
+        return CompiledAgent.choose(self._for_board(board, piece), board, piece)
+
+    def stored_identity(self) -> Identity:
+        return identity_of_code(self.function)
 
     def explain(self, board: Board, piece: str) -> Explanation:
-        chosen = self.choose(board, piece)
-        weighed = zip(board.legal_moves(piece), self.policy.loses, self.policy.scores.tolist(), strict=False)
+        agent = self._for_board(board, piece)
+        chosen, policy = agent.choose(board, piece), agent.workspace.policy
+        weighed = zip(board.legal_moves(piece), policy.loses, policy.scores.tolist(), strict=False)
         candidates = [Candidate(move, {"score": score}) for move, loses, score in weighed if not loses]
         candidates.sort(key=lambda candidate: -candidate.values["score"])
         return Explanation(candidates, "score") if candidates else Explanation([Candidate(chosen, {})])

@@ -1,39 +1,33 @@
 """Files of named weights: `{"format": 1, "weights": {"holes": -4}}`, or just `{"holes": -4}`."""
 
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from polystack.agents.linear import MAX_WEIGHT
-from polystack.errors import InputError, quoted
-from polystack.files import check_format, parse_json, read_text, unique_keys, write_text
+from polystack.agents.linear import MAX_WEIGHT, LinearAgent
+from polystack.checks import check_format, plain_key, unique_keys
+from polystack.errors import InputError
+from polystack.files import parse_file, parse_json, write_text
+from polystack.game.rules import Rules
+from polystack.text import quoted
 
 FORMAT = 1
 
 
-def read_weights(path: Path) -> dict[str, float]:
-    """The weights by feature. Whether the features suit the rules is for `LinearAgent` to say."""
-    text = read_text(path, "weights file")
-    try:
-        return parse_weights(text)
-    except InputError as error:
-        raise InputError(f"weights file {path}: {error}") from None
+def agent_from_weights(name: str, rules: Rules, path: Path) -> LinearAgent:
+    return parse_file(path, "weights file", lambda text: LinearAgent(name, rules, parse_weights(text)))
 
 
 def parse_weights(text: str) -> dict[str, float]:
+    """The weights by feature. Whether the features suit the rules is for `LinearAgent` to say."""
     data = parse_json(text)
     if isinstance(data, dict):
         check_format(data.pop("format", FORMAT), FORMAT)
         data = data.get("weights", data)
     if not isinstance(data, dict) or not data:
         raise InputError('expected an object of features and their weights, such as {"holes": -4}')
-    return unique_keys([(_feature(name), _weight(name, value)) for name, value in data.items()])
-
-
-def _feature(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
+    return unique_keys([(plain_key(name), _weight(name, value)) for name, value in data.items()])
 
 
 def _weight(name: str, value: Any) -> float:

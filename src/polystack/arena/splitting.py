@@ -16,26 +16,27 @@ Resampling keeps every expectation, so a poor guide widens the interval but does
 """
 
 import math
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
-from polystack.agents.base import Agent, CompiledAgent
+from polystack.agents.base import Agent
 from polystack.agents.learned.agent import LearnedAgent
 from polystack.agents.learned.shipped import shipped_model
 from polystack.agents.learned.untrained import risk_model
+from polystack.arena.running.executors import executor_for
 from polystack.arena.statistics import Interval, scale_interval
+from polystack.cancellation import check_cancelled
 from polystack.errors import InputError
 from polystack.game.board import Board
-from polystack.game.moves import action_of
+from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.game.tables import empty_states, tables_for
-from polystack.kernels.layout import ACTION, MAX_PLACEMENTS, MAX_WIDTH, Array
-from polystack.kernels.splitting import choose_all, copy_states, step_all
+from polystack.kernels.core.dimensions import MAX_WIDTH
+from polystack.kernels.core.layout import ACTION, MAX_PLACEMENTS, Array
+from polystack.kernels.learning.splitting import copy_states, step_all
 
 _LEVEL_WIDTH = 0.5  # in the guide's log risk
 _BOARDS_PER_LEVEL, _ROUGH_BOARDS_PER_LEVEL = 14, 4
@@ -44,7 +45,7 @@ _BATCHES = 20
 _CHOSEN_AT_ONCE = 512  # boards between looks at the clock
 
 
-class Estimate(NamedTuple):
+class LifetimeEstimate(NamedTuple):
     lines: Interval | None  # None where the time was too short to tell
     moves: int
 
@@ -58,47 +59,44 @@ def estimate_lifetime(
     rounds: int | None = None,
     rough: bool = False,
     progress: Callable[[float], None] | None = None,
-) -> Estimate:
+) -> LifetimeEstimate:
     """Run for some seconds, or at most `rounds` pieces. The agent's move must depend only on the board and piece.
 
     A `rough` run has fewer boards and settles for less long. It gives a first figure in a seventh of the moves.
     """
     if agent.rules.height is None:
         raise InputError("a tower never overflows, so it has no lifetime; use rules that clear rows")
-    guide, generators = _guide(agent), np.random.default_rng(seed).spawn(workers)
-    boards = _ROUGH_BOARDS_PER_LEVEL if rough else _BOARDS_PER_LEVEL
-    if isinstance(agent, CompiledAgent):
-        populations = [_Population(agent.fork(), guide.fork(), generator, boards) for generator in generators]
-    else:
-        populations = [_Population(agent, guide, generators[0], boards)]
+    if not agent.can_join_mid_game:
+        raise InputError("lifetime copies games in progress, which it cannot do with a cmd: program")
+    generators = np.random.default_rng(seed).spawn(workers if agent.runs_in_kernels else 1)
+    guide, boards = _guide(agent), _ROUGH_BOARDS_PER_LEVEL if rough else _BOARDS_PER_LEVEL
+    populations = [_Population(agent, guide, generator, boards) for generator in generators]
     for population in populations:
         population.step(lambda: True)  # compiles, off the clock
-    started, stopping = time.monotonic(), threading.Event()
+    started = time.monotonic()
 
     def run(population: _Population) -> None:
         def in_time() -> bool:
+            check_cancelled()
             if progress and population is populations[0]:
                 progress(time.monotonic() - started)
-            return not stopping.is_set() and time.monotonic() - started < seconds
+            return time.monotonic() - started < seconds
 
         while len(population.flows) != rounds and population.step(in_time):
             pass
 
-    with ThreadPoolExecutor() as pool:
-        try:
-            others = [pool.submit(run, population) for population in populations[1:]]
-            run(populations[0])
-            for other in others:
-                other.result()
-        finally:
-            stopping.set()
+    with executor_for(len(populations)) as executor:
+        executor.map(run, populations)
     settling = _SETTLING_ROUNDS_PER_CELL * agent.rules.width * agent.rules.height // (2 if rough else 1)
-    return Estimate(_ratio([each.flows for each in populations], settling), sum(each.moves for each in populations))
+    return LifetimeEstimate(
+        _ratio([each.flows for each in populations], settling), sum(each.moves for each in populations)
+    )
 
 
 def _guide(agent: Agent) -> LearnedAgent:
-    if isinstance(agent, LearnedAgent) and agent.model.height == agent.rules.height:
-        return agent
+    own: LearnedAgent | None = agent.risk_estimator()
+    if own:
+        return own
     model = shipped_model(agent.rules)
     sees_the_top = model is not None and (model.height or 0) >= (agent.rules.height or 0)
     return LearnedAgent("guide", agent.rules, model if model and sees_the_top else risk_model(agent.rules).quantised())
@@ -148,10 +146,10 @@ class _Population:
 
     def step(self, in_time: Callable[[], bool]) -> bool:
         """Give every board a piece and resample, unless time runs out first."""
-        count, guide = len(self._states), self._guide
+        count, guide = len(self._states), self._guide.workspace
         pieces, actions = self._deal(count), np.empty(count, np.int64)
-        self._states["dice"] = self._random.integers(2**63, size=count)
-        at_once = _CHOSEN_AT_ONCE if isinstance(self._agent, CompiledAgent) else 1
+        self._states["random_key"] = self._random.integers(2**63, size=count)
+        at_once = _CHOSEN_AT_ONCE if self._agent.runs_in_kernels else 1
         for first in range(0, count, at_once):
             if not in_time():
                 return False
@@ -175,12 +173,12 @@ class _Population:
 
     def _choose(self, states: Array, pieces: Array, actions: Array) -> None:
         agent, rules = self._agent, self._agent.rules
-        if isinstance(agent, CompiledAgent):
-            choose_all(agent.policy, states, agent.tables, agent.scratch, pieces, actions)
+        if player := agent.bulk_player(rules):
+            player.choose_all(states, pieces, actions)
             return
         for k, (state, piece) in enumerate(zip(states, pieces, strict=True)):
             board = Board.from_cells(rules, (state["rows"][: rules.height, None] >> np.arange(rules.width) & 1) != 0)
-            actions[k] = action_of(agent.choose(board, rules.letters[piece]), rules.pieces[piece], rules.width)
+            actions[k] = agent.action_in(Position(board, rules.letters[piece]))
 
     def _resample(self, levels: Array) -> None:
         """Systematic resampling within each level."""

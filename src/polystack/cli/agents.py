@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from polystack.cli.options import JsonOption, make_rules
+from polystack.cli.options import JsonOption
+from polystack.cli.rule_options import RULES_METAVAR
+from polystack.game.rules import Rules
 
 _OTHERS = """
 Any command that takes an agent also takes:
@@ -17,14 +19,14 @@ Any command that takes an agent also takes:
 
 def agents(
     rules: Annotated[
-        str | None, typer.Option(metavar="tower|farady|classic", help="List only the agents for this rule set.")
+        str | None, typer.Option(metavar=RULES_METAVAR, help="List only the agents for this rule set.")
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the built-in agents and the rules that each can play."""
     from polystack.agents.builtin import BUILT_IN
 
-    wanted = rules and make_rules(rules, None, None, None).name
+    wanted = rules and Rules(rules).name
     listed = {name: entry for name, entry in BUILT_IN.items() if not wanted or wanted in entry.plays}
     if as_json:
         entries = [{"name": name, "rules": entry.plays, "summary": entry.summary} for name, entry in listed.items()]

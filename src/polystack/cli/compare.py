@@ -3,42 +3,43 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polystack.agents.limits import DEFAULT_LIMITS, Limits
+from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
 from polystack.cli import options
-from polystack.errors import InputError, printable
+from polystack.cli.progress import ProgressBar
+from polystack.cli.rule_options import RuleOptions, takes_rules
+from polystack.errors import InputError
+from polystack.text import printable
 
 if TYPE_CHECKING:
     from polystack.arena.comparing.comparison import Comparison
 
 _IN_ASCII = str.maketrans({"─": "-", "≥": ">=", "∞": "inf"})
+_MAX_PIECES_HELP = "Stop a game after this many. By default 20,000; 2,000 with your own code; 1,000 in the tower."
 _PIPED_WIDTH = 400  # wide enough that no line is folded
 
 
+@takes_rules("classic", several_widths=True, helps={"max_pieces": _MAX_PIECES_HELP})
 def compare(
+    *,
     agents: Annotated[
         list[str], typer.Argument(metavar="AGENT...", help=f"{options.AGENT_HELP} Or a .toml file of entrants.")
     ],
-    rules: options.RulesOption = "classic",
-    widths: options.WidthsOption = None,
-    height: options.HeightOption = None,
-    pieces: options.PiecesOption = None,
+    rules: RuleOptions,
     games: Annotated[
         int | None,
-        typer.Option(min=1, help="For each agent and width. By default 1,000; 100 in the tower or with your own code."),
-    ] = None,
-    seed: options.SeedOption = None,
-    max_pieces: Annotated[
-        int | None,
         typer.Option(
-            help="Stop a game after this many. By default 20,000; 2,000 with your own code; 1,000 in the tower."
+            min=1,
+            metavar="N",
+            help="For each agent and width. By default 1,000; 100 in the tower or with your own code.",
         ),
     ] = None,
+    seed: options.SeedOption = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Keep the games, a report and CSV tables here, and resume from it."),
@@ -55,7 +56,7 @@ def compare(
     from polystack.arena.comparing.outputs import REPORT
     from polystack.arena.comparing.store import holds_store
 
-    chosen = [options.make_rules(rules, width, height, pieces, max_pieces) for width in options.parse_widths(widths)]
+    chosen = rules.rules_by_width()
     limits = Limits(startup_time, move_time, memory)
     if not holds_store(out):
         seed = options.make_seed(seed)
@@ -83,35 +84,29 @@ def compare(
 def _show(comparison: "Comparison") -> None:
     from rich.console import Console
 
-    encoding = sys.stdout.encoding or "utf-8"
-    is_unicode = encoding.lower().startswith("utf")
+    is_unicode = (sys.stdout.encoding or "utf-8").lower().startswith("utf")
     if sys.stdout.isatty() and is_unicode:
         Console().print(comparison)
     else:
         text = comparison.to_text(_PIPED_WIDTH)
-        text = text if is_unicode else text.translate(_IN_ASCII)
-        typer.echo(text.encode(encoding, "replace").decode(encoding))
+        typer.echo(text if is_unicode else text.translate(_IN_ASCII))
 
 
 @contextmanager
 def _watching(out: Path | None) -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal, and a word on what was kept if the run ends early."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
-
-    columns = (BarColumn(), "{task.description}", TimeElapsedColumn(), TimeRemainingColumn())
-    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task, status = bar.add_task("loading the agents", total=None), ""
+    bar, status = ProgressBar(), ""
 
     def update(done: int, total: int) -> None:
         nonlocal status
         if done and not status:
-            typer.echo(f"resuming: {done:,} of {total:,} games are already stored", file=sys.stderr)
+            bar.say(f"resuming: {done:,} of {total:,} games are already stored")
         status = f"{done:,} of {total:,} games"
-        bar.update(task, completed=done, total=total, description=status)
+        bar.show(status, done, total)
 
     try:
-        with bar if sys.stderr.isatty() else nullcontext():
+        with bar:
+            bar.show("loading the agents")
             yield update
     except (KeyboardInterrupt, InputError):
         if status:

@@ -6,32 +6,34 @@ from typing import Annotated
 import typer
 
 from polystack.cli import options
+from polystack.cli.rule_options import RuleOptions, takes_rules
 from polystack.cli.terminal import private_stdout
 from polystack.cli.timed import budget_seconds, clock_bar, interval_json, interval_text
-from polystack.errors import InputError, printable
+from polystack.errors import InputError
+from polystack.text import printable
 
 
+@takes_rules("classic", leave_out=["max_pieces"])
 def lifetime(
+    *,
     agent: Annotated[str, typer.Argument(metavar="AGENT", help="Any agent but a cmd: program.")] = "best",
-    rules: options.RulesOption = "classic",
-    width: options.WidthOption = None,
-    height: options.HeightOption = None,
-    pieces: options.PiecesOption = None,
-    minutes: Annotated[float, typer.Option(help="How long to run. Four times as long halves the interval.")] = 1.0,
+    rules: RuleOptions,
+    minutes: Annotated[
+        float, typer.Option(metavar="N", help="How long to run. Four times as long halves the interval.")
+    ] = 1.0,
     seed: options.SeedOption = None,
     workers: options.WorkersOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Estimate the mean lines of an agent whose games are too long to play out."""
-    from polystack.agents.loading import PROGRAM_PREFIX, load_agent
+    from polystack.agents.sources import load_agent
+    from polystack.arena.running.executors import count_workers
     from polystack.arena.splitting import estimate_lifetime
     from polystack.game.rules import rules_to_json
 
-    chosen, budget = options.make_rules(rules, width, height, pieces), budget_seconds(minutes)
-    if agent.startswith(PROGRAM_PREFIX):
-        raise InputError("lifetime copies games in progress, which it cannot do with a cmd: program")
+    chosen, budget = rules.rules(), budget_seconds(minutes)
     with private_stdout(), load_agent(agent, chosen) as player, clock_bar(budget) as show:
-        seed, threads = options.make_seed(seed), options.count_workers(workers)
+        seed, threads = options.make_seed(seed), count_workers(workers)
         lines, moves = estimate_lifetime(
             player, seed, budget, workers=threads, progress=lambda seconds: show(seconds, "splitting")
         )

@@ -1,5 +1,7 @@
 """The `polystack` command. Commands raise the errors of `polystack.errors`, and this turns them into exit statuses."""
 
+import errno
+import io
 import logging
 import os
 import sys
@@ -10,13 +12,19 @@ import typer
 from typer.core import TyperGroup
 
 from polystack.cli import agents, compare, judge, lifetime, play, player, replay, serve, train
+from polystack.cli.compile_ahead import compile_ahead
+from polystack.cli.plain_help import PlainCommand, hide_types
 from polystack.cli.signals import interruptible
-from polystack.errors import InputError, PolystackError, printable
+from polystack.errors import InputError, PolystackError
+from polystack.text import printable
 
 AT_FAULT, WRONG_CALL, BROKEN_PIPE = 1, 2, 141
 
 
 class _Commands(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return hide_types(super().get_params(ctx))
+
     def invoke(self, ctx: Any) -> Any:
         """Typer would report a closed pipe with status 1, which here means that a program is at fault."""
         try:
@@ -24,9 +32,16 @@ class _Commands(TyperGroup):
                 return super().invoke(ctx)
             finally:
                 sys.stdout.flush()
-        except BrokenPipeError:
+        except OSError as error:
+            if not _is_closed_pipe(error):
+                raise
             _discard_output()
             raise typer.Exit(BROKEN_PIPE) from None
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 app = typer.Typer(
@@ -47,7 +62,7 @@ for command in (
     replay.replay,
     agents.agents,
 ):
-    app.command(context_settings={"allow_interspersed_args": command is not judge.judge})(command)
+    app.command(cls=PlainCommand, context_settings={"allow_interspersed_args": command is not judge.judge})(command)
 
 
 def _show_version(asked: bool) -> None:
@@ -58,9 +73,16 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
+def _compile(asked: bool) -> None:
+    if asked:
+        compile_ahead()
+        raise typer.Exit
+
+
 @app.callback()
 def _root(
     _: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version and exit."),
+    __: bool = typer.Option(False, "--compile", callback=_compile, help="Compile the built-in agents now, and exit."),
 ) -> None:
     logging.basicConfig(format="polystack: %(message)s")
 
@@ -77,6 +99,8 @@ def _fail(message: str, status: int) -> NoReturn:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and leave by `SystemExit`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has a code page, which not every name fits
     with interruptible():
         try:
             app(arguments, prog_name="polystack")

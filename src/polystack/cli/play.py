@@ -5,33 +5,40 @@ from typing import Annotated
 import typer
 
 from polystack.cli import options
+from polystack.cli.rule_options import RuleOptions, takes_rules
 from polystack.cli.terminal import private_stdout
 
 
+@takes_rules("classic")
 def play(
+    *,
     agent: options.AgentOption = "best",
-    rules: options.RulesOption = "classic",
-    width: options.WidthOption = None,
-    height: options.HeightOption = None,
-    pieces: options.PiecesOption = None,
-    games: Annotated[int, typer.Option(min=1, max=options.MAX_GAMES, help="Games to play, on consecutive seeds.")] = 1,
+    rules: RuleOptions,
+    games: Annotated[
+        int, typer.Option(min=1, max=options.MAX_GAMES, metavar="N", help="Games to play, on consecutive seeds.")
+    ] = 1,
     seed: options.SeedOption = None,
-    max_pieces: options.MaxPiecesOption = None,
     record: options.RecordOption = None,
     workers: options.WorkersOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Let an agent play, and report its mean score with a 95% interval."""
-    from polystack.agents.loading import load_agent
-    from polystack.arena.series import Series, file_namer
+    from polystack.agents.external.limits import NO_LIMITS
+    from polystack.agents.python import seed_global_random
+    from polystack.agents.sources import source_of
+    from polystack.arena.running.executors import count_workers
+    from polystack.arena.running.series import Series, file_namer
     from polystack.cli.series_progress import watching
     from polystack.cli.series_report import reporting
 
-    chosen = options.make_rules(rules, width, height, pieces, max_pieces)
+    chosen, source, threads = rules.rules(), source_of(agent), min(count_workers(workers), games)
     replays = file_namer(record, by_seed=games > 1)
     with private_stdout():
-        player = load_agent(agent, chosen)
+        player = source.load(chosen)
+    if threads > 1 and not record and not player.fork_for_worker():  # a Python agent: each worker gets a process
+        player.close()
+        player = source.load_isolated(chosen, NO_LIMITS)
     first = options.make_seed(seed, games)
-    series = Series(chosen, range(first, first + games), record=replays)
+    series = Series(chosen, range(first, first + games), record=replays, before_game=seed_global_random)
     with reporting([series], player.name, as_json), private_stdout(), player, watching([series]) as progress:
-        series.play(player, progress, options.count_workers(workers), agent)
+        series.play(player, progress, threads)

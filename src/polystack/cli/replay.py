@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from polystack.cli.options import JsonOption
-from polystack.cli.terminal import count_of, shows_colour
-from polystack.errors import InputError, printable
+from polystack.cli.terminal import shows_colour
+from polystack.errors import InputError
+from polystack.text import count_of, printable
 
 if TYPE_CHECKING:
     from polystack.game.board import Board
@@ -17,9 +18,10 @@ if TYPE_CHECKING:
 
 def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A replay, as `--record` writes it.")],
-    move: Annotated[int | None, typer.Option(min=0, help="Show the board after this many moves.")] = None,
+    move: Annotated[int | None, typer.Option(min=0, metavar="N", help="Show the board after this many moves.")] = None,
     rows: Annotated[
-        int | None, typer.Option(min=1, max=2048, help="Rows to draw. By default all, or a tower's top 40.")
+        int | None,
+        typer.Option(min=1, max=2048, metavar="N", help="Rows to draw. By default all, or a tower's top 40."),
     ] = None,
     png: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the board in a PNG file.")] = None,
     svg: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the board in an SVG file.")] = None,
@@ -61,7 +63,7 @@ def show_board(board: "Board", rows: int) -> None:
 
 def _describe(checked: "Replay", move: int | None) -> str:
     board, about = checked.board, [str(checked.rules)]
-    about += [f"seed {checked.seed}"] * (checked.seed is not None)
+    about += [] if checked.seed is None else [f"seed {checked.seed}"]
     about += [f"agent {printable(checked.agent[:200])}"] if checked.agent else []
     figures = f"height {board.height:,}, excess {board.excess:,.1f}, waste {board.holes:,}"
     if board.rules.clears:

@@ -1,28 +1,23 @@
 """What `play` and `judge` show while games run: a bar on a terminal, and a notice when nothing seems to happen."""
 
-import logging
-import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from polystack.agents.limits import Limits
-from polystack.arena.runner import Progress
-from polystack.arena.series import Series
-from polystack.cli.terminal import count_of
-
-if TYPE_CHECKING:
-    from rich.progress import Progress as Bar
+from polystack.agents.external.limits import Limits
+from polystack.arena.running.driver import Progress
+from polystack.arena.running.series import Series
+from polystack.cli.progress import ProgressBar
+from polystack.text import count_of
 
 BAR_AFTER, NOTICE_AFTER = 1.0, 4.0  # seconds
 _REFRESH = 0.2
 
 
 @dataclass
-class _Tally:
+class _Counts:
     games: int
     pieces: int | None  # in all, if that is known
     may_be_endless: bool
@@ -56,42 +51,27 @@ def watching(runs: list[Series], limits: Limits | None = None) -> Iterator[Progr
     """Yields the `progress` for the runs. `limits` are the judged program's."""
     rules, games = runs[0].rules, sum(len(series.seeds) for series in runs)
     pieces = games * rules.max_pieces if rules.max_pieces and (games == 1 or not rules.clears) else None
-    tally, done = _Tally(games, pieces, rules.max_pieces is None, limits), threading.Event()
-    watcher = threading.Thread(target=_watch, args=(tally, done), daemon=True)
+    counts, done = _Counts(games, pieces, rules.max_pieces is None, limits), threading.Event()
+    watcher = threading.Thread(target=_watch, args=(counts, done), daemon=True)
     watcher.start()
     try:
-        yield tally.add
+        yield counts.add
     finally:
         done.set()
         watcher.join()
 
 
-def _watch(tally: _Tally, done: threading.Event) -> None:
+def _watch(counts: _Counts, done: threading.Event) -> None:
     started, waiting_since, told = time.monotonic(), dict[str, float](), set[str]()
-    with ExitStack() as closing:
-        bar = None
+    with ProgressBar() as bar:
         while not done.wait(_REFRESH):
-            now, notice = time.monotonic(), tally.notice()
+            now, notice = time.monotonic(), counts.notice()
             if notice and notice not in told and now - waiting_since.setdefault(notice, now) >= NOTICE_AFTER:
                 told.add(notice)
-                if bar:
-                    bar.print(f"polystack: {notice}", markup=False, highlight=False)
+                bar.say(f"polystack: {notice}")
+            if now - started >= BAR_AFTER:
+                text = f"{counts.finished:,} of {count_of(counts.games, 'game')}, {count_of(counts.made, 'piece')}"
+                if counts.pieces:
+                    bar.show(text, counts.made, counts.pieces)
                 else:
-                    logging.getLogger("polystack").warning(notice)
-            if bar is None and now - started >= BAR_AFTER and sys.stderr.isatty():
-                bar = closing.enter_context(_new_bar(tally))
-            if bar:
-                text = f"{tally.finished:,} of {count_of(tally.games, 'game')}, {count_of(tally.made, 'piece')}"
-                completed = tally.made if tally.pieces else tally.finished
-                bar.update(bar.task_ids[0], completed=completed, description=text, refresh=True)
-
-
-def _new_bar(tally: _Tally) -> "Bar":
-    from rich.console import Console
-    from rich.progress import BarColumn, TimeElapsedColumn, TimeRemainingColumn
-    from rich.progress import Progress as Bar
-
-    columns = (BarColumn(), "{task.description}", TimeElapsedColumn(), TimeRemainingColumn())
-    bar = Bar(*columns, console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
-    bar.add_task("", total=tally.pieces or (tally.games if tally.games > 1 else None))
-    return bar
+                    bar.show(text, counts.finished, counts.games if counts.games > 1 else None)

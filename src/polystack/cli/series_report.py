@@ -11,12 +11,12 @@ from typing import Any
 
 import typer
 
-from polystack.arena.series import Series
-from polystack.arena.summary import Summary, game_records, pieces_per_second, summary_of
+from polystack.arena.running.series import Series
+from polystack.arena.running.summary import Summary, game_records, pieces_per_second, summary_of
 from polystack.cli.replay import show_board
-from polystack.cli.terminal import count_of
-from polystack.errors import printable
 from polystack.game.rules import rules_to_json
+from polystack.game.scoring import scoring_of
+from polystack.text import count_of, printable
 
 GAMES_LISTED = 20
 VERDICTS_SHOWN = 3
@@ -48,7 +48,7 @@ def _write_json(runs: list[Series], agent: str, interrupted: bool) -> None:
     """The games are written one by one, since there may be millions."""
     sys.stdout.write('{"games": [')
     for number, game in enumerate(game for series in runs for game in game_records(series)):
-        sys.stdout.write(", " * (number > 0) + json.dumps(game))
+        sys.stdout.write(f", {json.dumps(game)}" if number else json.dumps(game))
     rest: dict[str, Any] = {
         "pieces_per_second": pieces_per_second(runs),
         "agent": agent,
@@ -65,11 +65,12 @@ def _write_text(runs: list[Series], agent: str, interrupted: bool) -> None:
         show_board(board, min(board.height, _ROWS_DRAWN))
     for series in runs:
         typer.echo(f"{printable(agent)} on {series.rules}")
+        scoring = scoring_of(series.rules)
         games = list(islice(game_records(series), GAMES_LISTED + 1))
         unfinished = list(islice(game_records(series, finished=False), GAMES_LISTED))
-        _write_table((games if len(games) <= GAMES_LISTED else []) + unfinished, series.rules.clears)
-        if len(series.seeds) > 1 or series.rules.clears:
-            for line in _describe(summary_of(series), interrupted and series.rules.clears):
+        _write_table((games if len(games) <= GAMES_LISTED else []) + unfinished, scoring.figures)
+        if len(series.seeds) > 1 or scoring.never_worsens:
+            for line in _describe(summary_of(series), interrupted and scoring.never_worsens):
                 typer.echo(line)
     if speed := pieces_per_second(runs):
         typer.echo(f"{speed:,.0f} pieces a second")
@@ -77,8 +78,8 @@ def _write_text(runs: list[Series], agent: str, interrupted: bool) -> None:
         typer.echo("polystack: interrupted", err=True)
 
 
-def _write_table(games: list[dict[str, Any]], clears: bool) -> None:
-    keys = ["seed", "pieces", *(["lines", "height"] if clears else ["height", "excess", "waste"]), "end"]
+def _write_table(games: list[dict[str, Any]], figures: tuple[str, ...]) -> None:
+    keys = ["seed", "pieces", *figures, "end"]
     rows = [keys, *([_cell(key, game[key]) for key in keys] for game in games)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows if games else []:

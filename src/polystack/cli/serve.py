@@ -7,33 +7,39 @@ from typing import Annotated
 
 import typer
 
+from polystack.agents.external.limits import DEFAULT_LIMITS
 from polystack.cli import options
+from polystack.cli.rule_options import RuleOptions, takes_rules
 
 _SLOW_START_SECONDS = 1.5
 
 
+@takes_rules("farady")
 def serve(
+    *,
     agents: Annotated[
         list[str] | None,
         typer.Option(
             "--agent", metavar="AGENT", help=f"Put an agent on a board; may be repeated. {options.AGENT_HELP}"
         ),
     ] = None,
-    rules: options.RulesOption = "farady",
-    width: options.WidthOption = None,
-    height: options.HeightOption = None,
-    pieces: options.PiecesOption = None,
+    rules: RuleOptions,
     seed: options.SeedOption = None,
-    max_pieces: options.MaxPiecesOption = None,
     host: Annotated[
-        str, typer.Option("--host", help="The address to listen on. 0.0.0.0 lets in anyone on your network.")
+        str,
+        typer.Option(
+            "--host", metavar="ADDRESS", help="The address to listen on. 0.0.0.0 lets in anyone on your network."
+        ),
     ] = "127.0.0.1",
     port: Annotated[
-        int | None, typer.Option("--port", min=0, max=65535, help="By default 8042, or any free one if that is busy.")
+        int | None,
+        typer.Option("--port", min=0, max=65535, metavar="N", help="By default 8042, or any free one if that is busy."),
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")] = False,
+    memory: options.MemoryOption = DEFAULT_LIMITS.memory_mb,
 ) -> None:
     """Open the two-board page: play yourself, or watch any two agents on the same pieces."""
+    from polystack.arena.warm_up import warm_up_engine
     from polystack.game.game import choose_seed
     from polystack.web import server
     from polystack.web.guards import is_loopback
@@ -41,13 +47,18 @@ def serve(
     from polystack.web.roster import Roster
     from polystack.web.setups import Offer
 
-    chosen = options.make_rules(rules, width, height, pieces, max_pieces)
-    offer = Offer(chosen, Roster(agents or [], chosen), None if seed is None else choose_seed(seed))
+    chosen = rules.rules()
+    offer = Offer(chosen, Roster(agents or [], chosen, memory), None if seed is None else choose_seed(seed))
     with server.listen(host, port) as listener:
-        notice = threading.Timer(_SLOW_START_SECONDS, typer.echo, ["Compiling the engine…"], {"err": True})
+        notice = threading.Timer(
+            _SLOW_START_SECONDS,
+            typer.echo,
+            ["Compiling the engine; `polystack --compile` does this ahead for the agents too"],
+            {"err": True},
+        )
         notice.daemon = True
         notice.start()
-        server.prepare_engine(chosen)
+        warm_up_engine(chosen)
         notice.cancel()
         if not is_loopback(host):
             logging.getLogger("polystack").warning("anyone who can reach this computer can use the page and its agents")

@@ -1,4 +1,4 @@
-"""Ending on a signal. SIGTERM and SIGHUP act like Ctrl-C, so that programs are stopped and files finished."""
+"""Ending on a signal. SIGTERM, SIGHUP and Ctrl-Break act like Ctrl-C, so that programs are stopped and files finished."""
 
 import _thread
 import signal
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 _INTERRUPTED = 128 + signal.SIGINT
 
 

@@ -26,7 +26,3 @@ def private_stdout() -> Iterator[int]:
         sys.stdout.flush()
         os.dup2(real, _STDOUT)
         os.close(real)
-
-
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import typer
-
+from polystack.cli.progress import ProgressBar
 from polystack.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,30 +25,10 @@ def budget_seconds(minutes: float) -> float:
 @contextmanager
 def clock_bar(budget: float) -> Iterator[Callable[[float, str], None]]:
     """Yields a function to be told the seconds spent and a line of status."""
-    if not sys.stderr.isatty():
-        yield _LinePrinter(budget)
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn
-
-    columns = BarColumn(20), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("compiling", total=budget)
-        yield lambda seconds, status: bar.update(task, completed=seconds, description=_line(seconds, budget, status))
-
-
-class _LinePrinter:
-    def __init__(self, budget: float) -> None:
-        self._budget, self._due = budget, 0.0
-
-    def __call__(self, seconds: float, status: str) -> None:
-        if seconds >= self._due:
-            self._due = seconds + max(5.0, self._budget / _LINES)
-            typer.echo(_line(seconds, self._budget, status), err=True)
-
-
-def _line(seconds: float, budget: float, status: str) -> str:
-    return f"{seconds:,.0f} of {budget:,.0f} s: {status}"
+    with ProgressBar(seconds_between_lines=max(5.0, budget / _LINES)) as bar:
+        if sys.stderr.isatty():
+            bar.show("compiling")
+        yield lambda seconds, status: bar.show(f"{seconds:,.0f} of {budget:,.0f} s: {status}", seconds, budget)
 
 
 def interval_text(interval: "Interval") -> str:

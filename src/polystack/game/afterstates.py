@@ -9,8 +9,9 @@ from polystack.errors import InputError
 from polystack.game.engine import Engine
 from polystack.game.moves import Move
 from polystack.game.rules import Rules
-from polystack.kernels.cells import padded_empty, unpack_rows
-from polystack.kernels.layout import PIECE_SPAN, Array, State
+from polystack.kernels.core.cells import padded_empty, unpack_rows
+from polystack.kernels.core.dimensions import PIECE_SPAN
+from polystack.kernels.core.layout import Array, State
 
 
 class Afterstates:
@@ -41,7 +42,7 @@ class Afterstates:
     def __getitem__(self, feature: str) -> Array:
         try:
             return self.features[:, self._columns[feature]]
-        except KeyError:
+        except (KeyError, TypeError):
             raise InputError(f"there is no feature {feature!r}; these rules have {', '.join(self._columns)}") from None
 
     __iter__ = None  # or else Python would try `self[0]`, `self[1]`, ...
@@ -68,7 +69,7 @@ class Afterstates:
 
     def best(self, scores: ArrayLike) -> Move:
         """The move with the highest score among those that do not lose, if there are any; of equals, the first."""
-        scores = np.asarray(scores)
+        scores = _as_numbers(scores)
         if scores.shape != self.loses.shape:
             raise InputError(f"expected one score for each of the {len(self)} placements, not shape {scores.shape}")
         best = scores.argmax()  # the first NaN, if there is one
@@ -83,3 +84,15 @@ class Afterstates:
 
     def __repr__(self) -> str:
         return f"<Afterstates: {len(self)} placements, {self.loses.sum()} of them losing>"
+
+
+def _as_numbers(scores: ArrayLike) -> Array:
+    try:
+        numbers = np.asarray(scores)
+        if numbers.dtype.kind in "biuf":
+            return numbers
+        if numbers.dtype == object:
+            return numbers.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"the scores must be numbers, one for each placement, not {scores!r:.60}")

@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from polystack.checks import instance_of
 from polystack.errors import IllegalMoveError, InputError
+from polystack.game import draw
 from polystack.game.afterstates import Afterstates
 from polystack.game.engine import Engine, engine_for
-from polystack.game.moves import Move, action_of
+from polystack.game.moves import Move, action_of, column_and_degrees, move_of
 from polystack.game.rules import MAX_TOWER_PIECES, Rules, piece_number
 from polystack.game.tables import empty_states
-from polystack.kernels.layout import MAX_WIDTH, STATE, Array, State
-from polystack.kernels.picture import FALL, place_all
+from polystack.kernels.core.layout import STATE, Array, State
+from polystack.kernels.core.picture import FALL, place_all
 
 TOWER_ROWS_KEPT = 2048
 NO_PIECE = 255  # in `Board.cells`: a full cell that no piece of the set made
@@ -26,7 +28,7 @@ class Board:
     """The stack and its counters. It knows nothing of the seed or of coming pieces."""
 
     def __init__(self, rules: Rules) -> None:
-        self.rules = rules
+        self._rules = instance_of("a board's rules", rules, Rules)
         self._engine = engine_for(rules)
         self._cells: Array = np.zeros((rules.height or TOWER_ROWS_KEPT, rules.width), np.uint8)
         self._adopt(empty_states(rules).tobytes())
@@ -40,27 +42,36 @@ class Board:
     def from_cells(cls, rules: Rules, cells: ArrayLike) -> "Board":
         """A position set up by hand: `cells[row][column]`, with row 0 at the floor and 0 for an empty cell."""
         board = cls(rules)
-        grid = np.asarray(cells) if np.size(cells) else board._cells[:0]
-        if grid.ndim != 2 or grid.shape[1] != rules.width or len(grid) > len(board._cells):
-            raise InputError(f"a position has at most {len(board._cells)} rows of {rules.width} cells")
+        grid = _as_grid(cells, *board._cells.shape)
         full = grid != 0
         if rules.clears and full.all(axis=1).any():
             raise InputError("a position cannot hold a full row: it would have cleared")
         heights = (full * np.arange(1, len(grid) + 1)[:, None]).max(axis=0, initial=0)
         if rules.clears and not full[: heights.max()].any(axis=1).all():
             raise InputError("a position cannot hold an empty row below a full cell")
-        named = (grid.dtype != bool) & (grid >= 0) & (grid <= len(rules.pieces))
-        board._cells[: len(grid)] = np.where(named | ~full, grid.astype(np.uint8), NO_PIECE)
+        named = (grid.dtype != bool) & (grid >= 0) & (grid <= len(rules.pieces)) & (np.floor(grid) == grid)
+        board._cells[: len(grid)] = np.where(named | ~full, grid, np.uint8(NO_PIECE))
         board._state["heights"][: rules.width] = heights
         board._state["top"], board._state["cells"] = heights.max(), full.sum()
         if rules.clears:
             board._state["rows"][: len(grid)] = (full @ (1 << np.arange(rules.width))).astype(np.int32)
         return board
 
+    def _with_cells(self, cells: Array) -> "Board":
+        """Another stack, on which the counts of pieces and lines go on."""
+        board = Board.from_cells(self._rules, cells)
+        board._state["pieces"], board._state["lines"] = self.pieces, self.lines
+        return board
+
+    @property
+    def rules(self) -> Rules:
+        """They cannot be replaced, since the board's arrays are made to their measure."""
+        return self._rules
+
     @property
     def heights(self) -> Array:
         """The height of each column."""
-        heights: Array = self._state["heights"][: self.rules.width].astype(np.int64)
+        heights: Array = self._state["heights"][: self._rules.width].astype(np.int64)
         return heights
 
     @property
@@ -86,7 +97,7 @@ class Board:
     @property
     def excess(self) -> float:
         """The height, less what the cells would need with no gap at all."""
-        return self.height - int(self._state["cells"]) / self.rules.width
+        return self.height - int(self._state["cells"]) / self._rules.width
 
     @property
     def overflowed(self) -> bool:
@@ -101,80 +112,104 @@ class Board:
     @property
     def cells(self) -> Array:
         """`cells[row, column]` from `base` upward: 0 where empty, or else the piece's place in the set, from 1."""
-        if self.rules.clears:
+        if self._rules.clears:
             return self._cells.copy()
         return self._cells.take(np.arange(self.base, self.height), axis=0, mode="wrap")
 
     def legal_moves(self, piece: str) -> tuple[Move, ...]:
         """One move for each distinct placement, by rotation and then by column. Some may overflow."""
-        return self._engine.moves[piece_number(self.rules, piece)]
+        return self._engine.moves[piece_number(self._rules, piece)]
 
     def afterstates(self, piece: str) -> Afterstates:
         """What each of the legal moves would lead to."""
-        return Afterstates(self.rules, self._engine, self._state, piece_number(self.rules, piece))
+        return Afterstates(self._rules, self._engine, self._state, piece_number(self._rules, piece))
 
     def is_free(self, piece: str, move: Move, row: int) -> bool:
         """Whether the piece, with its bottom edge in `row` (from 0), is inside the walls and overlaps nothing."""
-        shape = self.rules.piece(piece).shape(move[1])
-        if row < self.base or not 1 <= move[0] <= self.rules.width - shape.width + 1:
+        (column, degrees), row = column_and_degrees(move), _as_row(row)
+        shape = self._rules.piece(piece).shape(degrees)
+        if row < self.base or not 1 <= column <= self._rules.width - shape.width + 1:
             return False
         top, kept = self.height, len(self._cells)
-        return not any(row + y < top and self._cells[(row + y) % kept, move[0] - 1 + x] for x, y in shape.cells)
+        return not any(row + y < top and self._cells[(row + y) % kept, column - 1 + x] for x, y in shape.cells)
 
     def place(self, piece: str, move: Move | tuple[int, int], *, row: int | None = None) -> int:
         """Drop the piece, clear full rows, and return the row (from 0) where its bottom edge came to rest.
 
         With `row`, the piece is put there instead, as when a person slides it under an overhang.
         """
-        number = piece_number(self.rules, piece)
-        action = action_of(move, self.rules.pieces[number], self.rules.width)
+        number = piece_number(self._rules, piece)
+        action = action_of(move, self._rules.pieces[number], self._rules.width)
         if self._words[_OVER]:
             raise IllegalMoveError("the board has overflowed")
-        if self._words[_PIECES] >= MAX_TOWER_PIECES and not self.rules.clears:
+        if self._words[_PIECES] >= MAX_TOWER_PIECES and not self._rules.clears:
             raise InputError(f"a tower takes at most {MAX_TOWER_PIECES:,} pieces")
         if row is not None:
-            row = operator.index(row)
-            spot = Move(action % MAX_WIDTH + 1, action // MAX_WIDTH * 90)
-            if not self.is_free(piece, spot, row) or self.is_free(piece, spot, row - 1):
-                raise IllegalMoveError(f"piece {piece} cannot rest in row {row} of column {spot.column}")
+            row, checked = _as_row(row), move_of(action)
+            if not self.is_free(piece, checked, row) or self.is_free(piece, checked, row - 1):
+                raise IllegalMoveError(f"piece {piece} cannot rest in row {row} of column {checked.column}")
         engine, row = self._engine, FALL if row is None else row
         landing: int = engine.place(self._state, self._cells, engine.tables.shapes, number, action, row)
         return landing
 
-    def _place_log(self, log: Array) -> None:
-        place_all(self._state, self._cells, self._engine.tables.shapes, log)
+    def _place_log(self, log: Array) -> int:
+        """As the kernel `place_all`. The log's pieces must be of this board's set."""
+        return place_all(self._state, self._cells, self._engine.tables.shapes, log)
 
     @staticmethod
     def _assemble(rules: Rules, engine: Engine, state: bytes | bytearray, cells: Array) -> "Board":
         board = object.__new__(Board)
-        board.rules, board._engine, board._cells = rules, engine, cells
+        board._rules, board._engine, board._cells = rules, engine, cells
         board._adopt(state)
         return board
 
     def copy(self) -> "Board":
         """A board that moves can be tried on, leaving this one alone."""
-        return self._assemble(self.rules, self._engine, self._bytes, self._cells.copy())
+        return self._assemble(self._rules, self._engine, self._bytes, self._cells.copy())
 
     __copy__ = copy
 
     def __getstate__(self) -> tuple[Rules, bytes, Array]:
-        return self.rules, bytes(self._bytes), self._cells
+        return self._rules, bytes(self._bytes), self._cells
 
     def __setstate__(self, saved: tuple[Rules, bytes, Any]) -> None:
-        self.rules, state, cells = saved
+        self._rules, state, cells = saved
         self._cells = np.array(cells)  # what pickle hands over may be read-only
-        self._engine = engine_for(self.rules)
+        self._engine = engine_for(self._rules)
         self._adopt(state)
 
     def __str__(self) -> str:
-        marks = dict(enumerate("." + self.rules.letters))
+        marks = dict(enumerate("." + self._rules.letters))
         return "\n".join("".join(marks.get(cell, "#") for cell in row) for row in self.cells[::-1].tolist())
 
     def __repr__(self) -> str:
-        return f"<Board: {self.rules}; {self.pieces} placed, {self.lines} lines, height {self.height}>"
+        return f"<Board: {self._rules}; {self.pieces} placed, {self.lines} lines, height {self.height}>"
 
     def _repr_svg_(self) -> str:
         """The picture that a notebook shows."""
-        from polystack.game import draw  # which imports this module
+        return draw.to_svg(self, self._rules.height or min(self.height + 1, draw.TOWER_ROWS_SHOWN))
 
-        return draw.to_svg(self, self.rules.height or min(self.height + 1, draw.TOWER_ROWS_SHOWN))
+
+def _as_row(row: Any) -> int:
+    try:
+        return operator.index(row)
+    except TypeError:
+        raise IllegalMoveError(f"a row is a whole number, not {row!r:.40}") from None
+
+
+def _as_grid(cells: Any, most_rows: int, width: int) -> Array:
+    """Rows of numbers or of truth values, as an array."""
+    wrong = InputError(f"a position has at most {most_rows} rows of {width} cells, each a number: 0 where it is empty")
+    try:
+        grid = np.asarray(cells)
+        if grid.dtype == object:
+            grid = grid.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise wrong from None
+    if grid.size == 0:
+        return np.zeros((0, width))
+    if grid.dtype.kind not in "biuf" or grid.ndim != 2 or grid.shape[1] != width or len(grid) > most_rows:
+        raise wrong
+    if np.isnan(grid).any():
+        raise wrong
+    return grid

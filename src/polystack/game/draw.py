@@ -6,12 +6,13 @@ its piece's letter, so colour is never the only cue.
 
 import io
 from functools import lru_cache
+from typing import Protocol
 
 import numpy as np
 
-from polystack.game.board import Board
-from polystack.game.rules import whole_number
-from polystack.kernels.layout import Array
+from polystack.checks import whole_number
+from polystack.game.rules import Rules
+from polystack.kernels.core.layout import Array
 
 TOWER_ROWS_SHOWN = 40
 CELL_PIXELS = 20
@@ -26,7 +27,23 @@ PALETTE = (
 EMPTY, GRID, UNNAMED = "#14171c", "#2a2f38", "#8a8a8a"
 
 
-def _view(board: Board, rows: int | None) -> Array:
+class Drawable(Protocol):
+    """The part of a `Board` that a picture needs."""
+
+    @property
+    def rules(self) -> Rules: ...
+
+    @property
+    def cells(self) -> Array: ...
+
+    @property
+    def base(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
+
+def _view(board: Drawable, rows: int | None) -> Array:
     """The rows to draw, the highest first. A cell is an index into `_looks`."""
     rows = whole_number("rows", (board.rules.height or TOWER_ROWS_SHOWN) if rows is None else rows, 1, 4096)
     first = max(0, board.height - board.base - rows)
@@ -50,7 +67,7 @@ def _ink_on(colour: str) -> str:
     return "#000000" if 0.299 * red + 0.587 * green + 0.114 * blue > 105 else "#ffffff"
 
 
-def to_text(board: Board, rows: int | None = None, *, colour: bool = True) -> str:
+def to_text(board: Drawable, rows: int | None = None, *, colour: bool = True) -> str:
     """Lines for a terminal: with ANSI colours and two characters a cell, or else plain and one."""
     texts = [_painted(mark, paint) if colour else mark for mark, paint in _looks(board.rules.letters)]
     return "\n".join("".join(texts[cell] for cell in row) for row in _view(board, rows).tolist())
@@ -76,13 +93,13 @@ def _tiles(letters: str) -> Array:
     return np.array(tiles)
 
 
-def to_rgb(board: Board, rows: int | None = None) -> Array:
+def to_rgb(board: Drawable, rows: int | None = None) -> Array:
     """`uint8[y, x, 3]`. The size depends only on the rules and `rows`, and both sides are even, as video needs."""
     view = _view(board, rows)
     return _tiles(board.rules.letters)[view].swapaxes(1, 2).reshape(len(view) * CELL_PIXELS, -1, 3)
 
 
-def to_png(board: Board, rows: int | None = None) -> bytes:
+def to_png(board: Drawable, rows: int | None = None) -> bytes:
     from PIL import Image
 
     file = io.BytesIO()
@@ -90,7 +107,7 @@ def to_png(board: Board, rows: int | None = None) -> bytes:
     return file.getvalue()
 
 
-def to_svg(board: Board, rows: int | None = None) -> str:
+def to_svg(board: Drawable, rows: int | None = None) -> str:
     view, looks, size = _view(board, rows), _looks(board.rules.letters), CELL_PIXELS
     height, width = (size * side for side in view.shape)
     parts = [

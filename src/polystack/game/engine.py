@@ -10,9 +10,9 @@ import numpy as np
 from polystack.game.moves import move_of
 from polystack.game.rules import Rules
 from polystack.game.tables import tables_for
-from polystack.kernels.afterstates import clearing_afterstates, tower_afterstates
-from polystack.kernels.layout import ACTION, Scratch, new_scratch
-from polystack.kernels.picture import place
+from polystack.kernels.core.afterstates import clearing_afterstates, tower_afterstates
+from polystack.kernels.core.layout import ACTION, Scratch, new_scratch
+from polystack.kernels.core.picture import place
 
 
 class Engine(threading.local):
@@ -37,7 +37,9 @@ class Engine(threading.local):
         """
 
         def first_call(*arguments: Any) -> Any:
-            setattr(self, name, kernel.compile(tuple(map(kernel.typeof_pyval, arguments))))
+            types = tuple(map(kernel.typeof_pyval, arguments))
+            # `compile` waits for any other thread that is compiling, even if it has nothing to do itself.
+            setattr(self, name, kernel.get_overload(types) if types in kernel.signatures else kernel.compile(types))
             return getattr(self, name)(*arguments)
 
         return first_call

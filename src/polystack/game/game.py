@@ -4,12 +4,17 @@ import secrets
 
 import numpy as np
 
+from polystack.checks import instance_of, whole_number
 from polystack.errors import IllegalMoveError, InputError
 from polystack.game.afterstates import Afterstates
 from polystack.game.board import Board
+from polystack.game.move_log import new_log
 from polystack.game.moves import Move
-from polystack.game.rules import Rules, whole_number
-from polystack.kernels.stream import deal
+from polystack.game.position import Position
+from polystack.game.rules import Rules, as_rules, piece_number
+from polystack.kernels.core.layout import Array
+from polystack.kernels.core.picture import FALL
+from polystack.kernels.core.stream import deal
 
 MAX_SEED = 2**63 - 1
 _DEALT_AT_ONCE = 256
@@ -26,15 +31,19 @@ class Game:
     The n-th piece depends only on the seed and n, or else comes from `sequence`, whose end ends the game.
     """
 
+    _forced: tuple[int, str] | None = (
+        None  # a move's number from 0, and the piece chosen for it in place of the dealt one
+    )
+
     def __init__(self, rules: Rules | str = "classic", seed: int | None = None, *, sequence: str | None = None) -> None:
-        self.rules = rules if isinstance(rules, Rules) else Rules(rules)
+        self.rules = as_rules(rules)
         self.seed = choose_seed(seed)
         self.board = Board(self.rules)
         self._sequence = sequence
         self._limit = self.rules.max_pieces or MAX_SEED
         self._dealt, self._first_dealt = "", 0
         if sequence is not None:
-            if unknown := set(sequence) - set(self.rules.letters):
+            if unknown := set(instance_of("the sequence", sequence, str)) - set(self.rules.letters):
                 raise InputError(
                     f"the sequence has {min(unknown)!r}, but the pieces are {', '.join(self.rules.letters)}"
                 )
@@ -44,6 +53,8 @@ class Game:
     def piece(self) -> str:
         """The letter of the piece to be placed."""
         n = self.board.pieces
+        if self._forced and self._forced[0] == n:
+            return self._forced[1]
         if self._sequence is not None:
             return self._sequence[n : n + 1]
         if not 0 <= n - self._first_dealt < len(self._dealt):
@@ -51,6 +62,11 @@ class Game:
             deal(self.seed, n, len(self.rules.pieces), numbers)
             self._dealt, self._first_dealt = "".join([self.rules.letters[k] for k in numbers.tolist()]), n
         return self._dealt[n - self._first_dealt]
+
+    @property
+    def position(self) -> Position:
+        """What the rules let an agent see."""
+        return Position(self.board, self.piece)
 
     @property
     def end(self) -> str | None:
@@ -93,3 +109,36 @@ class Game:
 
     def _repr_svg_(self) -> str:
         return self.board._repr_svg_()
+
+    # The rest is for the code that runs games.
+
+    def _force_piece(self, piece: str | None) -> None:
+        """Have this piece placed next, in place of the one that is dealt; or with None, the dealt one again."""
+        self._forced = None if piece is None else (self.board.pieces, self.rules.piece(piece).name)
+
+    @property
+    def _follows_seed(self) -> bool:
+        """Whether a kernel can deal the pieces from here on, and number them as the board does."""
+        is_forced = self._forced is not None and self._forced[0] == self.board.pieces
+        return self._sequence is None and not is_forced and self.board.rules.pieces == self.rules.pieces
+
+    @property
+    def _pieces_left(self) -> int:
+        return self._limit - self.board.pieces
+
+    def _stands_like(self, other: "Game") -> bool:
+        """Whether the two are at the same point of the same game."""
+        same_pieces = (self.seed, self._sequence, self._forced) == (other.seed, other._sequence, other._forced)
+        return same_pieces and self.board._bytes == other.board._bytes
+
+    def _play_actions(self, actions: list[int]) -> Array:
+        """Make these moves for as long as they are legal and the game goes on, and return their log."""
+        log = new_log(min(len(actions), self._pieces_left if self._follows_seed else 1))
+        if self._follows_seed:
+            pieces = np.empty(len(log), np.int64)
+            deal(self.seed, self.board.pieces, len(self.rules.pieces), pieces)
+            log[:, 0] = pieces
+        else:
+            log[:, 0] = piece_number(self.board.rules, self.piece)
+        log[:, 1], log[:, 2] = actions[: len(log)], FALL
+        return log[: self.board._place_log(log)]

@@ -1,10 +1,11 @@
 """Piece sets from letters or from a file: lines of one-letter names, each with its drawing below it."""
 
+import os
 import re
 from pathlib import Path
 
 from polystack.errors import InputError
-from polystack.files import read_text
+from polystack.files import parse_file
 from polystack.game.pieces import TETROMINOES, Piece
 
 FILE_LIMIT = 1 << 16
@@ -16,31 +17,32 @@ def find_pieces(source: str | Path) -> tuple[Piece, ...]:
         letters = re.sub(r"[ ,]", "", source.lower())
         if set(letters) <= set(TETROMINOES):
             return tuple(TETROMINOES[letter] for letter in letters)
-        if letters.isalpha() and not Path(source[:200]).exists():
+        if letters.isalpha() and not os.path.exists(source):  # noqa: PTH110 (`Path` raises on a name that is too long)
             raise InputError(f"pieces {source!r}: not a file, and not letters out of {''.join(TETROMINOES)}")
-    text = read_text(Path(source), "piece file", FILE_LIMIT)
-    try:
-        return parse_pieces(text)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+    return parse_file(Path(source), "piece file", parse_pieces, FILE_LIMIT)
 
 
 def parse_pieces(text: str) -> tuple[Piece, ...]:
     drawings: dict[str, list[tuple[int, str]]] = {}  # for each name, its rows with the column where each starts
     names: dict[int, str] = {}  # the latest line of names, by column
+    previous = 0  # the number of the last line that was not blank
+    spacing = None  # of the lines under those names. A wider gap ends the drawings, also in a double-spaced file.
     for number, line in enumerate(text.expandtabs().split("\n"), 1):
-        words = list(re.finditer(r"\S+", line))
-        if words and all(word[0].isalpha() and len(word[0]) == 1 for word in words):
-            names = {word.start(): word[0].lower() for word in words}
+        if not (words := list(re.finditer(r"\S+", line))):
+            continue
+        if all(word[0].isalpha() and len(word[0]) == 1 for word in words):
+            names, spacing = {word.start(): word[0].lower() for word in words}, None
             for name in names.values():
                 if name in drawings:
                     raise InputError(f"line {number}: two pieces are named {name}")
                 drawings[name] = []
-        elif words and not names:
+        elif not names or (spacing is not None and number - previous > spacing):
             raise InputError(f"line {number}: expected one-letter piece names, found {line.strip()[:40]!r}")
         else:
+            spacing = number - previous
             for name, word in _assign(words, names, number).items():
                 drawings[name].append((word.start(), word[0]))
+        previous = number
     if not drawings:
         raise InputError("there are no pieces in it")
     return tuple(Piece.from_drawing(name, _aligned(rows)) for name, rows in drawings.items())

@@ -6,7 +6,7 @@ from functools import cached_property
 from string import ascii_lowercase
 
 from polystack.errors import InputError
-from polystack.kernels.layout import PIECE_SPAN
+from polystack.kernels.core.dimensions import PIECE_SPAN
 
 Cell = tuple[int, int]  # (x, y), with y rising
 DEGREES = (0, 90, 180, 270)

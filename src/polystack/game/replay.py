@@ -16,20 +16,22 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from polystack.cancellation import INTERRUPTIONS
+from polystack.checks import check_format, known_keys
 from polystack.errors import IllegalMoveError, InputError, ReplayError
-from polystack.files import check_format, write_atomically
+from polystack.files import write_atomically
 from polystack.game.board import Board
 from polystack.game.game import Game, choose_seed
 from polystack.game.moves import Move, action_of, move_of
 from polystack.game.pieces import DEGREES
+from polystack.game.records import FAULTS
 from polystack.game.replay_json import split_replay
-from polystack.game.rules import Rules, rules_from_json, rules_to_json
-from polystack.kernels.layout import MAX_PLACEMENTS, Array
-from polystack.kernels.picture import FALL
-from polystack.kernels.stream import deal
+from polystack.game.rules import NEWEST_FORMAT, Rules, format_for, plain_rules_json, rules_from_json, rules_to_json
+from polystack.kernels.core.layout import MAX_PLACEMENTS, Array
+from polystack.kernels.core.picture import FALL
+from polystack.kernels.core.stream import deal
 
-FORMAT = 1
-FAULTS = ("illegal", "malformed", "timeout", "crash")  # the endings that the moves alone cannot confirm
+_KEYS = ("format", "rules", "seed", "agent", "moves", "result")
 
 
 class ReplayWriter:
@@ -40,7 +42,7 @@ class ReplayWriter:
         self._separator, self._finished = b"\n", False
         moves = [move_of(action) for action in range(MAX_PLACEMENTS)]
         self._texts = [_move_text(letter, *move) for letter in rules.letters for move in moves]
-        header = {"format": FORMAT, "rules": rules_to_json(rules), "seed": seed, "agent": agent}
+        header = {"format": format_for(rules), "rules": rules_to_json(rules), "seed": seed, "agent": agent}
         stream.write(json.dumps(header)[:-1].encode() + b', "moves": [')
 
     def add(self, piece: str, move: Move | tuple[int, int], row: int | None = None) -> None:
@@ -48,7 +50,7 @@ class ReplayWriter:
         self._write(_move_text(piece, *move) if row is None else _move_text(piece, *move, row))
 
     def add_log(self, log: Array) -> None:
-        """The moves that `arena.runner.advance` returned."""
+        """The moves of a `move_log`."""
         if len(log):
             self._write(b",\n".join([self._texts[key] for key in (log[:, 0] * MAX_PLACEMENTS + log[:, 1]).tolist()]))
 
@@ -80,7 +82,7 @@ def recording(path: Path, game: Game, agent: str | None = None) -> Iterator[Repl
         writer = ReplayWriter(file, game.rules, game.seed if game._sequence is None else None, agent)
         try:
             yield writer
-        except KeyboardInterrupt:
+        except INTERRUPTIONS:
             writer.finish()  # with no result, since the board may be some moves ahead of the file
             raise
 
@@ -112,7 +114,8 @@ def read_replay(source: Path | bytes, *, until: int | None = None, keep_moves: b
 
 
 def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | None, keep_moves: bool) -> Replay:
-    check_format(header.get("format", FORMAT), FORMAT)
+    check_format(header.get("format", NEWEST_FORMAT), NEWEST_FORMAT)
+    header = known_keys(header, _KEYS, others_allowed=True)
     for key in ("format", "rules", "moves"):
         if key not in header:
             raise InputError(f'it has no "{key}"')
@@ -120,7 +123,7 @@ def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | No
         raise InputError('"moves" must be a list')
     rules = rules_from_json(header["rules"])
     seed = None if header.get("seed") is None else choose_seed(header["seed"])
-    checker = _Checker(rules, seed, header["rules"].get("max_pieces"))
+    checker = _Checker(rules, seed, plain_rules_json(header["rules"]).get("max_pieces"))
     shown, kept = None, []
     for batch in batches:
         kept += batch if keep_moves else []
@@ -196,9 +199,10 @@ class _Checker:
         """The result of the moves, which must agree with what the file says of it."""
         if not isinstance(claimed, dict | None):
             raise InputError('"result" must be an object')
-        claimed = claimed or {}
+        claimed = known_keys(claimed or {}, _result(self.board, None), others_allowed=True)
         end = "overflow" if self.board.overflowed else "limit" if self.length == self._limit else None
-        if end is None and claimed.get("end") in (FAULTS if self._seed is not None else (*FAULTS, "limit")):
+        unconfirmable = FAULTS if self._seed is not None else (*FAULTS, "limit")  # by the moves alone
+        if end is None and claimed.get("end") in unconfirmable:
             end = claimed["end"]
         result = _result(self.board, end)
         for key, value in result.items():

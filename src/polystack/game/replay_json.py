@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, BinaryIO
 
-from polystack.errors import InputError, quoted
-from polystack.files import encoding_of, json_problem, unique_keys
+from polystack.checks import plain_key, unique_keys
+from polystack.errors import InputError
+from polystack.files import encoding_of, json_problem
+from polystack.text import quoted
 
 WINDOW = 1 << 17  # characters in view at a time, and so the longest value but for the list of moves
 SPOOL_IN_MEMORY = 1 << 22  # bytes
@@ -35,7 +37,7 @@ class _Scanner:
     """A window that slides over the text."""
 
     def __init__(self, stream: BinaryIO) -> None:
-        start = stream.read(4)
+        start = stream.read(WINDOW)
         self._stream = stream
         self._decoder = codecs.getincrementaldecoder(encoding_of(start))(errors="replace")
         self._text, self._at, self._lines_gone = self._decoder.decode(start), 0, 0
@@ -94,6 +96,7 @@ def _read_object(scanner: _Scanner, spool: IO[bytes]) -> dict[str, Any]:
     while not closed:
         if not isinstance(key := scanner.value(), str) or len(pairs) == _MOST_KEYS:
             raise scanner.error(f"expected one of at most {_MOST_KEYS} keys, in double quotes")
+        key = plain_key(key)
         scanner.take(":")
         if key == "moves" and scanner.peek() == "[":
             _spool_moves(scanner, spool)

@@ -1,80 +1,57 @@
-"""Rule sets."""
+"""Rule sets, and the one table of their settings. Importing this is quick, so the command line's help can use it."""
 
-import operator
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from functools import cached_property
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from polystack.checks import known_keys, whole_number
 from polystack.errors import InputError
-from polystack.game.piece_file import find_pieces
-from polystack.game.pieces import TETROMINOES, Piece
-from polystack.kernels.layout import CLEARING_FEATURES, MAX_HEIGHT, MAX_WIDTH, TOWER_FEATURES
+from polystack.game.pieces import Piece
+from polystack.game.settings import Number, PieceSet, Setting
+from polystack.kernels.core.dimensions import CLEARING_FEATURES, MAX_HEIGHT, MAX_WIDTH, TOWER_FEATURES
 
 MIN_WIDTH = 3
 MIN_HEIGHT = 4
 MAX_TOWER_PIECES = 200_000_000  # keeps twice the tallest tower within 32 bits
 MAX_CLEARING_PIECES = 10**18
 
-
-class Preset(NamedTuple):
-    width: int
-    height: int | None  # None: an open top, and full rows stay
-    pieces: str
-    max_pieces: int | None
-
-
-PRESETS = {
-    "tower": Preset(10, None, "ojlszi", 1000),
-    "farady": Preset(15, 25, "ojlszit", None),
-    "classic": Preset(10, 20, "ojlszit", None),
+# A rule set without a height has an open top, and its full rows stay.
+PRESETS: dict[str, dict[str, Any]] = {
+    "tower": {"width": 10, "pieces": "ojlszi", "max_pieces": 1000},
+    "farady": {"width": 15, "height": 25, "pieces": "ojlszit"},
+    "classic": {"width": 10, "height": 20, "pieces": "ojlszit"},
 }
-
-
-def whole_number(name: str, value: Any, low: int, high: int) -> int:
-    """The value as an int, or an error that gives the range."""
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
-        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r:.40}")
-    return operator.index(value)
 
 
 @dataclass(frozen=True, init=False, repr=False)
 class Rules:
-    """A rule set: "tower", "farady" or "classic", with any of its settings overridden.
+    """A rule set: "tower", "farady" or "classic", with any of its settings overridden by keyword.
 
     `pieces` is a string of tetromino letters or the path of a piece file. `max_pieces` ends the game after that many.
     """
 
     name: str
-    width: int
-    height: int | None
-    pieces: tuple[Piece, ...]
-    max_pieces: int | None
+    # The table of settings. A line here gives the keyword, the option of every command, the environments' argument,
+    # the key in stored files and the parameter of the page's link.
+    width: int = Number("Columns, from 3 to 32.", MIN_WIDTH, MAX_WIDTH).as_field()
+    height: int | None = Number("Rows, from 4 to 60. The tower has no height.", MIN_HEIGHT, MAX_HEIGHT).as_field()
+    pieces: tuple[Piece, ...] = PieceSet("Letters out of ojlszit, or a piece file.").as_field()
+    max_pieces: int | None = Number(
+        "Pieces in a game. The tower's default is 1,000.", 1, MAX_CLEARING_PIECES
+    ).as_field()
 
-    def __init__(
-        self,
-        name: str = "classic",
-        *,
-        width: int | None = None,
-        height: int | None = None,
-        pieces: str | Path | Iterable[Piece] | None = None,
-        max_pieces: int | None = None,
-    ) -> None:
+    def __init__(self, name: str = "classic", **settings: Any) -> None:
         if not isinstance(name, str) or name not in PRESETS:
             raise InputError(f"there are no rules named {name!r:.40}; choose from {', '.join(PRESETS)}")
-        preset = PRESETS[name]
-        if preset.height is None and height is not None:
-            raise InputError(f"the {name} rules have an open top, so they take no height")
-        most = MAX_TOWER_PIECES if preset.height is None else MAX_CLEARING_PIECES
-        pieces = preset.pieces if pieces is None else pieces
-        vars(self).update(
-            name=name,
-            width=preset.width if width is None else whole_number("width", width, MIN_WIDTH, MAX_WIDTH),
-            height=preset.height if height is None else whole_number("height", height, MIN_HEIGHT, MAX_HEIGHT),
-            pieces=find_pieces(pieces) if isinstance(pieces, str | Path) else tuple(pieces),
-            max_pieces=preset.max_pieces if max_pieces is None else whole_number("max pieces", max_pieces, 1, most),
-        )
+        if unknown := settings.keys() - SETTINGS.keys():
+            raise InputError(f"there is no setting {min(unknown)!r}; the settings are {', '.join(SETTINGS)}")
+        chosen = PRESETS[name] | {key: value for key, value in settings.items() if value is not None}
+        if "height" not in PRESETS[name]:
+            _check_open_top(name, chosen)
+        vars(self)["name"] = name  # the class is frozen
+        for key, setting in SETTINGS.items():
+            vars(self)[key] = setting.check(key, chosen[key]) if key in chosen else setting.default
         self._check_pieces()
 
     def _check_pieces(self) -> None:
@@ -106,15 +83,34 @@ class Rules:
 
     def replace(self, **changes: Any) -> "Rules":
         """The same rules with some settings changed."""
-        settings = {key: getattr(self, key) for key in ("width", "height", "pieces", "max_pieces")}
+        settings = {key: getattr(self, key) for key in SETTINGS}
         return Rules(self.name, **(settings | changes))
 
     def __str__(self) -> str:
         size = f"{self.width} x {self.height}" if self.clears else f"width {self.width}"
-        return f"{self.name}, {size}, pieces {self.letters}"
+        extras = [f"{key} {getattr(self, key)}" for key in _later_settings_in_use(self)]
+        return ", ".join([self.name, size, f"pieces {self.letters}", *extras])
 
     def __repr__(self) -> str:
         return f"<Rules: {self}>"
+
+
+SETTINGS: dict[str, Setting] = {field.name: field.metadata["setting"] for field in fields(Rules) if field.metadata}
+NEWEST_FORMAT = max(setting.since_format for setting in SETTINGS.values())
+
+
+def _check_open_top(name: str, settings: dict[str, Any]) -> None:
+    if "height" in settings:
+        raise InputError(f"the {name} rules have an open top, so they take no height")
+    whole_number("max pieces", settings["max_pieces"], 1, MAX_TOWER_PIECES)
+
+
+def as_rules(rules: Rules | str, **settings: Any) -> Rules:
+    """Rules from themselves or from their name, with those of the settings that are not None."""
+    given = {key: value for key, value in settings.items() if value is not None}
+    if not isinstance(rules, Rules):
+        return Rules(rules, **given)
+    return rules.replace(**given) if given else rules
 
 
 def piece_number(rules: Rules, letter: str) -> int:
@@ -125,29 +121,54 @@ def piece_number(rules: Rules, letter: str) -> int:
     return number
 
 
+def _later_settings_in_use(rules: Rules) -> list[str]:
+    """The settings that format 1 does not know and that are not at their defaults."""
+    return [key for key, each in SETTINGS.items() if each.since_format > 1 and getattr(rules, key) != each.default]
+
+
+def format_for(rules: Rules) -> int:
+    """The oldest format of replay or result store whose readers heed every setting that these rules use."""
+    return max((SETTINGS[key].since_format for key in _later_settings_in_use(rules)), default=1)
+
+
+def settings_to_json(rules: Rules) -> dict[str, Any]:
+    """The settings of format 1, and any later ones in use. Checkpoints and result stores compare this exactly."""
+    keys = [key for key, setting in SETTINGS.items() if setting.since_format == 1] + _later_settings_in_use(rules)
+    return {key: SETTINGS[key].to_json(getattr(rules, key)) for key in keys}
+
+
+def settings_from_json(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords for `Rules`, from those keys that are settings. It opens no file, so the data may come from anyone."""
+    return {key: setting.from_json(data[key]) for key, setting in SETTINGS.items() if data.get(key) is not None}
+
+
 def rules_to_json(rules: Rules) -> dict[str, Any]:
     """Everything needed to rebuild the rules, with no reference to a file."""
-    standard = all(TETROMINOES.get(piece.name) == piece for piece in rules.pieces)
-    pieces = rules.letters if standard else {piece.name: piece.drawing() for piece in rules.pieces}
-    size = {"width": rules.width, "height": rules.height}
-    return {"name": rules.name, **size, "pieces": pieces, "max_pieces": rules.max_pieces}
+    return {"name": rules.name, **settings_to_json(rules)}
+
+
+def plain_rules_json(data: Any) -> dict[str, Any]:
+    """The JSON of rules as someone typed it, with its keys spelled as `rules_to_json` spells them."""
+    found = known_keys(data, ["name", *SETTINGS]) if isinstance(data, Mapping) else {}
+    if "name" not in found:
+        raise InputError('the rules must be an object with a "name"')
+    return found
 
 
 def rules_from_json(data: Any) -> Rules:
-    """The inverse of `rules_to_json`. It never opens a file, so the data may come from anyone."""
-    if not isinstance(data, Mapping) or "name" not in data:
-        raise InputError('the rules must be an object with a "name"')
-    settings = {key: data.get(key) for key in ("width", "height", "max_pieces")}
-    return Rules(data["name"], pieces=_pieces_from_json(data.get("pieces")), **settings)
+    """The inverse of `rules_to_json`."""
+    found = plain_rules_json(data)
+    return Rules(found["name"], **settings_from_json(found))
 
 
-def _pieces_from_json(data: Any) -> list[Piece] | None:
-    if data is None:
-        return None
-    if isinstance(data, str) and set(data) <= set(TETROMINOES):
-        return [TETROMINOES[letter] for letter in data]
-    if isinstance(data, Mapping) and all(
-        isinstance(rows, list) and all(isinstance(row, str) for row in rows) for rows in data.values()
-    ):
-        return [Piece.from_drawing(name, rows) for name, rows in data.items()]
-    raise InputError(f"the pieces must be letters out of {''.join(TETROMINOES)}, or a drawing for each name")
+def rules_to_options(rules: Rules, piece_file: str) -> list[str]:
+    """The command line's words for these rules. `piece_file` stands for pieces that letters cannot name."""
+    words = ["--rules", rules.name]
+    for key, value in settings_to_json(rules).items():
+        if value is not None:
+            words += [option_name(key), piece_file if isinstance(value, dict) else str(value)]
+    return words
+
+
+def option_name(setting: str) -> str:
+    return "--" + setting.replace("_", "-")

@@ -8,8 +8,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from polystack.errors import InputError, quoted
-from polystack.files import read_text
+from polystack.errors import InputError
+from polystack.files import parse_file
+from polystack.text import quoted
 
 FILE_LIMIT = 1 << 25
 
@@ -28,11 +29,7 @@ class PieceSequence(NamedTuple):
 
 def read_sequence(path: Path, letters: str) -> PieceSequence:
     """The sequence in a file, whose pieces must be among these letters."""
-    text = read_text(path, "sequence file", FILE_LIMIT)
-    try:
-        return parse_sequence(text, letters)
-    except InputError as error:
-        raise InputError(f"sequence file {path}: {error}") from None
+    return parse_file(path, "sequence file", lambda text: parse_sequence(text, letters), FILE_LIMIT)
 
 
 def parse_sequence(text: str, letters: str) -> PieceSequence:

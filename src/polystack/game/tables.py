@@ -1,4 +1,4 @@
-"""Turning rules into the arrays that kernels read. `kernels.layout` describes the fields."""
+"""Turning rules into the arrays that kernels read. `kernels.core.layout` describes the fields."""
 
 from functools import lru_cache
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from polystack.game.pieces import Piece, Shape
 from polystack.game.rules import Rules
-from polystack.kernels import layout
-from polystack.kernels.layout import FAR, MAX_PLACEMENTS, MAX_WIDTH, NO_CELL, PIECE_SPAN, Array, Tables, aligned_zeros
+from polystack.kernels.core import layout
+from polystack.kernels.core.dimensions import MAX_WIDTH, PIECE_SPAN
+from polystack.kernels.core.layout import FAR, MAX_PLACEMENTS, NO_CELL, Array, Tables, aligned_zeros
 
 
 @lru_cache(maxsize=128)

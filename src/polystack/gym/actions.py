@@ -9,7 +9,7 @@ from polystack.game.engine import engine_for
 from polystack.game.moves import Move
 from polystack.game.pieces import DEGREES, Piece
 from polystack.game.rules import Rules
-from polystack.kernels.layout import Array
+from polystack.kernels.core.layout import Array
 
 
 class Actions(NamedTuple):

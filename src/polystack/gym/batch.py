@@ -1,5 +1,6 @@
 """The games behind an environment. The single environment is a batch of one, so the two cannot disagree."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,34 +13,33 @@ from polystack.game.board import TOWER_ROWS_KEPT, Board
 from polystack.game.engine import engine_for
 from polystack.game.game import MAX_SEED, choose_seed
 from polystack.game.rules import Rules
+from polystack.game.scoring import scoring_of
 from polystack.game.tables import empty_states
 from polystack.gym.actions import actions_for
-from polystack.kernels import episodes
-from polystack.kernels.cells import padded_empty, unpack_states
-from polystack.kernels.layout import PIECE_SPAN, Array
+from polystack.kernels.core import episodes
+from polystack.kernels.core.cells import padded_empty, unpack_states
+from polystack.kernels.core.dimensions import PIECE_SPAN
+from polystack.kernels.core.layout import Array
 
 OBSERVATIONS = ("board", "afterstates")
 TOWER_ROWS_SEEN = 20
-
-
-def make_rules(rules: Rules | str, **settings: Any) -> Rules:
-    given = {name: value for name, value in settings.items() if value is not None}
-    return rules.replace(**given) if isinstance(rules, Rules) else Rules(rules, **given)
 
 
 class Batch:
     """Every array that a method returns is new, with the games along its first axis."""
 
     def __init__(self, rules: Rules, count: int, observation: str, keeps_pictures: bool) -> None:
-        if observation not in OBSERVATIONS:
+        if not isinstance(observation, str) or observation not in OBSERVATIONS:
             raise InputError(f'the observation must be "board" or "afterstates", not {observation!r:.40}')
         self.rules = rules
         self.actions = actions_for(rules)
         self.episodes: Array = np.zeros(count, episodes.EPISODE)
-        self._observation = observation
+        self.observation = observation
         self._engine = engine_for(rules)
         self._states = empty_states(rules, count)
-        self._cells = np.zeros((count, keeps_pictures * (rules.height or TOWER_ROWS_KEPT), rules.width), np.uint8)
+        picture_rows = (rules.height or TOWER_ROWS_KEPT) if keeps_pictures else 0
+        self._cells = np.zeros((count, picture_rows, rules.width), np.uint8)
+        self._reward_weights = scoring_of(rules).reward_weights
         self._board_shape = (rules.height or TOWER_ROWS_SEEN, rules.width)
         self._limit = rules.max_pieces or MAX_SEED
         self._begun = False
@@ -49,7 +49,7 @@ class Batch:
 
     def observation_space(self) -> spaces.Dict:
         rules, count = self.rules, self.actions.masks.shape[1]
-        if self._observation == "board":
+        if self.observation == "board":
             return spaces.Dict(
                 board=spaces.Box(0, 1, self._board_shape, np.int8), piece=spaces.Discrete(len(rules.pieces))
             )
@@ -70,6 +70,17 @@ class Batch:
         episodes.begin(self._states, self.episodes, self._cells, self._engine.tables, *numbers)
         self._begun = True
 
+    def draw_next_seeds(self, random: np.random.Generator) -> None:
+        """Have each game's next episode follow from this generator. The first episodes do so anyway."""
+        if self._begun:
+            self.episodes["next_seed"] = random.integers(MAX_SEED, size=len(self.episodes))
+
+    def view_of(self, game: int) -> "Batch":
+        """A batch of that one game, which shares its arrays with this one."""
+        view, part = copy.copy(self), slice(game, game + 1)
+        view.episodes, view._states, view._cells = self.episodes[part], self._states[part], self._cells[part]
+        return view
+
     def _check_begun(self) -> None:
         if not self._begun:
             raise ResetNeeded("call reset() first")
@@ -79,7 +90,14 @@ class Batch:
         self._check_begun()
         lanes = self.actions.lanes
         wrong = episodes.step(
-            self._states, self.episodes, self._cells, self._engine.tables, lanes, self._limit, actions
+            self._states,
+            self.episodes,
+            self._cells,
+            self._engine.tables,
+            lanes,
+            self._limit,
+            *self._reward_weights,
+            actions,
         )
         if wrong != episodes.ALL_STEPPED:
             raise IllegalMoveError(f"an action is a whole number from 0 to {lanes.shape[1] - 1}, not {actions[wrong]}")
@@ -97,7 +115,7 @@ class Batch:
 
     def observations(self) -> dict[str, Array]:
         states = self._states
-        if self._observation == "board":
+        if self.observation == "board":
             boards = padded_empty((len(states), *self._board_shape), np.int8)
             unpack_states(states, boards)
             return {"board": boards, "piece": self.pieces()}
@@ -117,8 +135,10 @@ class Batch:
         }
 
     def board(self, game: int) -> Board:
-        """A copy of one game's board. The batch must keep pictures."""
+        """A copy of one game's board."""
         self._check_begun()
+        if not self._cells.size:
+            raise InputError("a vector environment keeps whole boards only if it has a render_mode")
         return Board._assemble(self.rules, self._engine, self._states[game].tobytes(), self._cells[game].copy())
 
     def __getstate__(self) -> dict[str, Any]:

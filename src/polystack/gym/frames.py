@@ -8,7 +8,7 @@ from polystack.errors import InputError
 from polystack.game import draw
 from polystack.game.board import Board
 from polystack.game.rules import Rules
-from polystack.kernels.layout import Array
+from polystack.kernels.core.layout import Array
 
 RENDER_MODES = ["ansi", "rgb_array"]
 FRAMES_A_SECOND = 8
@@ -16,7 +16,7 @@ _RULE_PIXELS = 4  # even, as video needs
 
 
 def check_mode(mode: str | None) -> str | None:
-    if mode is not None and mode not in RENDER_MODES:
+    if mode is not None and not (isinstance(mode, str) and mode in RENDER_MODES):
         raise InputError(f'the render mode must be "ansi" or "rgb_array", not {mode!r:.40}')
     return mode
 

@@ -1,7 +1,6 @@
 """Many games as one Gymnasium vector environment, stepped in a single compiled call."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,14 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from polystack.checks import instance_of, whole_number
 from polystack.errors import IllegalMoveError, InputError
 from polystack.game.game import choose_seed
-from polystack.game.rules import MAX_CLEARING_PIECES, Rules, whole_number
-from polystack.gym.batch import Batch, make_rules, one_game
+from polystack.game.rules import MAX_CLEARING_PIECES, Rules, as_rules
+from polystack.gym.batch import Batch, one_game
 from polystack.gym.frames import FRAMES_A_SECOND, RENDER_MODES, check_mode, frame
-from polystack.kernels.layout import Array
+from polystack.gym.members import Members
+from polystack.kernels.core.layout import Array
 
 MAX_ENVS = 1 << 20
 
@@ -36,24 +37,22 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
         rules: Rules | str = "classic",
         *,
         num_envs: int = 1,
-        width: int | None = None,
-        height: int | None = None,
-        pieces: str | Path | None = None,
-        max_pieces: int | None = None,
         observation: str = "board",
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **settings: Any,
     ) -> None:
-        self.rules = make_rules(rules, width=width, height=height, pieces=pieces, max_pieces=max_pieces)
+        self.rules = as_rules(rules, **settings)
         if max_episode_steps is not None:
             steps = whole_number("max_episode_steps", max_episode_steps, 1, MAX_CLEARING_PIECES)
             self.rules = self.rules.replace(max_pieces=min(steps, self.rules.max_pieces or steps))
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self.render_mode = check_mode(render_mode)
-        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.autoreset_mode = _check_autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self._batch = Batch(self.rules, self.num_envs, observation, keeps_pictures=render_mode is not None)
+        self._members = Members(self._batch, self.render_mode)
         self.single_action_space = self._batch.action_space()
         self.single_observation_space = self._batch.observation_space()
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -64,18 +63,21 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
     ) -> tuple[Observations, Infos]:
         """One seed `s` stands for `s, s + 1, ...`. `options["reset_mask"]` chooses the games to reset."""
         seeds = self._spread(seed)
-        chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        chosen = _as_array(
+            instance_of("the options", options or {}, Mapping).get("reset_mask", np.ones(self.num_envs, bool))
+        )
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise InputError(f"the reset mask must be {self.num_envs} booleans")
         super().reset(seed=seeds[0])
         games = np.flatnonzero(chosen).tolist()
         self._batch.begin(games, [seeds[game] for game in games], self.np_random)
+        self._members.note_seeds({game: seeds[game] for game in games})
         return self._batch.observations(), self._infos(None if chosen.all() else chosen)
 
     def _spread(self, seed: Any) -> Sequence[int | None]:
         if seed is None:
             return [None] * self.num_envs
-        if np.ndim(seed) == 0:
+        if _as_array(seed).ndim == 0:
             first = choose_seed(seed, self.num_envs)
             return range(first, first + self.num_envs)
         if len(seed) != self.num_envs:
@@ -83,7 +85,7 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
         return [None if each is None else choose_seed(each) for each in seed]
 
     def step(self, actions: Any) -> tuple[Observations, Array, Array, Array, Infos]:
-        batch, given = self._batch, np.asarray(actions)
+        batch, given = self._batch, _as_array(actions)
         if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
             raise IllegalMoveError(f"expected {self.num_envs} whole numbers, not {given.dtype} of shape {given.shape}")
         if self.autoreset_mode is AutoresetMode.DISABLED and batch.ended().any():
@@ -114,6 +116,37 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
                 array[~present] = 0
         return infos | {f"_{name}": marks[index] for index, name in enumerate(infos)}
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        """One for all the games. Setting it makes each next episode that is given no seed follow from it."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._batch.draw_next_seeds(instance_of("np_random", generator, np.random.Generator))
+        self._np_random = generator
+
+    @property
+    def np_random_seed(self) -> tuple[int, ...]:  # type: ignore[override]
+        """Each game's, as `SyncVectorEnv` gives them."""
+        return self.get_attr("np_random_seed")
+
+    def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        """Call a method of `PolystackEnv` for each game, or read an attribute."""
+        found = [getattr(env, name) for env in self._members.environments()]
+        return tuple(each(*arguments, **keywords) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute for each game, from a list or a tuple of values, or else to one value."""
+        values = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise InputError(f"expected one value or {self.num_envs}, not {len(values)}")
+        for env, value in zip(self._members.environments(), values, strict=True):
+            setattr(env, name, value)
+
     def action_masks(self) -> Array:
         """`[game, action]`: true for each distinct placement of the game's current piece."""
         return self._batch.masks().view(bool)
@@ -123,3 +156,19 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
             return None
         pieces = [self.rules.letters[number] for number in self._batch.pieces()]
         return tuple(frame(self.render_mode, self._batch.board(game), piece) for game, piece in enumerate(pieces))
+
+
+def _check_autoreset_mode(mode: Any) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError:
+        names = ", ".join(each.value for each in AutoresetMode)
+        raise InputError(f"the autoreset mode must be one of {names}, not {mode!r:.40}") from None
+
+
+def _as_array(values: Any) -> Array:
+    """Ragged lists become an array of objects, which the checks on shape and type then refuse."""
+    try:
+        return np.asarray(values)
+    except ValueError:
+        return np.fromiter(values, object)

@@ -1,13 +1,17 @@
-"""Keeping machine code on disk.
+"""Keeping machine code on disk, one file for each kernel, types of argument and processor.
 
-Numba checks only the file that a cached function stands in, so a changed callee elsewhere would leave stale
-machine code behind. The cache folder is therefore named after the contents of all the kernels.
+Numba's own cache does not serve. It checks only the file that a function stands in, so a changed callee elsewhere
+leaves stale code behind, and it runs a damaged file. Here the folder is named after the source of all the kernels, and
+each file starts with a digest of the rest.
+
+This uses private parts of Numba: a dispatcher's `_cache`, and `_reduce` and `_rebuild` of a compilation's result. So
+`pyproject.toml` bounds Numba's version, and `tests/engine/test_kernel_cache.py` covers them.
 """
 
 import hashlib
 import os
 import pickle
-import secrets
+import sys
 import tempfile
 from contextlib import suppress
 from functools import cache
@@ -16,12 +20,19 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.core.caching import FunctionCache
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+
+from polystack.errors import InputError
+from polystack.files import write_atomically
+
+_DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 def _source_digest() -> str:
     digest = hashlib.sha256(numba.__version__.encode())
-    for path in sorted(Path(__file__).parent.glob("*.py")):
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -30,8 +41,8 @@ def _source_digest() -> str:
 def cache_folder() -> Path | None:
     """A writable folder for machine code, or None where there is none and every process compiles afresh."""
     chosen = os.environ.get("POLYSTACK_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
-    usual = [platformdirs.user_cache_path("polystack"), Path(__file__).parent / "__pycache__"]
-    for root in [Path(chosen)] if chosen else usual:
+    usual = [platformdirs.user_cache_path("polystack", appauthor=False), Path(__file__).parent / "__pycache__"]
+    for root in [Path(chosen).absolute()] if chosen else usual:
         folder = root / f"kernels-{_source_digest()}"
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -42,27 +53,34 @@ def cache_folder() -> Path | None:
     return None
 
 
-class _KernelCache(FunctionCache):
+class KernelCache(NullCache):
+    """What a Numba dispatcher asks before it compiles, and tells afterwards. Any failure only costs a compilation."""
+
+    def __init__(self, function: Any, folder: Path) -> None:
+        self._function, self._folder = function, folder
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        key = repr((self._function.__module__, signature, codegen.magic_tuple(), sys.implementation.cache_tag))
+        return self._folder / f"{self._function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:24]}.nbc"
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba would first import its whole compiler and start its allocator. That takes 0.3 s of the player's
-        first second, and kernels need neither to run."""
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            return self._load_overload(signature, context)
-        return None
+        try:
+            data = self._path(signature, context.codegen()).read_bytes()
+        except OSError:
+            return None
+        digest, payload = data[:_DIGEST_BYTES], data[_DIGEST_BYTES:]
+        if digest != hashlib.sha256(payload).digest():
+            return None
+        return CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        """Numba numbers its files, so two processes that saved at once could give one file to two signatures. With
-        random names such a race, like a full disk, only costs a later compilation."""
-        self._cache_file._data_name = lambda number: f"{secrets.token_hex(8)}.nbc"
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            super().save_overload(signature, compiled)
+        if compiled.library.has_dynamic_globals:  # it holds addresses that are good for this process alone
+            return
+        payload = serialize.dumps(compiled._reduce())
+        with suppress(InputError), write_atomically(self._path(signature, compiled.codegen)) as file:
+            file.write(hashlib.sha256(payload).digest() + payload)
 
 
-def keep_on_disk(compiled: Any) -> None:
-    if (folder := cache_folder()) is None:
-        return
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # read once, when a cache is made
-    try:
-        compiled._cache = _KernelCache(compiled.py_func)
-    finally:
-        numba.config.CACHE_DIR = usual
+def keep_on_disk(dispatcher: Any) -> None:
+    if folder := cache_folder():
+        dispatcher._cache = KernelCache(dispatcher.py_func, folder)

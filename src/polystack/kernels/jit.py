@@ -6,11 +6,14 @@ from typing import Any, TypeVar, cast
 import numba
 
 from polystack.kernels.cache import keep_on_disk
+from polystack.kernels.compile_flag import flag_compilations
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels never allocate, so they can do without reference counts, which cost an atomic operation per array per call.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+flag_compilations()
 
 
 def kernel(function: Function) -> Function:

@@ -1,20 +1,23 @@
 """Solving a narrow tower: the least waste a piece, among the players that keep every step within a bound."""
 
-import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 from polystack.agents.learned.agent import skyline_view
 from polystack.agents.learned.model import Model, Stage, is_symmetric, outlines
+from polystack.agents.learned.model_file import write_model
+from polystack.arena.running.executors import Executor
 from polystack.game.rules import Rules
 from polystack.game.tables import empty_states, tables_for
-from polystack.kernels.exact import back_up, list_successors
-from polystack.kernels.layout import MAX_PLACEMENTS, Array, new_scratch
-from polystack.kernels.views import MAX_INPUTS
-from polystack.learn.job import CHECKPOINT_SECONDS, Checkpoint, Job, Outcome, resumed
+from polystack.kernels.core.layout import MAX_PLACEMENTS, Array, new_scratch
+from polystack.kernels.learning.exact import back_up, list_successors
+from polystack.kernels.policies.views import MAX_INPUTS
+from polystack.learn.checkpoints import ModelCheckpoint
+from polystack.learn.job import TrainingMethod
 
 BOUNDS = {3: 32, 4: 24, 5: 16, 6: 8}  # by width; larger ones gain nothing at 3 and 4, and do not fit at 5 and 6
 
@@ -25,29 +28,44 @@ _DAMPING = 0.9  # keeps the iteration from cycling
 _TOLERANCE = 2e-4
 
 
-def solve(job: Job) -> Outcome:
-    """Sweep until the bounds on the least waste meet, or time is up. The curve is the upper bound."""
-    state = resumed(job) or Checkpoint(_blank_model(job.rules, job.seconds), np.zeros(0, np.float32))
-    started, saved = time.monotonic() - state.seconds, state.seconds
-    with ThreadPoolExecutor(job.workers) as pool:
-        graph = _Graph(job.rules, state.model, pool)
-        values = state.model.table[graph.numbers]
-        try:
-            while True:
-                gains = graph.gains(values)
-                values += _DAMPING * (gains - gains[graph.flat])
-                state.rounds, state.seconds = state.rounds + 1, time.monotonic() - started
-                state.curve.append((state.seconds, float(gains.max())))
-                job.progress(state.seconds, f"least waste a piece from {gains.min():.4f} to {gains.max():.4f}")
-                if np.ptp(gains) < _TOLERANCE or state.seconds > job.seconds:
-                    break
-                if state.seconds - saved > CHECKPOINT_SECONDS:
-                    saved, state.model.table = state.seconds, values[graph.places]
-                    state.save(job)
-        finally:
-            state.model.table = values[graph.places]
-            state.save(job)
-    return Outcome(state.model, state.curve, "waste a piece, at most")
+class ExactSolver(TrainingMethod[ModelCheckpoint]):
+    """A step is one sweep. It ends when the bounds on the least waste meet, or time is up. The curve is the upper one."""
+
+    checkpoint_type = ModelCheckpoint
+    score_name = "waste a piece, at most"
+
+    def fresh_state(self) -> ModelCheckpoint:
+        return ModelCheckpoint(_blank_model(self.job.rules, self.job.seconds), np.zeros(0, np.float32))
+
+    def begin(self) -> None:
+        self._graph = _Graph(self.job.rules, self.state.model)
+        self._values = self.state.model.table[self._graph.numbers]
+        self._bounds: tuple[float, float] | None = None  # after the latest sweep
+
+    def is_done(self) -> bool:
+        if self._bounds is None:
+            return False
+        return self._bounds[1] - self._bounds[0] < _TOLERANCE or self.state.seconds > self.job.seconds
+
+    def step(self, executor: Executor, waiting: Callable[[], None]) -> str:
+        if self._bounds is None:
+            self._graph.list_moves(executor)
+        gains = self._graph.gains(self._values, executor)
+        self._values += _DAMPING * (gains - gains[self._graph.flat])
+        self.state.rounds += 1
+        self._bounds = low, high = float(gains.min()), float(gains.max())
+        return f"least waste a piece from {low:.4f} to {high:.4f}"
+
+    def curve_point(self) -> float | None:
+        return self._bounds and self._bounds[1]
+
+    def save(self, path: Path) -> None:
+        self.state.model.table = self._values[self._graph.places]
+        self.state.write(path)
+
+    def finish(self, checkpoint: Path) -> None:
+        write_model(self.job.out, self.state.model.quantised())
+        checkpoint.unlink()
 
 
 def _blank_model(rules: Rules, seconds: float) -> Model:
@@ -62,8 +80,8 @@ def _blank_model(rules: Rules, seconds: float) -> Model:
 class _Graph:
     """Every move from every skyline. Of two that mirror each other, only one is kept if the pieces allow it."""
 
-    def __init__(self, rules: Rules, model: Model, pool: ThreadPoolExecutor) -> None:
-        self._pool, self._tables = pool, tables_for(rules)
+    def __init__(self, rules: Rules, model: Model) -> None:
+        self._rules, self._tables, self._view = rules, tables_for(rules), skyline_view(model, rules)
         every = np.arange(len(model.table), dtype=np.int32)
         mirrored = np.flip(every.reshape([2 * model.bound + 1] * (rules.width - 1))).T.ravel()
         kept = np.minimum(every, mirrored) if is_symmetric(rules) else every
@@ -73,17 +91,19 @@ class _Graph:
         self._slices = list(pairwise([*range(0, len(self.numbers), _SLICE), len(self.numbers)]))
         shape = len(self.numbers), self._tables.counts.sum()
         self._successors, self._wastes = np.empty(shape, np.int32), np.empty(shape, np.int16)
-        view = skyline_view(model, rules)
 
+    def list_moves(self, executor: Executor) -> None:
         def list_slice(ends: tuple[int, int]) -> None:
             part = slice(*ends)
-            room = empty_states(rules)[0], self._tables, new_scratch(self._tables), np.zeros(MAX_INPUTS, np.int32)
-            list_successors(view, *room, self.numbers[part], self.places, self._successors[part], self._wastes[part])
+            room = empty_states(self._rules)[0], self._tables, new_scratch(self._tables), np.zeros(MAX_INPUTS, np.int32)
+            list_successors(
+                self._view, *room, self.numbers[part], self.places, self._successors[part], self._wastes[part]
+            )
 
-        list(pool.map(list_slice, self._slices))
+        executor.map(list_slice, self._slices)
 
-    def gains(self, values: Array) -> Array:
+    def gains(self, values: Array, executor: Executor) -> Array:
         """What one more piece adds to each value. The least waste a piece lies between the lowest and the highest."""
         gains, arrays = np.empty_like(values), (values, self._tables.counts, self._successors, self._wastes)
-        list(self._pool.map(lambda ends: back_up(*arrays, ends[0], ends[1], gains), self._slices))
+        executor.map(lambda ends: back_up(*arrays, ends[0], ends[1], gains), self._slices)
         return gains

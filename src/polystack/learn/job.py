@@ -1,76 +1,63 @@
-"""What every trainer is given, and the checkpoint from which it resumes."""
+"""What training is asked to do, and what a method of training offers to the driver."""
 
-import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, TypeVar
 
-import numpy as np
-
-from polystack.agents.learned.model import Model
-from polystack.agents.learned.model_file import read_archive, write_model
-from polystack.errors import InputError
-from polystack.files import parse_json
+from polystack.arena.running.executors import Executor
 from polystack.game.rules import Rules
-from polystack.kernels.layout import Array, aligned_copy
+from polystack.learn.checkpoints import Checkpoint
 
-CHECKPOINT_SECONDS = 15.0
-
-Curve = list[tuple[float, float]]  # (seconds trained, score)
+Saved = TypeVar("Saved", bound=Checkpoint)
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingJob:
     rules: Rules
     out: Path
-    seconds: float
+    seconds: float  # in all, those before an interruption included
     seed: int = 0
     workers: int = 1
-    moves: int | None = None  # a budget in place of the seconds; with one worker, the result is then repeatable
+    scheduler: str | None = None  # of a Dask cluster, for a method that can use one
+    moves: int | None = None  # a net's budget in place of the seconds; with one worker, the result is then repeatable
     progress: Callable[[float, str], None] = lambda seconds, status: None
 
-    @property
-    def checkpoint(self) -> Path:
-        return self.out.with_name(self.out.name + ".checkpoint")
 
+class TrainingMethod(ABC, Generic[Saved]):
+    """One way to train. `driver.train` owns the clock, the executor, the learning curve and the checkpoint's file."""
 
-class Outcome(NamedTuple):
-    model: Model
-    curve: Curve
-    score_name: str
+    checkpoint_type: type[Saved]
+    score_name: str  # of the learning curve
+    state: Saved  # the driver sets it before `begin`
 
+    def __init__(self, job: TrainingJob) -> None:
+        self.job = job
 
-@dataclass
-class Checkpoint:
-    """A model whose table is still in single precision, and how far its training has come."""
+    @abstractmethod
+    def fresh_state(self) -> Saved:
+        """Where training starts if there is no checkpoint."""
 
-    model: Model
-    visits: Array  # for each row of a net's table
-    seconds: float = 0.0
-    rounds: int = 0
-    curve: Curve = field(default_factory=list)
+    @abstractmethod
+    def begin(self) -> None:
+        """Get ready to go on from `state`. This is off the clock, so compile here."""
 
-    def save(self, job: Job) -> None:
-        state = json.dumps([self.seconds, self.rounds, self.curve]).encode()
-        arrays = {"learning.bin": self.model.table, "visits.bin": self.visits}
-        extras = {name: array.astype("<f4").tobytes() for name, array in arrays.items()}
-        write_model(job.checkpoint, self.model.quantised(), {"state.json": state, **extras})
+    @abstractmethod
+    def is_done(self) -> bool: ...
 
+    @abstractmethod
+    def step(self, executor: Executor, waiting: Callable[[], None]) -> str:
+        """Train a little, and return a line of status. A long step calls `waiting`, which ends it once time is up."""
 
-def resumed(job: Job) -> Checkpoint | None:
-    """The job's checkpoint, if there is one."""
-    if not job.checkpoint.exists():
-        return None
-    try:
-        model, members = read_archive(job.checkpoint, job.rules)
-        table, visits = (
-            np.frombuffer(members[name], "<f4").astype(np.float32) for name in ("learning.bin", "visits.bin")
-        )
-        seconds, rounds, curve = parse_json(members["state.json"].decode())
-        model = replace(model, table=aligned_copy(table.reshape(model.table.shape)))
-        visits = visits.reshape(0 if model.is_exact else len(model.table))
-        return Checkpoint(model, visits, float(seconds), int(rounds), [(float(x), float(y)) for x, y in curve])
-    except (InputError, KeyError, TypeError, ValueError) as error:
-        cause = error if isinstance(error, InputError) else f"{job.checkpoint} is damaged"
-        raise InputError(f"cannot resume: {cause}. Delete it, or choose another --out") from None
+    @abstractmethod
+    def curve_point(self) -> float | None:
+        """The score to add to the learning curve after this step, if one is due."""
+
+    @abstractmethod
+    def save(self, path: Path) -> None:
+        """Write the checkpoint."""
+
+    @abstractmethod
+    def finish(self, checkpoint: Path) -> None:
+        """Leave the agent in the job's `out`, and delete the checkpoint if it has no further use."""

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from polystack.files import write_atomically
 from polystack.game.rules import Rules
-from polystack.learn.job import Curve
+from polystack.learn.checkpoints import Curve
 
 
 def plot_curve(path: Path, curve: Curve, score_name: str, rules: Rules) -> None:

@@ -9,35 +9,44 @@ from polystack.agents.greedy import TRAINING_SEEDS
 from polystack.agents.learned.agent import LearnedAgent
 from polystack.agents.learned.model import Model, Stage
 from polystack.agents.learned.untrained import RISK_SCREENING, risk_model
-from polystack.arena.runner import advance, play_seeds
+from polystack.arena.running.driver import advance
+from polystack.arena.running.series import play_seeds
 from polystack.arena.splitting import estimate_lifetime
 from polystack.game.game import Game
 from polystack.game.rules import Rules
 from polystack.learn.fitting import CURVE_POINTS, Fitting, Recipe
-from polystack.learn.job import Job, Outcome
 
 _UNITS = 64
 _LOW = 12  # rows
 _PROBE_MOVES = 20_000
-_MORTAL_RECIPE = Recipe(rate=0.6, discount=0.98, most_tilt=1.5, first_discount=0.94)
-_LASTING_RECIPE = Recipe(rate=0.8, discount=0.95, most_tilt=2.2)  # play needs a harder push to reach the top
+_SHORT_LIFE_RECIPE = Recipe(learning_rate=0.6, discount=0.98, most_tilt=1.5, first_discount=0.94)
+_LONG_LIFE_RECIPE = Recipe(learning_rate=0.8, discount=0.95, most_tilt=2.2)  # play needs a harder push to reach the top
 _CURVE_SHARE = 0.08  # of the time goes to the learning curve
 
 
-def train_risk(job: Job) -> Outcome:
-    rules = job.rules.replace(max_pieces=None)
+class RiskFitting(Fitting):
+    score_name = "estimated mean lines, without look-ahead"
 
-    def score(model: Model) -> float | None:
+    @property
+    def _rules(self) -> Rules:
+        return self.job.rules.replace(max_pieces=None)
+
+    def _fresh_model(self) -> Model:
+        return risk_model(self._rules, _UNITS)
+
+    def _choose_recipe(self) -> Recipe:
+        return _SHORT_LIFE_RECIPE if _deaths_are_common(self._rules) else _LONG_LIFE_RECIPE
+
+    def _score(self, model: Model) -> float | None:
+        job = self.job
         least = min(0.3, job.seconds / 50)  # a short run gives more of its time, or its curve would be empty
         seconds = 0 if job.moves else max(least, job.seconds * _CURVE_SHARE / CURVE_POINTS)
-        agent = LearnedAgent("", rules, model)
+        agent = LearnedAgent("", self._rules, model)
         lines = estimate_lifetime(agent, TRAINING_SEEDS, seconds, workers=job.workers, rough=True).lines
         return lines and lines.mean
 
-    recipe = _MORTAL_RECIPE if _deaths_are_common(rules) else _LASTING_RECIPE
-    fitting = Fitting(job, risk_model(rules, _UNITS), recipe, score)
-    model = ready_to_play(fitting.run(), rules)
-    return Outcome(model, fitting.state.curve, "estimated mean lines, without look-ahead")
+    def _ready_to_play(self, model: Model) -> Model:
+        return _with_search(model, self._rules)
 
 
 def _deaths_are_common(rules: Rules) -> bool:
@@ -48,7 +57,7 @@ def _deaths_are_common(rules: Rules) -> bool:
     return bool((probe.games["pieces"] < _PROBE_MOVES).all())
 
 
-def ready_to_play(model: Model, rules: Rules) -> Model:
+def _with_search(model: Model, rules: Rules) -> Model:
     """Spend little on safe moves and more on risky ones.
 
     Where deaths are rare, danger gets a wider screen but no look-ahead. It would add to a life that already outlasts any
@@ -71,5 +80,5 @@ def _ordinary_costs(model: Model, rules: Rules) -> list[float]:
         if game.over:
             game = Game(rules, game.seed + 1)
         advance(agent, game, 10)
-        costs.append(agent.policy.candidates["cost"][0, 0])
+        costs.append(agent.workspace.policy.candidates["cost"][0, 0])
     return costs

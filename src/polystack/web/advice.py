@@ -7,6 +7,7 @@ from collections.abc import Callable
 from polystack.agents.base import Candidate, Explanation
 from polystack.errors import AgentError, IllegalMoveError
 from polystack.game.board import Board
+from polystack.game.movement import straight_drop
 from polystack.game.rules import Rules
 from polystack.web import jobs
 from polystack.web.roster import Roster
@@ -16,7 +17,7 @@ from polystack.web.workers import Worker
 
 CANDIDATES_SHOWN = 4
 _VALUES_SHOWN = 24
-_PATIENCE_SECONDS = 0.4  # before saying that the agent is being prepared
+_NOTICE_SECONDS = 0.4  # before saying that the agent is being prepared
 
 
 class Adviser:
@@ -26,7 +27,7 @@ class Adviser:
         self._roster, self._tell = roster, tell
         self._task: asyncio.Task[None] | None = None
         self._worker: Worker | None = None
-        self._hired_for: tuple[str, Rules] | None = None
+        self._working_for: tuple[str, Rules] | None = None
 
     def ask(self, side: int, seat: Seat, agent: str) -> None:
         if self._task:
@@ -41,27 +42,25 @@ class Adviser:
         if self._roster.is_program(agent):
             self._tell(heading | {"status": "program"})
             return
-        notice = asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._tell, heading | {"status": "loading"})
+        notice = asyncio.get_running_loop().call_later(_NOTICE_SECONDS, self._tell, heading | {"status": "loading"})
         try:
-            explanation = await self._hired(agent, game.rules).run(jobs.explain, game.copy(), piece)
+            explanation = await self._worker_for(agent, game.rules).run(jobs.explain, game.copy(), piece)
             if agent == seat.controller and seat.plan and not any(each.values for each in explanation.candidates):
-                explanation = Explanation(
-                    [Candidate(seat.plan.move, {})]
-                )  # a bot that tosses coins may differ from its copy
+                explanation = Explanation([Candidate(seat.plan.move, {})])  # a random bot may differ from its copy
             self._tell(heading | _ranking(explanation, game.board, piece))
         except (AgentError, IllegalMoveError) as fault:
-            self._dismiss()
+            self._stop_worker()
             self._tell(heading | {"status": "failed", "fault": str(fault)[:400]})
         finally:
             notice.cancel()
 
-    def _hired(self, agent: str, rules: Rules) -> Worker:
-        if self._worker is None or self._hired_for != (agent, rules):
-            self._dismiss()
-            self._worker, self._hired_for = self._roster.hire(agent, rules), (agent, rules)
+    def _worker_for(self, agent: str, rules: Rules) -> Worker:
+        if self._worker is None or self._working_for != (agent, rules):
+            self._stop_worker()
+            self._worker, self._working_for = self._roster.start_worker(agent, rules), (agent, rules)
         return self._worker
 
-    def _dismiss(self) -> None:
+    def _stop_worker(self) -> None:
         if self._worker:
             self._worker.close()
         self._worker = None
@@ -70,15 +69,13 @@ class Adviser:
         """Drop the question and the agent. It can be asked again."""
         if self._task:
             self._task.cancel()
-        self._dismiss()
+        self._stop_worker()
 
 
 def _ranking(explanation: Explanation, board: Board, piece: str) -> Message:
     candidates = [
         {
-            "column": int(move[0]),
-            "degrees": int(move[1]),
-            "row": board.copy().place(piece, move),
+            **straight_drop(board, piece, move)._asdict(),
             "values": {
                 name: float(value) if math.isfinite(value) else None
                 for name, value in [*values.items()][:_VALUES_SHOWN]

@@ -16,13 +16,13 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
+from polystack.arena.running.executors import in_background
 from polystack.errors import PolystackError
-from polystack.web.connection import attend
-from polystack.web.guards import Gate
+from polystack.web.connection import serve_connection
+from polystack.web.guards import HostCheck
 from polystack.web.lobby import Lobby
 from polystack.web.session import Session
-from polystack.web.viewer import MAX_REPLAY_BYTES, Tape
-from polystack.web.workers import in_background
+from polystack.web.viewer import MAX_REPLAY_BYTES, LoadedReplay
 
 _STATIC = Path(__file__).parent / "static"
 
@@ -39,13 +39,13 @@ def create_app(lobby: Lobby, host: str) -> Starlette:
         mimetypes.add_type(kind, suffix)  # Windows takes these from its registry, where they are often wrong
     app = Starlette(
         routes=[
-            WebSocketRoute("/ws", partial(attend, lobby=lobby)),
+            WebSocketRoute("/ws", partial(serve_connection, lobby=lobby)),
             WebSocketRoute("/{path:path}", _turn_away),
             Route("/matches/{token}/boards/{board:int}", _download),
             Route("/matches/{token}/replay", _upload, methods=["POST"]),
             Mount("/", StaticFiles(directory=_STATIC, html=True)),
         ],
-        middleware=[Middleware(Gate, host=host)],
+        middleware=[Middleware(HostCheck, host=host)],
         exception_handlers={PolystackError: _explain, ClientDisconnect: _explain},
         lifespan=lifespan,
     )
@@ -69,7 +69,7 @@ def _session(request: Request) -> Session:
 
 
 async def _download(request: Request) -> Response:
-    seat = _session(request).live_seat({"board": request.path_params["board"]})
+    seat = _session(request).live_seat(request.path_params["board"])
     writing = in_background(partial(seat.recording.copy().to_replay, seat.game.copy(), seat.end))
     return Response(await asyncio.wrap_future(writing), media_type="application/json")
 
@@ -80,10 +80,10 @@ async def _upload(request: Request) -> Response:
         raise HTTPException(429, "another replay is still being opened")
     opening.add(session)
     try:
-        tape = await asyncio.wrap_future(in_background(partial(Tape, await _body(request))))
+        replay = await asyncio.wrap_future(in_background(partial(LoadedReplay, await _body(request))))
     finally:
         opening.remove(session)
-    _session(request).open_replay(tape)  # unless the tab has closed meanwhile
+    _session(request).open_replay(replay)  # unless the tab has closed meanwhile
     return Response(status_code=204)
 
 

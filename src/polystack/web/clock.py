@@ -18,7 +18,7 @@ class Clock:
         self.speed, self.paused = speed, True
         self._has_person = has_person
         self._beats = 0.0
-        self._forgiven = self._steps = 0  # beats before `_forgiven` are owed by no one
+        self._first_owed = self._steps = 0  # earlier beats are owed by no one
         self._changed = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
 
@@ -47,19 +47,19 @@ class Clock:
     def set(self, *, paused: bool | None = None, speed: str | None = None) -> None:
         self.paused = self.paused if paused is None else paused
         self.speed = speed or self.speed
-        self._beats = self._forgiven = int(self._beats)
+        self._beats = self._first_owed = int(self._beats)
         if self._timer:
             self._timer.cancel()
         if not self.paused and not self.flat_out:
-            self._wind(asyncio.get_running_loop().time())
+            self._schedule_beat(asyncio.get_running_loop().time())
         self._announce()
 
-    def _wind(self, last: float) -> None:
+    def _schedule_beat(self, last: float) -> None:
         loop, period = asyncio.get_running_loop(), max(1 / self._rate, FRAME_SECONDS)
         due = max(last + period, loop.time())
 
         def tick() -> None:
-            self._wind(due)
+            self._schedule_beat(due)
             if not self.follows_person:
                 self.beat(max(1, self._rate * FRAME_SECONDS))
 
@@ -110,8 +110,8 @@ class Turns:
     @property
     def owed(self) -> int:
         clock, beats = self._clock, int(self._clock._beats)
-        patience = beats if clock.paused or clock.follows_person else max(2, clock._rate // 2)
-        self._used = min(beats, max(self._used, clock._forgiven, beats - patience))
+        most_owed = beats if clock.paused or clock.follows_person else max(2, clock._rate // 2)
+        self._used = min(beats, max(self._used, clock._first_owed, beats - most_owed))
         return beats - self._used
 
     def use(self, beats: int) -> None:

@@ -11,7 +11,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from polystack.errors import InputError
 from polystack.files import parse_json
 from polystack.web import views
-from polystack.web.guards import Allowance
+from polystack.web.guards import RateLimit
 from polystack.web.lobby import Lobby
 from polystack.web.session import Session
 from polystack.web.views import Message
@@ -21,41 +21,41 @@ _HEARTBEAT_SECONDS = 5.0
 _CHART_SECONDS = 0.2
 _FLAT_OUT_CHART_SECONDS = 1.0  # leaves the browser free for keys
 _COSTS = {"start": 20, "control": 10}  # in messages: these may start a process
-_FAREWELLS = (status.WS_1000_NORMAL_CLOSURE, status.WS_1001_GOING_AWAY, status.WS_1009_MESSAGE_TOO_BIG)
+_CLOSED_FOR_GOOD = (status.WS_1000_NORMAL_CLOSURE, status.WS_1001_GOING_AWAY, status.WS_1009_MESSAGE_TOO_BIG)
 
 
-class _Breach(Exception):
+class _BadMessage(Exception):
     """The browser sent what the page never does. The argument is the reason for closing."""
 
 
-async def attend(socket: WebSocket, lobby: Lobby) -> None:
+async def serve_connection(socket: WebSocket, lobby: Lobby) -> None:
     await socket.accept()
     try:
         async with asyncio.timeout(_HELLO_SECONDS):
             hello = await _receive(socket)
-        await _attend_session(socket, lobby, hello)
-    except (_Breach, TimeoutError) as breach:
-        await _close(socket, status.WS_1008_POLICY_VIOLATION, str(breach))
+        await _serve_session(socket, lobby, hello)
+    except (_BadMessage, TimeoutError) as error:
+        await _close(socket, status.WS_1008_POLICY_VIOLATION, str(error))
     except WebSocketDisconnect:
         pass
 
 
-async def _attend_session(socket: WebSocket, lobby: Lobby, hello: Message) -> None:
+async def _serve_session(socket: WebSocket, lobby: Lobby, hello: Message) -> None:
     evicted = asyncio.Event()
     session = lobby.enter(hello.get("resume"), hello.get("setup", {}), evicted)
     if not session:
         await _close(socket, status.WS_1013_TRY_AGAIN_LATER, "the server is full")
         return
     greeting = views.hello(lobby.offer, session.token, resumed=session.token == hello.get("resume"))
-    duties = (_listen(socket, session), _show(socket, session, greeting), evicted.wait())
-    tasks = [asyncio.create_task(duty) for duty in duties]
+    parts = (_listen(socket, session), _show(socket, session, greeting), evicted.wait())
+    tasks = [asyncio.create_task(part) for part in parts]
     for_good = False
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in done:
             task.result()
     except WebSocketDisconnect as disconnect:
-        for_good = disconnect.code in _FAREWELLS
+        for_good = disconnect.code in _CLOSED_FOR_GOOD
     finally:
         for task in tasks:
             task.cancel()
@@ -74,15 +74,15 @@ async def _receive(socket: WebSocket) -> Message:
     with contextlib.suppress(InputError):
         if isinstance(request := parse_json(event.get("text") or ""), dict):
             return request
-    raise _Breach("a message must be a JSON object")
+    raise _BadMessage("a message must be a JSON object")
 
 
 async def _listen(socket: WebSocket, session: Session) -> None:
-    allowance = Allowance()
+    rate_limit = RateLimit()
     while True:
         request = await _receive(socket)
-        if not allowance.spend(_COSTS.get(str(request.get("type")), 1)):
-            raise _Breach("too many messages")
+        if not rate_limit.spend(_COSTS.get(str(request.get("type")), 1)):
+            raise _BadMessage("too many messages")
         session.handle(request)
         await asyncio.sleep(0)  # a queue of messages must not keep other matches waiting
 

@@ -33,7 +33,7 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
         return None
 
 
-class Gate:
+class HostCheck:
     """Refuses a Host that another site could point at this server, and a WebSocket or an upload from another site."""
 
     def __init__(self, app: ASGIApp, host: str) -> None:
@@ -67,7 +67,7 @@ class Gate:
             await PlainTextResponse(text, 403)(scope, receive, send_with_headers)
 
 
-class Allowance:
+class RateLimit:
     """A token bucket for one connection's messages."""
 
     def __init__(self) -> None:

@@ -1,42 +1,36 @@
 """A board in play, under a person or an agent."""
 
 import asyncio
-import os
 import sys
 from collections.abc import Callable
 
 import numpy as np
 
+from polystack.arena.running.executors import count_workers
 from polystack.errors import AgentError, InputError
-from polystack.game.board import NO_PIECE, TOWER_ROWS_KEPT, Board
+from polystack.game.board import NO_PIECE, TOWER_ROWS_KEPT
 from polystack.game.game import Game
+from polystack.game.move_log import log_of_one
+from polystack.game.movement import rows_in_play
 from polystack.web import jobs
 from polystack.web.clock import Clock, Turns
-from polystack.web.falling import rows_in_view
 from polystack.web.records import MOVES_KEPT, Chart, Recording, Sample, sample_of
 from polystack.web.roster import MANUAL, Roster
 from polystack.web.seat import Seat
 from polystack.web.workers import Worker
 
 KEYS = ("left", "right", "down", "rotate", "drop")
-LOCK_SECONDS = 0.5  # for which a resting piece can still be slid
 
 _SLICE_SECONDS = 0.1  # of flat-out play between two frames
 _SHORTEST_SLICE = 0.004
-_PATIENCE_SECONDS = 1.0  # before the page says that it is waiting for an answer
-
-
-def gravity_seconds(lines: int) -> float:
-    """The time that a person's piece takes to fall one row. It shortens with every ten lines."""
-    return max(0.1, 0.6 * 0.88 ** (lines // 10))
+_NOTICE_SECONDS = 1.0  # before the page says that it is waiting for an answer
 
 
 class Cores:
     """Shares the processor among the boards that run flat out, and leaves a core for the server and the browser."""
 
     def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._count = max(1, cores - 1)
+        self._count = max(1, count_workers() - 1)
         self._free = asyncio.Semaphore(self._count)
         self._boards = 0
 
@@ -60,12 +54,11 @@ class LiveSeat(Seat):
         self._roster, self._cores = roster, cores
         self._chart = Chart()
         self._worker: Worker | None = None
-        self._chosen_piece: str | None = None  # by hand, in place of the one that the game deals
         self._begin()
 
     @property
     def piece(self) -> str | None:
-        return None if self.end else self._chosen_piece or self.game.piece
+        return None if self.end else self.game.piece
 
     @property
     def end(self) -> str | None:
@@ -82,7 +75,7 @@ class LiveSeat(Seat):
         """The new controller gets the current piece at the top. This is also a second chance after a fault."""
         if controller != self.controller or self.fault:
             self.controller = controller
-            self._dismiss()
+            self._stop_worker()
             self._begin()
 
     def _begin(self) -> None:
@@ -100,23 +93,23 @@ class LiveSeat(Seat):
             turns = Turns(self._clock)
             self._drive(lambda: self._let_agent_play(turns))
 
-    def _hired(self) -> Worker:
-        self._worker = self._worker or self._roster.hire(self.controller, self.game.rules)
+    def _running_worker(self) -> Worker:
+        self._worker = self._worker or self._roster.start_worker(self.controller, self.game.rules)
         return self._worker
 
-    def _dismiss(self) -> None:
+    def _stop_worker(self) -> None:
         if self._worker:
             self._worker.close()
         self._worker = None
 
     async def _let_agent_play(self, turns: Turns) -> None:
-        await self._hired().ready()
+        await self._running_worker().run(jobs.join, self.game.copy())
         self._set_status("playing")
         await self._play_on(turns)
-        self._dismiss()
+        self._stop_worker()
 
     def _fail(self, fault: AgentError) -> None:
-        self._dismiss()
+        self._stop_worker()
         super()._fail(fault)
 
     @property
@@ -125,13 +118,10 @@ class LiveSeat(Seat):
         return 1 if self.recording.stopped else MOVES_KEPT - len(self.recording) + 1
 
     async def _think(self, moves: int) -> jobs.Stretch:
-        worker, game = self._hired(), self.game.copy()
-        notice = asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._set_status, "thinking")
+        worker, game = self._running_worker(), self.game.copy()
+        notice = asyncio.get_running_loop().call_later(_NOTICE_SECONDS, self._set_status, "thinking")
         try:
-            if self._chosen_piece:
-                stretch = await worker.run(jobs.play_piece, game, self._chosen_piece)
-            else:
-                stretch = await worker.run(jobs.play, game, moves, _SLICE_SECONDS, self._moves_wanted)
+            stretch = await worker.run(jobs.play, game, moves, _SLICE_SECONDS, self._moves_wanted)
         finally:
             notice.cancel()
         self.status = "playing"
@@ -142,18 +132,18 @@ class LiveSeat(Seat):
         self._changed()
 
     async def _think_flat_out(self) -> jobs.Stretch:
-        if self._chosen_piece or not self._roster.is_built_in(self.controller):  # a slow bot must not hold a core
+        if not self._roster.is_compiled(self.controller):  # a slow bot must not hold a core
             return await self._think(sys.maxsize)
-        return await self._cores.play(self._hired(), self.game.copy(), self._moves_wanted)
+        return await self._cores.play(self._running_worker(), self.game.copy(), self._moves_wanted)
 
     def _note(self, stretch: jobs.Stretch) -> None:
-        self.recording.add(self.controller, stretch.log, slid=self.controller == MANUAL and self._slid())
+        slid = self.controller == MANUAL and self.falling is not None and self.falling.has_slid
+        self.recording.add(self.controller, stretch.log, slid=slid)
         self._chart.extend(stretch.samples)
-        self._chosen_piece = None
 
     async def _let_fall(self) -> None:
         while falling := self.falling:
-            await self._clock.sleep(LOCK_SECONDS if falling.resting else gravity_seconds(self.board.lines))
+            await self._clock.sleep(falling.seconds_to_next_step)
             if falling.shift(rows=-1):
                 self._changed()
             else:
@@ -174,25 +164,20 @@ class LiveSeat(Seat):
             self._drive(self._let_fall)  # gravity counts from this row
         self._changed()
 
-    def _slid(self) -> bool:
-        """Whether the person's piece is somewhere that a straight drop would not reach."""
-        assert self.falling and self.piece
-        return self.board.copy().place(self.piece, self.falling.spot.move) != self.falling.landing.row
-
     def _lock(self) -> None:
         assert self.falling and self.piece
         spot, board = self.falling.landing, self.board.copy()
         board.place(self.piece, spot.move, row=spot.row)
         if self._clock.follows_person:
             self._clock.beat()
-        self._make(jobs.Stretch(board, jobs.log_line(board.rules, self.piece, spot.move, spot.row), [sample_of(board)]))
+        self._make(jobs.Stretch(board, log_of_one(board.rules, self.piece, spot.move, spot.row), [sample_of(board)]))
 
     def set_up(self, first: int, rows: list[str], piece: str | None) -> None:
         """Replace the rows from `first` upward, drawn as `views` draws them. The counts of pieces and lines go on."""
         old, rules = self.board, self.game.rules
         marks = {mark: number for number, mark in enumerate("." + rules.letters)} | {"#": NO_PIECE}
-        if len(rows) > rows_in_view(rules) or any(len(row) != rules.width or set(row) - set(marks) for row in rows):
-            raise InputError(f"a position has at most {rows_in_view(rules)} rows of {rules.width} cells")
+        if len(rows) > rows_in_play(rules) or any(len(row) != rules.width or set(row) - set(marks) for row in rows):
+            raise InputError(f"a position has at most {rows_in_play(rules)} rows of {rules.width} cells")
         if old.base or first + len(rows) > TOWER_ROWS_KEPT:
             raise InputError(f"only a position below row {TOWER_ROWS_KEPT:,} can be set up by hand")
         if piece is not None:
@@ -201,12 +186,11 @@ class LiveSeat(Seat):
         below = old.cells[:first]
         cells[: len(below)] = below
         cells[first:] = np.reshape([[marks[mark] for mark in row] for row in rows], (len(rows), rules.width))
-        board = Board.from_cells(rules, cells)
-        board._state["pieces"], board._state["lines"] = old.pieces, old.lines
-        self.game.board, self._chosen_piece = board, piece
+        self.game.board = old._with_cells(cells)
+        self.game._force_piece(piece)
         self.edited = self.recording.stopped = True
         self._begin()
 
     def close(self) -> None:
         super().close()
-        self._dismiss()
+        self._stop_worker()

@@ -2,23 +2,18 @@
 
 from collections.abc import Callable
 from itertools import count
-from typing import NamedTuple
 
 from polystack.game.game import Game
 from polystack.game.rules import Rules
+from polystack.game.scoring import Racer, RaceResult, race_result
 from polystack.web.clock import Clock
 from polystack.web.live import Cores, LiveSeat
 from polystack.web.roster import MANUAL, Roster
 from polystack.web.seat import Seat
 from polystack.web.setups import Setup
-from polystack.web.viewer import ReplaySeat, Tape
+from polystack.web.viewer import LoadedReplay, ReplaySeat
 
 _numbers = count(1)
-
-
-class Result(NamedTuple):
-    winner: int | None  # None for a draw
-    final: bool  # False while the winner plays on
 
 
 class Match:
@@ -40,9 +35,9 @@ class Match:
         return match
 
     @classmethod
-    def of_replay(cls, tape: Tape, speed: str, changed: Callable[[], None]) -> "Match":
-        match = cls(tape.replay.rules, tape.replay.seed, speed)
-        match.seats.append(ReplaySeat(tape, match.clock, changed))
+    def of_replay(cls, loaded: LoadedReplay, speed: str, changed: Callable[[], None]) -> "Match":
+        match = cls(loaded.replay.rules, loaded.replay.seed, speed)
+        match.seats.append(ReplaySeat(loaded, match.clock, changed))
         return match
 
     def _has_person(self) -> bool:
@@ -58,19 +53,9 @@ class Match:
         self.clock.step()
 
     @property
-    def result(self) -> Result | None:
-        """More lines win, or the lower tower; an agent that fails loses. It is known once it can no longer change."""
-        if len(self.seats) != 2:
-            return None
-        final = all(seat.end for seat in self.seats)
-        scores = [
-            (not seat.fault, seat.board.lines if self.rules.clears else -seat.board.height) for seat in self.seats
-        ]
-        if scores[0] == scores[1] or all(seat.fault for seat in self.seats):
-            return Result(None, True) if final else None
-        winner = int(scores[1] > scores[0])
-        loser = self.seats[1 - winner]
-        return Result(winner, final) if final or loser.fault or (loser.end and self.rules.clears) else None
+    def result(self) -> RaceResult | None:
+        racers = [Racer(seat.board, seat.end is not None, seat.fault is not None) for seat in self.seats]
+        return race_result(racers) if len(racers) == 2 else None
 
     def close(self) -> None:
         self.clock.set(paused=True)

@@ -9,8 +9,8 @@ from polystack.game.board import Board
 from polystack.game.game import Game
 from polystack.game.moves import move_of
 from polystack.game.replay import ReplayWriter
-from polystack.kernels.layout import Array
-from polystack.kernels.picture import FALL
+from polystack.kernels.core.layout import Array
+from polystack.kernels.core.picture import FALL
 
 MOVES_KEPT = 100_000
 CHART_POINTS = 240

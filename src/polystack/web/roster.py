@@ -1,22 +1,26 @@
 """The agents on offer. A browser chooses among their names, and can never supply a file or a command."""
 
 from collections.abc import Iterable
-from pathlib import PurePath
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
+from polystack.agents.base import Agent
 from polystack.agents.builtin import BUILT_IN
-from polystack.agents.loading import PROGRAM_PREFIX, load_agent
-from polystack.errors import InputError, quoted
+from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
+from polystack.agents.sources import AgentSource, source_of
+from polystack.errors import AgentError, InputError
 from polystack.game.rules import PRESETS, Rules
+from polystack.text import quoted
 from polystack.web.workers import Worker
 
 MANUAL, REPLAY = "manual", "replay"
+PYTHON_LIMITS = Limits(startup_seconds=50, move_seconds=10)  # a person is watching, and may be debugging
 _LONGEST_NAME = 60
 
 
-class Entry(NamedTuple):
-    spec: str
-    kind: str  # "built_in", "own" or "program"
+class MenuItem(NamedTuple):
+    source: AgentSource
     plays: tuple[str, ...] = tuple(PRESETS)
     summary: str = ""
 
@@ -24,23 +28,31 @@ class Entry(NamedTuple):
 class Roster:
     """The built-in agents, after those named on the command line, each of which must load under `rules`."""
 
-    def __init__(self, specs: Iterable[str], rules: Rules) -> None:
-        self._entries: dict[str, Entry] = {}
-        self.named = [self._add(spec, rules) for spec in specs]
-        self._entries |= {name: Entry(name, "built_in", each.plays, each.summary) for name, each in BUILT_IN.items()}
+    def __init__(self, specs: Iterable[str], rules: Rules, memory_mb: int = DEFAULT_LIMITS.memory_mb) -> None:
+        self._memory_mb = memory_mb
+        self._entries: dict[str, MenuItem] = {}
+        self.named = [self._add(source_of(spec), rules) for spec in specs]
+        self._entries |= {name: MenuItem(source_of(name), each.plays, each.summary) for name, each in BUILT_IN.items()}
 
-    def _add(self, spec: str, rules: Rules) -> str:
-        load_agent(spec, rules).close()
-        if spec in BUILT_IN:
-            return spec
-        is_program = spec.startswith(PROGRAM_PREFIX)
-        words = spec.removeprefix(PROGRAM_PREFIX).split() if is_program else [spec]
-        stem = " ".join(PurePath(word).name for word in words)[:_LONGEST_NAME]  # a link should not give folders away
+    def _load(self, source: AgentSource, rules: Rules) -> Agent:
+        limits = replace(DEFAULT_LIMITS if source.kind == "program" else PYTHON_LIMITS, memory_mb=self._memory_mb)
+        return source.load_isolated(rules, limits, show_prints=True)
+
+    def _add(self, source: AgentSource, rules: Rules) -> str:
+        with self._load(source, rules) as agent:
+            try:
+                if not agent.runs_in_kernels:  # whose compiling can wait
+                    agent.load_for_play()
+            except AgentError as error:
+                raise InputError(f"cannot load {source.name}: {error}") from None
+        if source.kind == "built_in":
+            return source.name
+        stem = source.short_name[:_LONGEST_NAME]  # a link should not give folders away
         name, copies = stem, 1
         while name in (*self._entries, *BUILT_IN, MANUAL, REPLAY, ""):
             copies += 1
             name = f"{stem} ({copies})"
-        self._entries[name] = Entry(spec, "program" if is_program else "own")
+        self._entries[name] = MenuItem(source)
         return name
 
     def check(self, name: Any, rules: Rules) -> str:
@@ -55,17 +67,16 @@ class Roster:
         return MANUAL if name == MANUAL else self.check(name, rules)
 
     def is_program(self, name: str) -> bool:
-        return name in self._entries and self._entries[name].kind == "program"
+        return name in self._entries and self._entries[name].source.kind == "program"
 
-    def is_built_in(self, name: str) -> bool:
-        return self._entries[name].kind == "built_in"
+    def is_compiled(self, name: str) -> bool:
+        return self._entries[name].source.is_compiled
 
-    def hire(self, name: str, rules: Rules) -> Worker:
-        entry = self._entries[name]
-        return Worker(entry.spec, rules, apart=entry.kind == "own")
+    def start_worker(self, name: str, rules: Rules) -> Worker:
+        return Worker(name, partial(self._load, self._entries[name].source, rules))
 
     def describe(self) -> list[dict[str, Any]]:
         return [
-            {"name": name, "kind": entry.kind, "plays": entry.plays, "summary": entry.summary}
+            {"name": name, "kind": entry.source.kind, "plays": entry.plays, "summary": entry.summary}
             for name, entry in self._entries.items()
         ]

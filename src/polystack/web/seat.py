@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from polystack.errors import AgentError
 from polystack.game.board import Board
 from polystack.game.game import Game
-from polystack.game.moves import move_of
-from polystack.kernels.layout import Array
+from polystack.game.move_log import placement_of
+from polystack.game.movement import Falling
+from polystack.game.moves import Placement
 from polystack.web.clock import Clock, Turns
-from polystack.web.falling import Falling, Spot
 from polystack.web.jobs import Stretch
 from polystack.web.records import Sample
 
@@ -24,12 +24,8 @@ class Landed(NamedTuple):
     """The latest move, for the page to flash."""
 
     piece: str
-    spot: Spot
+    spot: Placement
     before: Board
-
-
-def spot_of(line: Array) -> Spot:
-    return Spot(*move_of(line[1]), int(line[2]))
 
 
 class Seat(ABC):
@@ -38,7 +34,7 @@ class Seat(ABC):
         self.status = "playing"  # or "loading", "thinking", or "waiting" for a new game
         self.version = 0  # goes up with each new position or controller
         self.falling: Falling | None = None
-        self.plan: Spot | None = None  # where the agent is about to put the piece
+        self.plan: Placement | None = None  # where the agent is about to put the piece
         self.landed: Landed | None = None
         self.fault: AgentError | None = None
         self.rate: float | None = None  # pieces a second, when flat out
@@ -104,11 +100,8 @@ class Seat(ABC):
                 stretch = await self._think_flat_out()
             elif clock.one_by_one:
                 stretch = await self._think(1)
-                if len(stretch.log):
-                    self.plan = spot_of(stretch.log[0])
-                    self._changed()
-                while not turns.owed and not clock.flat_out:
-                    await clock.change()
+                if len(stretch.log):  # or else the agent failed, which is shown at once
+                    await self._show_until_due(placement_of(stretch.log[0]), turns)
             elif turns.owed:
                 stretch = await self._think(turns.owed)
             else:
@@ -117,6 +110,12 @@ class Seat(ABC):
             turns.use(stretch.board.pieces - self.board.pieces)
             self._make(stretch)
 
+    async def _show_until_due(self, plan: Placement, turns: Turns) -> None:
+        self.plan = plan
+        self._changed()
+        while not turns.owed and not self._clock.flat_out:
+            await self._clock.change()
+
     def _make(self, stretch: Stretch) -> None:
         before = self.board
         self._note(stretch)
@@ -124,7 +123,7 @@ class Seat(ABC):
         self._time_moves()
         self._new_position()
         if len(stretch.log) == stretch.board.pieces - before.pieces == 1:
-            self.landed = Landed(self.game.rules.letters[stretch.log[0, 0]], spot_of(stretch.log[0]), before)
+            self.landed = Landed(self.game.rules.letters[stretch.log[0, 0]], placement_of(stretch.log[0]), before)
 
     def _time_moves(self) -> None:
         now, (then, pieces) = time.perf_counter(), self._lap

@@ -7,16 +7,13 @@ import sys
 
 import uvicorn
 
-from polystack.agents.loading import load_agent
+from polystack.arena.running.executors import in_background
+from polystack.arena.warm_up import warm_up_agent
 from polystack.errors import InputError
-from polystack.game.game import Game
 from polystack.game.rules import Rules
-from polystack.web import jobs
 from polystack.web.app import create_app
-from polystack.web.falling import Falling
 from polystack.web.guards import MAX_MESSAGE_BYTES
 from polystack.web.lobby import Lobby
-from polystack.web.workers import in_background
 
 USUAL_PORT = 8042
 
@@ -43,21 +40,10 @@ def address_of(listener: socket.socket, host: str) -> str:
     return f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/"
 
 
-def prepare_engine(rules: Rules) -> None:
-    """Compile or load every kernel that the event loop calls, so that it never waits for the compiler."""
-    game = Game(rules, 0)
-    spot = Falling(game.board, game.piece).spot
-    game.board.copy()._place_log(jobs.log_line(rules, game.piece, spot.move, 0))
-    game.play(spot.move)
-
-
-def prepare_agents(rules: Rules) -> None:
-    """Have the agents ready that people try first. The controllers `ctr2` to `ctr5` share their code."""
-    agents = [load_agent(name, rules) for name in ("ctr2" if rules.clears else "greedy", "best", "ctr1")]
-    for agent in agents:
-        jobs.warm_up(agent)
-    for agent in agents:
-        jobs.explain(agent, Game(rules, 0), rules.letters[0])
+def _warm_up_agents(rules: Rules) -> None:
+    """Those that people try first. The controllers `ctr2` to `ctr5` share their code."""
+    for name in ("ctr2" if rules.clears else "greedy", "best", "ctr1"):
+        warm_up_agent(name, rules)
 
 
 def make_server(lobby: Lobby, host: str) -> uvicorn.Server:
@@ -76,8 +62,8 @@ def make_server(lobby: Lobby, host: str) -> uvicorn.Server:
 
 
 def run(lobby: Lobby, listener: socket.socket, host: str) -> None:
-    """Serve until Ctrl-C. Call `prepare_engine` first."""
+    """Serve until Ctrl-C. Call `warm_up_engine` first, so that the event loop never waits for the compiler."""
     sys.setswitchinterval(0.001)  # a thread that compiles holds the interpreter lock this long at each turn
     gc.freeze()  # or else each full collection walks all of Numba while keys wait
-    in_background(lambda: prepare_agents(lobby.offer.rules))
+    in_background(lambda: _warm_up_agents(lobby.offer.rules))
     make_server(lobby, host).run([listener])

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from polystack.errors import InputError, quoted
+from polystack.errors import InputError
 from polystack.game.game import choose_seed
-from polystack.game.rules import Rules, rules_from_json
+from polystack.game.rules import SETTINGS, Rules, settings_from_json
+from polystack.text import quoted
 from polystack.web.clock import DEFAULT_SPEED, SPEEDS
 from polystack.web.roster import MANUAL, Roster
 
@@ -41,28 +42,30 @@ class Offer:
     def read(self, data: Any) -> Setup:
         if not isinstance(data, Mapping):
             raise InputError("the setup must be an object")
-        if not data:
+        if not data.keys() & {"rules", "seed", "controllers", "speed", *SETTINGS}:  # a link may have other parameters
             return self.default()
         rules = self._read_rules(data)
         controllers = data.get("controllers", [MANUAL, MANUAL])
         if not isinstance(controllers, list) or len(controllers) != 2:
             raise InputError("a match needs two controllers")
         checked = [self.roster.check_controller(name, rules) for name in controllers]
-        return Setup(rules, _read_seed(data.get("seed")), checked, check_speed(data.get("speed", DEFAULT_SPEED)))
+        return Setup(
+            rules, choose_seed(_number_in(data.get("seed"))), checked, check_speed(data.get("speed", DEFAULT_SPEED))
+        )
 
     def _read_rules(self, data: Mapping[str, Any]) -> Rules:
-        sizes = {key: data[key] for key in ("width", "height", "max_pieces") if data.get(key) is not None}
-        name, letters = data.get("rules", self.rules.name), data.get("pieces")
-        if not isinstance(letters, str | None):
+        if not isinstance(data.get("pieces"), str | None):
             raise InputError("the pieces must be letters")
-        if name != self.rules.name:
-            return rules_from_json({"name": name, "pieces": letters, **sizes})
-        pieces = self.rules.pieces if letters is None else rules_from_json({"name": name, "pieces": letters}).pieces
-        return self.rules.replace(pieces=pieces, **sizes)
+        name = data.get("rules", self.rules.name)
+        settings = settings_from_json({key: _from_link(key, value) for key, value in data.items() if key in SETTINGS})
+        return self.rules.replace(**settings) if name == self.rules.name else Rules(name, **settings)
 
 
-def _read_seed(text: Any) -> int:
-    """Seeds travel as text, since JavaScript's numbers cannot hold them all."""
-    if text is None:
-        return choose_seed(None)
-    return choose_seed(int(text) if isinstance(text, str) and re.fullmatch(r"[0-9]{1,20}", text) else text)
+def _from_link(setting: str, value: Any) -> Any:
+    """A link holds every setting as text."""
+    return _number_in(value) if SETTINGS[setting].option_type is int else value
+
+
+def _number_in(text: Any) -> Any:
+    """The number that text spells, or else whatever it is. Seeds always travel as text, being too large for JavaScript."""
+    return int(text) if isinstance(text, str) and re.fullmatch(r"[0-9]{1,20}", text) else text

@@ -9,13 +9,15 @@ import numpy as np
 
 from polystack.game.board import Board
 from polystack.game.game import Game
+from polystack.game.move_log import log_of_one
+from polystack.game.movement import straight_drop
 from polystack.game.moves import Move, move_of
 from polystack.game.replay import read_replay
 from polystack.game.replay_json import split_replay
-from polystack.kernels.layout import Array
-from polystack.kernels.picture import FALL
+from polystack.kernels.core.layout import Array
+from polystack.kernels.core.picture import FALL
 from polystack.web.clock import FRAME_SECONDS, Clock, Turns
-from polystack.web.jobs import Stretch, log_line
+from polystack.web.jobs import Stretch
 from polystack.web.records import Sample, chart_stride, sample_of
 from polystack.web.roster import REPLAY
 from polystack.web.seat import Seat
@@ -23,7 +25,7 @@ from polystack.web.seat import Seat
 MAX_REPLAY_BYTES = 64 << 20
 
 
-class Tape:
+class LoadedReplay:
     """A checked replay's moves, and its board at even intervals. Making one takes a while, so not on the event loop."""
 
     def __init__(self, data: bytes) -> None:
@@ -38,7 +40,7 @@ class Tape:
     def _read_log(self, data: bytes) -> Array:
         @cache
         def numbers(piece: str, column: int, degrees: int) -> list[int]:
-            line: list[int] = log_line(self.replay.rules, piece.lower(), Move(column, degrees), FALL)[0].tolist()
+            line: list[int] = log_of_one(self.replay.rules, piece.lower(), Move(column, degrees), FALL)[0].tolist()
             return line
 
         log, done = np.empty((self.replay.length, 3), np.int32), 0
@@ -59,9 +61,9 @@ class Tape:
 
 
 class ReplaySeat(Seat):
-    def __init__(self, tape: Tape, clock: Clock, changed: Callable[[], None]) -> None:
-        super().__init__(Game(tape.replay.rules, tape.replay.seed or 0), REPLAY, clock, changed)
-        self.tape = tape
+    def __init__(self, loaded: LoadedReplay, clock: Clock, changed: Callable[[], None]) -> None:
+        super().__init__(Game(loaded.replay.rules, loaded.replay.seed or 0), REPLAY, clock, changed)
+        self.loaded = loaded
         self.seek(0)
 
     @property
@@ -70,33 +72,33 @@ class ReplaySeat(Seat):
 
     @property
     def piece(self) -> str | None:
-        log = self.tape.log
+        log = self.loaded.log
         return self.game.rules.letters[log[self.recorded, 0]] if self.recorded < len(log) else None
 
     @property
     def end(self) -> str | None:
-        return None if self.piece else self.tape.replay.result["end"] or "unfinished"
+        return None if self.piece else self.loaded.replay.result["end"] or "unfinished"
 
     def chart(self) -> list[Sample]:
-        return [*self.tape.samples[: self.recorded // self.tape.stride + 1], sample_of(self.board)]
+        return [*self.loaded.samples[: self.recorded // self.loaded.stride + 1], sample_of(self.board)]
 
     def seek(self, moves: int) -> None:
-        self.game.board = self.tape.board_after(min(max(moves, 0), len(self.tape.log)))
+        self.game.board = self.loaded.board_after(min(max(moves, 0), len(self.loaded.log)))
         self._new_position()
         turns = Turns(self._clock)
         self._drive(lambda: self._play_on(turns))
 
     async def _think(self, moves: int) -> Stretch:
-        board = self.tape.board_after(min(self.recorded + moves, len(self.tape.log)))
-        line = self.tape.log[self.recorded :][:1].copy()
+        board = self.loaded.board_after(min(self.recorded + moves, len(self.loaded.log)))
+        line = self.loaded.log[self.recorded :][:1].copy()
         if line[0, 2] == FALL:
             assert self.piece
-            line[0, 2] = self.board.copy().place(self.piece, move_of(line[0, 1]))
+            line[0, 2] = straight_drop(self.board, self.piece, move_of(line[0, 1])).row
         return Stretch(board, line, [])
 
     async def _think_flat_out(self) -> Stretch:
         await asyncio.sleep(FRAME_SECONDS)
-        return await self._think(2 * self.tape.stride + 32)
+        return await self._think(2 * self.loaded.stride + 32)
 
     def _note(self, stretch: Stretch) -> None:
-        """The tape has it all."""
+        """The replay has it all."""

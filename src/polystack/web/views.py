@@ -3,13 +3,13 @@
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
 from polystack.game.board import Board
-from polystack.game.rules import MAX_TOWER_PIECES, MIN_HEIGHT, MIN_WIDTH, PRESETS, Rules, rules_to_json
-from polystack.kernels.layout import MAX_HEIGHT, MAX_WIDTH
+from polystack.game.movement import ceiling, rows_cleared_by, rows_in_play
+from polystack.game.moves import Placement
+from polystack.game.rules import PRESETS, SETTINGS, Rules, settings_to_json
+from polystack.game.scoring import scoring_of
+from polystack.game.settings import Number
 from polystack.web.clock import SPEEDS
-from polystack.web.falling import Spot, ceiling, rows_in_view
 from polystack.web.live import LiveSeat
 from polystack.web.match import Match
 from polystack.web.roster import MANUAL
@@ -28,34 +28,31 @@ def hello(offer: Offer, token: str, resumed: bool) -> Message:
         "token": token,
         "resumed": resumed,
         "agents": offer.roster.describe(),
-        "presets": {name: _size(offer.rules if name == offer.rules.name else Rules(name)) for name in PRESETS},
-        "limits": {
-            "width": [MIN_WIDTH, MAX_WIDTH],
-            "height": [MIN_HEIGHT, MAX_HEIGHT],
-            "max_pieces": [1, MAX_TOWER_PIECES],
-        },
+        "presets": {name: _settings(offer.rules if name == offer.rules.name else Rules(name)) for name in PRESETS},
+        "limits": {name: [each.low, each.high] for name, each in SETTINGS.items() if isinstance(each, Number)},
         "speeds": SPEEDS,
     }
 
 
-def _size(rules: Rules) -> Message:
+def _settings(rules: Rules) -> Message:
     """Pieces from a file have no letters that a browser could ask for, so they go by None."""
-    pieces = rules_to_json(rules)["pieces"]
-    letters = pieces if isinstance(pieces, str) else None
-    return {"width": rules.width, "height": rules.height, "pieces": letters, "max_pieces": rules.max_pieces}
+    return {name: None if isinstance(value, dict) else value for name, value in settings_to_json(rules).items()}
 
 
 def match_view(match: Match) -> Message:
     """What stays the same throughout a match."""
     seat = match.seats[0]
-    replay = seat.tape.replay if isinstance(seat, ReplaySeat) else None
+    replay = seat.loaded.replay if isinstance(seat, ReplaySeat) else None
     return {
         "type": "match",
         "id": match.number,
         "rules": match.rules.name,
-        **_size(match.rules),
+        "settings": _settings(match.rules),
+        "width": match.rules.width,
+        "height": match.rules.height,
+        "score": scoring_of(match.rules).name,
         "seed": None if match.seed is None else str(match.seed),
-        "rows": rows_in_view(match.rules),
+        "rows": rows_in_play(match.rules),
         "shapes": {
             piece.name: [{"cells": sorted(shape.cells), "pivot": shape.pivot} for shape in piece.shapes]
             for piece in match.rules.pieces
@@ -83,7 +80,7 @@ def chart(match: Match) -> Message:
 
 def _board(seat: Seat) -> Message:
     board, falling = seat.board, seat.falling
-    rows = rows_in_view(board.rules)
+    rows = rows_in_play(board.rules)
     bottom = ceiling(board) - rows
     if falling:  # a person's piece can go down a shaft that is deeper than the view
         bottom = max(board.base, min(bottom, falling.spot.row - 3))
@@ -108,7 +105,7 @@ def _board(seat: Seat) -> Message:
     }
 
 
-def _spot(spot: Spot | None) -> Message | None:
+def _spot(spot: Placement | None) -> Message | None:
     return spot and spot._asdict()
 
 
@@ -124,9 +121,4 @@ def _drawing(board: Board, first: int, stop: int) -> list[str]:
 
 def _landed(landed: Landed) -> Message:
     piece, spot, before = landed
-    cleared = []
-    if before.rules.clears:
-        rows = [spot.row + y for _, y in before.rules.piece(piece).shape(spot.degrees).cells]
-        gaps = before.rules.width - np.count_nonzero(before.cells, axis=1)
-        cleared = [row for row in sorted(set(rows)) if rows.count(row) == gaps[row]]
-    return {"piece": piece, **spot._asdict(), "cleared": cleared}
+    return {"piece": piece, **spot._asdict(), "cleared": rows_cleared_by(before, piece, spot)}

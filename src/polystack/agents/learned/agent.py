@@ -5,16 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from polystack.agents.base import Candidate, CompiledAgent, Explanation
+from polystack.agents.base import Candidate, Explanation
+from polystack.agents.compiled import CompiledAgent
+from polystack.agents.identity import Identity, identity_of_numbers
 from polystack.agents.learned.model import Model
 from polystack.agents.linear import linear_policy
+from polystack.agents.released_policies import released_searcher
 from polystack.game.board import Board
 from polystack.game.rules import Rules
 from polystack.game.tables import empty_states, tables_for
-from polystack.kernels.layout import FAR, MAX_WIDTH, PIECE_SPAN, SHAPE_TOPS, Array, aligned_copy, aligned_zeros
-from polystack.kernels.net import Net
-from polystack.kernels.search import Searcher, new_candidates
-from polystack.kernels.views import FEATURES_SEEN, MAX_INPUTS, BoardView, SkylineView
+from polystack.kernels.core.dimensions import MAX_WIDTH, PIECE_SPAN
+from polystack.kernels.core.layout import FAR, SHAPE_TOPS, Array, aligned_copy, aligned_zeros
+from polystack.kernels.policies.net import Net
+from polystack.kernels.policies.search import Searcher, new_candidates
+from polystack.kernels.policies.views import FEATURES_SEEN, MAX_INPUTS, BoardView, SkylineView
 
 _NO_STARTS = np.zeros((0, MAX_WIDTH), np.int32)
 
@@ -29,7 +33,7 @@ def skyline_view(model: Model, rules: Rules, starts: Array = _NO_STARTS) -> Skyl
     return SkylineView(starts, profiles, place_values, model.bound, *costs)
 
 
-def _workspace(rules: Rules, plies: int) -> dict[str, Any]:
+def _search_arrays(rules: Rules, plies: int) -> dict[str, Any]:
     inputs = aligned_zeros((MAX_INPUTS,), np.int32)
     return {"candidates": new_candidates(plies), "states": empty_states(rules, plies), "inputs": inputs}
 
@@ -48,31 +52,41 @@ def searcher(model: Model, rules: Rules) -> Searcher:
     stages = np.array(model.stages, np.float64)
     screen = linear_policy(rules, model.screen)
     screen = screen._replace(wanted=screen.wanted | (FEATURES_SEEN if rules.clears else 0))
-    return Searcher(screen, view, net, exact, stages, **_workspace(rules, len(stages)))
+    return Searcher(screen, view, net, exact, stages, **_search_arrays(rules, len(stages)))
 
 
 class LearnedAgent(CompiledAgent):
     def __init__(self, name: str, rules: Rules, model: Model) -> None:
-        super().__init__(name, rules, searcher(model, rules))
         self.model = model
+        self._searcher = searcher(model, rules)
+        super().__init__(name, rules)
 
-    def _fork_policy(self) -> Searcher:
-        policy: Searcher = self.policy
-        return policy._replace(**_workspace(self.rules, len(policy.stages)))
+    def _new_policy(self) -> Searcher:
+        return self._searcher._replace(**_search_arrays(self._made_for, len(self._searcher.stages)))
+
+    def risk_estimator(self) -> "LearnedAgent | None":
+        return self if self.model.height == self._made_for.height else None
+
+    def stored_identity(self) -> Identity:
+        model = self.model
+        settings = [model.height, model.scale, model.bound, model.roughness_cost, model.early_cost, model.early_pieces]
+        stages = [tuple(stage) for stage in model.stages]
+        numbers = [model.table, model.output, sorted(model.screen.items()), stages, settings]
+        return identity_of_numbers(numbers, released_searcher(self._searcher, self._made_for))
 
     def explain(self, board: Board, piece: str) -> Explanation:
         """Placements that were followed further ahead come first, so the values need not be in order throughout."""
         move = self.choose(board, piece)
-        listed = self.policy.candidates[0]
+        listed = self.workspace.policy.candidates[0]
         listed = listed[: np.argmax(listed["lane"] < 0)]
         if not len(listed):
             return Explanation([Candidate(move, {"risk": 1.0})], "risk")
         moves, after = board.legal_moves(piece), board.afterstates(piece)
         candidates = []
         for cost, _, lane, depth in listed.tolist():
-            if self.model.height != self.rules.height:
+            if self.model.height != board.rules.height:
                 values = {"score": -cost}  # the risk on a board of another height
-            elif self.rules.clears:
+            elif board.rules.clears:
                 values = {"risk": math.exp(min(cost, 0))}
             else:
                 values = {"expected_cost": cost - listed[0]["cost"], "waste": float(after["waste"][lane])}

@@ -1,12 +1,13 @@
-"""Where each input of `kernels.views` has its row in a net's table, and which row is its mirror image."""
+"""Where each input of `kernels.policies.views` has its row in a net's table, and which row is its mirror image."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from polystack.kernels import views
-from polystack.kernels.layout import MAX_WIDTH, Array, aligned_zeros
+from polystack.kernels.core.dimensions import MAX_WIDTH
+from polystack.kernels.core.layout import Array, aligned_zeros
+from polystack.kernels.policies import views
 
 EDGE_PLACES = 3  # a net for several widths tells this many windows at each wall from those in the middle
 MIN_SHARED_WIDTH = 2 * EDGE_PLACES + 4
@@ -15,7 +16,7 @@ _STEPS = 2 * views.NEAR + 1
 _SIDES = 2 * views.SIDE + 1
 
 
-class Family(NamedTuple):
+class InputFamily(NamedTuple):
     windows: int
     digits: tuple[int, ...]  # the range of each digit of a window's code
     reflect: Callable[[Array], Array]  # given rows[place, digits...], rearranges the digits as a mirror does
@@ -42,24 +43,24 @@ def _reverse_steps(rows: Array) -> Array:
 
 def board_layout(width: int, height: int, symmetric: bool) -> Layout:
     families = [
-        Family(width, (height + 1, 1 << views.UNDER), _unchanged),
-        Family(width, (height + 1, _SIDES, _SIDES), _swap_last_two),
-        Family(width - 3, (_STEPS,) * 3, _reverse_steps),
-        Family(width, (views.BELOW_HOLE + 1 + views.ABOVE_HOLE, 2), _unchanged),
+        InputFamily(width, (height + 1, 1 << views.UNDER), _unchanged),
+        InputFamily(width, (height + 1, _SIDES, _SIDES), _swap_last_two),
+        InputFamily(width - 3, (_STEPS,) * 3, _reverse_steps),
+        InputFamily(width, (views.BELOW_HOLE + 1 + views.ABOVE_HOLE, 2), _unchanged),
     ]
     return _lay_out(families, 8, symmetric, any_width=False)
 
 
 def skyline_layout(width: int, bound: int, symmetric: bool, any_width: bool) -> Layout:
     families = [
-        Family(width - 2, (2 * bound + 1,) * 2, _reverse_steps),
-        Family(width - 3, (_STEPS,) * 3, _reverse_steps),
-        Family(width - 1, (views.DEEP + 1,) * 2, _swap_last_two),
+        InputFamily(width - 2, (2 * bound + 1,) * 2, _reverse_steps),
+        InputFamily(width - 3, (_STEPS,) * 3, _reverse_steps),
+        InputFamily(width - 1, (views.DEEP + 1,) * 2, _swap_last_two),
     ]
     return _lay_out(families, 3, symmetric, any_width)
 
 
-def _lay_out(families: list[Family], board_numbers: int, symmetric: bool, any_width: bool) -> Layout:
+def _lay_out(families: list[InputFamily], board_numbers: int, symmetric: bool, any_width: bool) -> Layout:
     """The families' rows in turn, then those of the numbers that describe the whole board."""
     starts = aligned_zeros((len(families) + 1, MAX_WIDTH), np.int32)
     mirrors, used = [], 0

@@ -7,11 +7,11 @@ import numpy as np
 
 from polystack.agents.learned.inputs import Layout, board_layout, skyline_layout
 from polystack.game.rules import Rules
-from polystack.kernels.layout import Array, aligned_copy
+from polystack.kernels.core.layout import Array, aligned_copy
 
 
 class Stage(NamedTuple):
-    """One stage of the search; see `kernels.search`."""
+    """One stage of the search; see `kernels.policies.search`."""
 
     breadth: int
     inner_breadth: int
@@ -44,7 +44,7 @@ class Model:
     table: Array = field(default_factory=lambda: np.zeros(0, np.int16))
     output: Array = field(default_factory=lambda: np.zeros(1, np.float32))
     scale: float = 1 / 512
-    # The tower's settings; see `kernels.views.SkylineView`.
+    # The tower's settings; see `kernels.policies.views.SkylineView`.
     bound: int = 0
     roughness_cost: float = 0.0
     early_cost: float = 0.0

@@ -7,30 +7,64 @@ checked here.
 
 import io
 import json
-import math
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 
 from polystack.agents.learned.inputs import MIN_SHARED_WIDTH
 from polystack.agents.learned.model import Model, Stage
 from polystack.agents.linear import linear_policy
-from polystack.errors import InputError, printable
-from polystack.files import check_format, parse_json, read_bytes, write_atomically
-from polystack.game.rules import Rules, whole_number
-from polystack.kernels.layout import MAX_PLACEMENTS, UNIT_BLOCK, Array, aligned_copy
+from polystack.checks import check_format
+from polystack.errors import InputError
+from polystack.files import parse_json, read_bytes, write_atomically
+from polystack.game.rules import Rules
+from polystack.kernels.core.layout import MAX_PLACEMENTS, UNIT_BLOCK, Array, aligned_copy
+from polystack.text import printable
 
 FORMAT = 1
 SIZE_LIMIT = 1 << 28  # of a file, and of what it unpacks to
 MAX_BOUND = 32
 MAX_STAGES = 4
 
-_NUMBERS = ("scale", "roughness_cost", "early_cost", "early_pieces")
+_Number = Annotated[float, msgspec.Meta(ge=-1e30, le=1e30)]
+_Side = Annotated[int, msgspec.Meta(ge=1, le=1000)]
+_Breadth = Annotated[int, msgspec.Meta(ge=1, le=MAX_PLACEMENTS)]
+
+
+class _Header(msgspec.Struct):
+    """`model.json`. It has the fields of a `Model`, with the table's shape in place of the table."""
+
+    widths: Annotated[list[_Side], msgspec.Meta(min_length=1)]
+    height: _Side | None
+    letters: str
+    outlines: list[int]
+    screen: dict[str, _Number]
+    stages: Annotated[
+        list[tuple[_Breadth, _Breadth, _Number, _Number]], msgspec.Meta(min_length=1, max_length=MAX_STAGES)
+    ]
+    table: list[int]
+    output: list[_Number]
+    scale: _Number
+    bound: Annotated[int, msgspec.Meta(ge=0, le=MAX_BOUND)]
+    roughness_cost: _Number
+    early_cost: _Number
+    early_pieces: Annotated[float, msgspec.Meta(gt=0, le=1e30)]
+
+
+def is_model(path: Path) -> bool:
+    """Models are zip archives. A pipe is not looked into, since that would use up its start."""
+    try:
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(2) == b"PK"
+    except OSError:
+        pass  # reading it as weights will name the cause
+    return False
 
 
 def write_model(path: Path, model: Model, extras: Mapping[str, bytes] = {}) -> None:
@@ -56,8 +90,8 @@ def read_archive(path: Path, rules: Rules) -> tuple[Model, dict[str, bytes]]:
         if model.suits(rules):
             _check_fit(model, rules)
             return model, members
-    except InputError as error:
-        raise InputError(f"the model {path} cannot be used: {error}") from None
+    except (InputError, msgspec.ValidationError) as error:
+        raise InputError(f"the model {path} cannot be used: {printable(str(error))}") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, OverflowError, TypeError, ValueError):
         raise InputError(f"the model {path} is damaged") from None
     except KeyError as missing:
@@ -87,36 +121,13 @@ def _unzipped(data: bytes) -> dict[str, bytes]:
         return {member.filename: archive.open(member).read(member.file_size + 1) for member in archive.infolist()}
 
 
-def _finite(name: str, value: Any) -> float:
-    if type(value) not in (int, float) or not math.isfinite(value) or abs(value) > 1e30:
-        raise InputError(f"its {name} is not an ordinary number")
-    return float(value)
-
-
-def _stage(fields: list[Any]) -> Stage:
-    breadth, inner_breadth, margin, threshold = fields
-    breadths = (whole_number("a breadth", each, 1, MAX_PLACEMENTS) for each in (breadth, inner_breadth))
-    return Stage(*breadths, abs(_finite("margin", margin)), _finite("threshold", threshold))  # type: ignore[call-arg]
-
-
-def _parsed(header: Any, table: bytes) -> Model:
-    check_format(header["format"], FORMAT)
-    whole_number("the number of stages", len(header["stages"]), 1, MAX_STAGES)
-    model = Model(
-        widths=[whole_number("a width", width, 1, 1000) for width in header["widths"] or [None]],
-        height=header["height"] and whole_number("the height", header["height"], 1, 1000),
-        letters=str(header["letters"])[:26],
-        outlines=list(header["outlines"]),
-        screen={name: _finite("weight", weight) for name, weight in dict(header["screen"]).items()},
-        stages=[_stage(fields) for fields in header["stages"]],
-        table=_unpacked(table, header["table"]),
-        output=np.array([_finite("output", weight) for weight in header["output"]], np.float32),
-        bound=whole_number("the bound", header["bound"], 0, MAX_BOUND),
-    )
-    numbers: dict[str, Any] = {name: _finite(name, header[name]) for name in _NUMBERS}
-    if numbers["early_pieces"] <= 0:
-        raise InputError("its early_pieces is not positive")
-    return replace(model, **numbers)
+def _parsed(data: Any, table: bytes) -> Model:
+    check_format(data["format"], FORMAT)
+    header = msgspec.convert(data, _Header)
+    stages = [Stage(breadth, inner, abs(margin), threshold) for breadth, inner, margin, threshold in header.stages]
+    fields: dict[str, Any] = msgspec.structs.asdict(header) | {"letters": header.letters[:26], "stages": stages}
+    fields |= {"table": _unpacked(table, header.table), "output": np.array(header.output, np.float32)}
+    return Model(**fields)
 
 
 def _check_fit(model: Model, rules: Rules) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 from polystack.agents.learned.model import Model, Stage, outlines
 from polystack.agents.linear import PUBLISHED
 from polystack.game.rules import Rules
-from polystack.kernels.layout import UNIT_BLOCK, aligned_zeros
-from polystack.kernels.views import LEVELS
+from polystack.kernels.core.layout import UNIT_BLOCK, aligned_zeros
+from polystack.kernels.policies.views import LEVELS
 
 RISK_SCREENING = Stage(6, 6, 4.5)
 

@@ -1,5 +1,7 @@
 """Comparing agents on the same piece sequences."""
 
+import logging
+import os
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
@@ -7,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from polystack.agents.base import CompiledAgent
-from polystack.agents.limits import DEFAULT_LIMITS, Limits
+from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
+from polystack.agents.identity import Identity
 from polystack.arena.comparing.comparison import Comparison, Fault
 from polystack.arena.comparing.entrants import Entrant, gather
 from polystack.arena.comparing.outputs import write_outputs
@@ -16,12 +18,13 @@ from polystack.arena.comparing.plan import Plan, check_same_settings, make_plan
 from polystack.arena.comparing.ranking import rank
 from polystack.arena.comparing.schedule import Backlog, play_all
 from polystack.arena.comparing.store import Store, holds_store
-from polystack.arena.comparing.work import Job, inspect_hosted, load_here, needs_host
-from polystack.arena.executors import Executor, InlineExecutor, open_executor
-from polystack.arena.fingerprints import changed_part, of_object
-from polystack.arena.runner import play_seeds
+from polystack.arena.comparing.work import Entry, identify
+from polystack.arena.running.backends import open_executor
+from polystack.arena.running.executors import Executor, InlineExecutor
+from polystack.arena.running.series import Series
+from polystack.checks import instance_of
 from polystack.errors import InputError
-from polystack.game.rules import Rules
+from polystack.game.rules import Rules, as_rules, format_for
 
 
 def compare(
@@ -44,69 +47,81 @@ def compare(
     in that folder as they finish, the same call resumes, and the report and tables are written there. `progress` is
     told the games done and the games in all.
     """
-    rules = rules if isinstance(rules, Rules) else Rules(rules)
+    rules, limits = as_rules(rules), instance_of("limits", limits, Limits)
+    if not isinstance(out, str | os.PathLike | None):
+        raise InputError(f"out must be the path of a folder, not {out!r:.40}")
     entrants, folder = gather(agents), None if out is None else Path(out)
-    slow = any(needs_host(entrant) or not isinstance(entrant.spec, str | CompiledAgent) for entrant in entrants)
+    slow = not all(entrant.source.is_compiled for entrant in entrants)
 
     def prepare(stored: dict[str, Any]) -> Plan:
         return make_plan(rules, widths, games, seed, limits, agents=len(entrants), slow=slow, stored=stored)
 
-    widths = None if widths is None else list(widths)
+    widths = None if widths is None else list(instance_of("widths", widths, Iterable))
     plan = prepare({})
     with ExitStack() as opened:
         local = opened.enter_context(open_executor(workers))
         # A new folder is made only once the call has proved sound.
-        fresh = None if holds_store(folder) else _make_jobs(entrants, plan, local)
+        fresh = None if holds_store(folder) else _make_entries(entrants, plan, local)
         store = opened.enter_context(Store(folder))
         store.forget_if_unplayed()
         if stored := store.settings():
             plan, fresh = prepare(stored), None
             check_same_settings(plan, stored, store.widths(), folder)
-        jobs = fresh or _make_jobs(entrants, plan, local)
-        entries = dict(zip(_enter(jobs, plan, store), jobs, strict=True))
-        _play(entries, plan, store, local, scheduler, progress)
-        return _conclude(entries, plan, store)
+        entries = fresh or _make_entries(entrants, plan, local)
+        numbered = dict(zip(_enter(entries, plan, store), entries, strict=True))
+        _play(numbered, plan, store, local, scheduler, progress)
+        return _conclude(numbered, plan, store)
 
 
-def _make_jobs(entrants: list[Entrant], plan: Plan, executor: Executor) -> list[Job]:
+def _make_entries(entrants: list[Entrant], plan: Plan, executor: Executor) -> list[Entry]:
     """Load every agent once, and name all those that fail."""
-    run = secrets.token_hex(8)
-    jobs = [Job(each, rules, plan.limits, run, needs_host(each)) for each in entrants for rules in plan.variants]
-    inspected = iter(executor.map(inspect_hosted, [job for job in jobs if job.hosted]))
-    problems: dict[str, str] = {}
-    for index, job in enumerate(jobs):
+    run, loaded, problems = secrets.token_hex(8), [], dict[str, InputError]()
+    for entrant in entrants:
         try:
-            if not job.hosted:
-                agent = load_here(job.entrant, job.rules)
-                jobs[index] = replace(job, agent=agent, fingerprint=of_object(agent))
-            elif isinstance(found := next(inspected), str):
-                raise InputError(found)
-            else:
-                jobs[index] = replace(job, fingerprint=found)
+            for rules in plan.variants:
+                agent = entrant.source.load_isolated(rules, plan.limits)
+                loaded.append(Entry(entrant, rules, plan.limits, run, agent, Identity({})))
         except InputError as error:
-            name = job.entrant.name
-            problems.setdefault(
-                name, str(error) if name in str(error) and name == job.entrant.spec else f"{name}: {error}"
-            )
+            problems[entrant.name] = error
+    entries = []
+    for entry, found in zip(loaded, executor.map(identify, loaded), strict=True):
+        if isinstance(found, Identity):
+            entries.append(replace(entry, identity=found))
+        else:
+            problems.setdefault(entry.entrant.name, found)
     if problems:
         heading = [f"{len(problems)} agents cannot play:"] if len(problems) > 1 else []
-        raise InputError("\n  ".join([*heading, *problems.values()]))
-    return jobs
+        lines = [_problem_line(each, problems[each.name]) for each in entrants if each.name in problems]
+        raise InputError("\n  ".join([*heading, *lines]))
+    return entries
 
 
-def _enter(jobs: list[Job], plan: Plan, store: Store) -> list[int]:
-    for job in jobs:
-        if part := changed_part(store.fingerprint(job.entrant.name, job.rules.width) or {}, job.fingerprint):
+def _problem_line(entrant: Entrant, error: InputError) -> str:
+    is_named_already = entrant.name == entrant.source.text and entrant.name in str(error)
+    return str(error) if is_named_already else f"{entrant.name}: {error}"
+
+
+def _enter(entries: list[Entry], plan: Plan, store: Store) -> list[int]:
+    """Check the entries against those that the store knows, record them, and return their numbers."""
+    rows = []
+    for entry in entries:
+        name, width, identity = entry.entrant.name, entry.rules.width, entry.identity
+        stored = store.identity(name, width)
+        if part := identity.changed_part(stored or {}):
             raise InputError(
-                f"the agent {job.entrant.name} has changed since it played the games in {store.folder}: "
+                f"the agent {name} has changed since it played the games in {store.folder}: "
                 f"{part} is not the same; give it another name, or choose another folder"
             )
-    settings = plan.settings() | {"games": len(plan.seeds)}
-    return store.begin(settings, [(job.entrant.name, job.rules.width, job.fingerprint) for job in jobs])
+        if not identity.can_check(stored or {}):
+            logging.getLogger("polystack").warning(
+                "an earlier release stored the games of %s, which is taken to be unchanged since then", name
+            )
+        rows.append((name, width, identity.parts if stored is None or identity.replaces(stored) else stored))
+    return store.begin(plan.settings() | {"games": len(plan.seeds)}, rows, format_for(plan.variants[0]))
 
 
 def _play(
-    jobs: dict[int, Job],
+    entries: dict[int, Entry],
     plan: Plan,
     store: Store,
     local: Executor,
@@ -114,17 +129,16 @@ def _play(
     progress: Callable[[int, int], None] | None,
 ) -> None:
     pooled: list[Backlog] = []
-    inline: list[Backlog] = []
-    for entry, job in jobs.items():
-        if scheduler is None and isinstance(job.agent, CompiledAgent):
-            play_seeds(job.agent.fork(), range(0))  # compiles in this thread, where Ctrl-C can stop it
-        if isinstance(job.entrant.spec, str):
-            job = job if scheduler is None else replace(job, agent=None, remote=True)
-            pooled.append(Backlog(job, entry, plan.seeds, store))
-        else:
-            shareable = scheduler is None and isinstance(job.agent, CompiledAgent)
-            (pooled if shareable else inline).append(Backlog(job, entry, plan.seeds, store))
-    total = len(jobs) * len(plan.seeds)
+    inline: list[Backlog] = []  # objects that cannot go to another thread, or to another machine
+    for number, entry in entries.items():
+        assert entry.agent is not None
+        if scheduler is not None and entry.entrant.source.text is not None:
+            pooled.append(Backlog(replace(entry, agent=None), number, plan.seeds, store))
+            continue
+        Series(entry.rules, range(0)).play(entry.agent)  # compiles in this thread, where Ctrl-C can stop it
+        is_shareable = scheduler is None and entry.agent.fork_for_worker() is not None
+        (pooled if is_shareable else inline).append(Backlog(entry, number, plan.seeds, store))
+    total = len(entries) * len(plan.seeds)
 
     def report() -> None:
         if progress:
@@ -134,17 +148,19 @@ def _play(
     if any(backlog.left for backlog in pooled):
         with local if scheduler is None else open_executor(scheduler=scheduler) as executor:
             play_all(executor, pooled, store, report)
-    play_all(InlineExecutor(), inline, store, report)
+    with InlineExecutor() as executor:
+        play_all(executor, inline, store, report)
 
 
-def _conclude(jobs: dict[int, Job], plan: Plan, store: Store) -> Comparison:
+def _conclude(entries: dict[int, Entry], plan: Plan, store: Store) -> Comparison:
     games: dict[str, list[Any]] = {}
     faults = []
-    for entry, job in jobs.items():
-        games.setdefault(job.entrant.name, []).append(store.games(entry, plan.seeds))
-        faults += [Fault(job.entrant.name, job.rules.width, *first) for first in store.first_faults(entry, plan.seeds)]
+    for number, entry in entries.items():
+        name = entry.entrant.name
+        games.setdefault(name, []).append(store.games(number, plan.seeds))
+        faults += [Fault(name, entry.rules.width, *first) for first in store.first_faults(number, plan.seeds)]
     overall, by_width = rank(games, plan.variants)
     comparison = Comparison(overall.ranking, overall.pairs, by_width, faults, plan)
     if store.folder:
-        write_outputs(store.folder, comparison, {job.entrant.name: job.entrant for job in jobs.values()}, games)
+        write_outputs(store.folder, comparison, {each.entrant.name: each.entrant for each in entries.values()}, games)
     return comparison

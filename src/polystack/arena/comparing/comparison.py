@@ -14,11 +14,13 @@ from rich.text import Text
 from polystack.arena.comparing.lifetimes import shortest_sound_cap
 from polystack.arena.comparing.plan import TRIAL_GAMES, Plan
 from polystack.arena.comparing.ranking import Pair, Standing, Table
-from polystack.errors import printable
 from polystack.game.rules import Rules, rules_to_json
+from polystack.game.scoring import scoring_of
+from polystack.text import count_of, printable
 
 Grid = tuple[list[str], list[list[str]]]  # headings, and rows of plain text
 
+_INFINITIES = {math.inf: "∞", -math.inf: "-∞"}
 TEXT_COLUMNS = ("agent", "pair", "faults", "tied with", "verdict")  # the others hold numbers
 
 
@@ -52,7 +54,7 @@ class Comparison(Table):
 
     @property
     def score(self) -> str:
-        return "lines" if self.rules.clears else "height"
+        return scoring_of(self.rules).name
 
     def to_json(self) -> dict[str, Any]:
         """What `polystack compare --json` prints. An infinite bound is None."""
@@ -104,12 +106,9 @@ def title(comparison: Comparison) -> str:
     rules, seeds = comparison.rules, comparison.plan.seeds
     size = ", ".join(str(each.width) for each in comparison.plan.variants)
     size = f"width {size}" + (f", height {rules.height}" if rules.clears else "")
-    length = f"{'at most ' * rules.clears}{rules.max_pieces:,} pieces"
-    return f"{rules.name}, {size}, pieces {rules.letters}: {_games(len(seeds))} of {length}, from seed {seeds.start}"
-
-
-def _games(count: int) -> str:
-    return f"{count:,} game{'s' * (count != 1)}"
+    length = f"{'at most ' if rules.clears else ''}{rules.max_pieces:,} pieces"
+    games = count_of(len(seeds), "game")
+    return f"{rules.name}, {size}, pieces {rules.letters}: {games} of {length}, from seed {seeds.start}"
 
 
 def numbers(*values: float) -> list[str]:
@@ -117,7 +116,7 @@ def numbers(*values: float) -> list[str]:
     known = [value for value in values if math.isfinite(value)]
     spread = (max(known) - min(known)) or abs(known[0]) / 10 or 10
     decimals = min(6, max(0, 1 - math.floor(math.log10(spread))))
-    return [f"{value:z,.{decimals}f}" if math.isfinite(value) else "-" * (value < 0) + "∞" for value in values]
+    return [f"{value:z,.{decimals}f}" if math.isfinite(value) else _INFINITIES[value] for value in values]
 
 
 def ranking_grid(table: Table, score: str) -> Grid:
@@ -146,7 +145,7 @@ def _runs(places: list[int]) -> str:
     """As in "#2-5, #7"."""
     starts = [place for place in places if place - 1 not in places]
     ends = [place for place in places if place + 1 not in places]
-    return ", ".join(f"#{start}" + f"-{end}" * (end > start) for start, end in zip(starts, ends, strict=True))
+    return ", ".join(f"#{start}-{end}" if end > start else f"#{start}" for start, end in zip(starts, ends, strict=True))
 
 
 def pairs_grid(pairs: list[Pair]) -> Grid:
@@ -166,7 +165,7 @@ def verdict(pair: Pair) -> str:
 def notes(comparison: Comparison) -> list[str]:
     """What a reader must know to read these figures rightly."""
     ranking, rules, found = comparison.ranking, comparison.rules, []
-    if not rules.clears:
+    if scoring_of(rules).sign < 0:
         found.append("Lower towers are better.")
     if any(standing.censored for standing in ranking):
         found.append(

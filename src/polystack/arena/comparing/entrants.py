@@ -7,32 +7,31 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from polystack.errors import InputError, printable, quoted
-from polystack.files import read_text
+from polystack.agents.external.commands import PYTHON
+from polystack.agents.sources import AgentSource, source_of
+from polystack.errors import InputError
+from polystack.files import parse_file
+from polystack.text import printable, quoted
 
 MAX_ENTRANTS = 300
 MAX_NAME = 500
 
-_EXAMPLE = 'lines such as: Anna = "cmd:python3 anna.py"'
+_EXAMPLE = f'lines such as: Anna = "cmd:{PYTHON} anna.py"'
 
 
 @dataclass(frozen=True)
 class Entrant:
     name: str
-    spec: Any  # what `load_agent` takes
-    folder: str  # where its relative paths start
+    source: AgentSource
 
 
 def gather(agents: Iterable[Any] | Mapping[str, Any]) -> list[Entrant]:
     """Entrants from agents, entrants files, or a mapping from names to agents. A repeated name gets a number."""
-    here = str(Path.cwd())
     if isinstance(agents, Mapping):
-        found = [Entrant(str(name), _plain(spec), here) for name, spec in agents.items()]
+        found = [Entrant(str(name), _source_here(spec)) for name, spec in agents.items()]
     else:
-        found = []
-        for spec in map(_plain, agents if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]):
-            is_list = isinstance(spec, str) and spec.lower().endswith(".toml") and not spec.startswith("cmd:")
-            found += read_entrants(Path(spec)) if is_list else [Entrant(_name_of(spec), spec, here)]
+        specs = agents if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
+        found = [entrant for source in map(_source_here, specs) for entrant in _entrants_from(source)]
     if not 1 <= len(found) <= MAX_ENTRANTS:
         raise InputError(f"a comparison takes from 1 to {MAX_ENTRANTS} agents, not {len(found):,}")
     named: dict[str, Entrant] = {}
@@ -41,25 +40,21 @@ def gather(agents: Iterable[Any] | Mapping[str, Any]) -> list[Entrant]:
         number = 1
         while name in named:
             name = f"{base} ({(number := number + 1)})"
-        named[name] = Entrant(name, entrant.spec, entrant.folder)
+        named[name] = Entrant(name, entrant.source)
     return list(named.values())
 
 
-def _plain(spec: Any) -> Any:
-    return os.fspath(spec) if isinstance(spec, os.PathLike) else spec
+def _source_here(spec: Any) -> AgentSource:
+    return source_of(os.fspath(spec) if isinstance(spec, os.PathLike) else spec, Path.cwd())
 
 
-def _name_of(spec: Any) -> str:
-    return spec if isinstance(spec, str) else str(getattr(spec, "__name__", getattr(spec, "name", type(spec).__name__)))
-
-
-def read_entrants(path: Path) -> list[Entrant]:
-    """The entrants of a file, whose paths start from the file's own folder."""
-    text = read_text(path, "entrants file")
-    try:
-        return [Entrant(name, spec, str(path.absolute().parent)) for name, spec in parse_entrants(text).items()]
-    except InputError as error:
-        raise InputError(f"entrants file {path}: {error}") from None
+def _entrants_from(source: AgentSource) -> list[Entrant]:
+    """The agent itself, or the entrants of the file that it names, whose paths start from the file's own folder."""
+    if source.text is None or source.kind == "program" or not source.text.lower().endswith(".toml"):
+        return [Entrant(source.name, source)]
+    path = Path(source.text)
+    specs = parse_file(path, "entrants file", parse_entrants)
+    return [Entrant(name, source_of(spec, path.absolute().parent)) for name, spec in specs.items()]
 
 
 def parse_entrants(text: str) -> dict[str, str]:

@@ -10,12 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from polystack.arena.runner import ENDS
 from polystack.arena.statistics import ALPHA, mean_interval, scale_interval
+from polystack.game.records import LIMIT, OVERFLOW
 from polystack.game.rules import Rules
-from polystack.kernels.layout import Array
-
-LIMIT, OVERFLOW = ENDS.index("limit"), ENDS.index("overflow")  # every later end is a fault
+from polystack.game.scoring import lines_per_piece
+from polystack.kernels.core.layout import Array
 
 _SETTLING_BOARDS = 10  # a game has forgotten its start after this many boardfuls of pieces
 _RISING_RISK_LEVEL = 0.005
@@ -28,18 +27,13 @@ class Estimate(NamedTuple):
     lower_bound: bool = False  # the mean is unknown, and `mean` repeats `low`
 
 
-def lines_per_piece(rules: Rules) -> float:
-    """In the long run."""
-    return sum(len(piece.shapes[0].cells) for piece in rules.pieces) / len(rules.pieces) / rules.width
-
-
 def shortest_sound_cap(rules: Rules) -> int:
     """The least cap from which the life left can be told: half of it to settle, and half to watch."""
     return 2 * math.ceil(_SETTLING_BOARDS * (rules.height or 0) / lines_per_piece(rules))
 
 
 def mean_lines(games: Array, rules: Rules) -> Estimate:
-    """`games` are records of `runner.GAME`. A fault counts as a death."""
+    """`games` are records of `records.GAME`. A fault counts as a death."""
     seen = mean_interval(games["lines"])  # a sure floor, since a censored game would only have added lines
     censored = games["end"] == LIMIT
     if rules.max_pieces is None or not censored.any():

@@ -10,14 +10,13 @@ from typing import Any
 from polystack.arena.comparing.comparison import Comparison
 from polystack.arena.comparing.entrants import Entrant
 from polystack.arena.comparing.ranking import Games, Table
-from polystack.arena.runner import ENDS, GAME
 from polystack.files import write_atomically, write_text
+from polystack.game.records import ENDS, FAULTS, GAME
 from polystack.game.rules import rules_to_json
 
 REPORT = "report.html"
 
 _ROWS_AT_ONCE = 50_000
-_VERDICTS = ENDS[2:]
 
 
 def write_outputs(folder: Path, comparison: Comparison, entrants: Mapping[str, Entrant], games: Games) -> None:
@@ -29,12 +28,10 @@ def write_outputs(folder: Path, comparison: Comparison, entrants: Mapping[str, E
     _write_csv(folder / "ranking.csv", [_csv(_ranking_rows(tables))])
     _write_csv(folder / "pairs.csv", [_csv(_pair_rows(tables))])
     _write_csv(folder / "games.csv", _game_lines(comparison, games))
-    pieces = rules_to_json(comparison.rules)["pieces"]
+    pieces, piece_file = rules_to_json(comparison.rules)["pieces"], folder.absolute() / "played-pieces.txt"
     if not isinstance(pieces, str):  # the report's commands need a file to name
-        path = folder.absolute() / "played-pieces.txt"
-        write_text(path, "\n".join("\n".join([name, *rows, ""]) for name, rows in pieces.items()))
-        pieces = str(path)
-    write_text(folder / REPORT, render_report(comparison, entrants, games, pieces))
+        write_text(piece_file, "\n".join("\n".join([name, *rows, ""]) for name, rows in pieces.items()))
+    write_text(folder / REPORT, render_report(comparison, entrants, games, piece_file))
 
 
 def _write_csv(path: Path, chunks: Iterable[str]) -> None:
@@ -56,10 +53,10 @@ def _inert(value: Any) -> Any:
 
 def _ranking_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
     keys = ["agent", "mean", "low", "high", "games", "lower_bound", "censored"]
-    yield [*keys, *_VERDICTS, "width", "place"]
+    yield [*keys, *FAULTS, "width", "place"]
     for width, table in tables.items():
         for place, row in enumerate(table.to_json()["ranking"], 1):
-            yield [*(row[key] for key in keys), *(row["faults"].get(end, 0) for end in _VERDICTS), width, place]
+            yield [*(row[key] for key in keys), *(row["faults"].get(end, 0) for end in FAULTS), width, place]
 
 
 def _pair_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
@@ -70,12 +67,14 @@ def _pair_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
 
 
 def _game_lines(comparison: Comparison, games: Games) -> Iterator[str]:
-    """Millions of rows, so each is one formatting of a line that already holds its agent, width and end."""
-    fields = list(GAME.names or ())
-    yield _csv([["agent", "width", *fields]])
+    """There may be millions of rows, so only the agent's name goes through the `csv` module."""
+    yield _csv([["agent", "width", *(GAME.names or ())]])
     for name, played in games.items():
         for rules, records in zip(comparison.plan.variants, played, strict=True):
-            start = [name.replace("%", "%%"), rules.width, *["%d"] * (len(fields) - 1)]
-            lines = [_csv([[*start, f"{end}%.0s"]]) for end in ENDS]
+            start = _csv([[name, rules.width]]).rstrip()
             for first in range(0, len(records), _ROWS_AT_ONCE):
-                yield "".join([lines[row[-1]] % row for row in records[first : first + _ROWS_AT_ONCE].tolist()])
+                rows = records[first : first + _ROWS_AT_ONCE].tolist()
+                yield "".join(
+                    f"{start},{seed},{pieces},{lines},{height},{cells},{holes},{ENDS[end]}\r\n"
+                    for seed, pieces, lines, height, cells, holes, end in rows
+                )

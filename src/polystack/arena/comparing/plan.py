@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from polystack.agents.limits import Limits
+from polystack.agents.external.limits import Limits
 from polystack.arena.comparing.lifetimes import shortest_sound_cap
+from polystack.checks import whole_number
 from polystack.errors import InputError
 from polystack.game.game import choose_seed
-from polystack.game.rules import Rules, rules_to_json, whole_number
+from polystack.game.rules import Rules, settings_to_json
+from polystack.game.scoring import scoring_of
 
 MAX_GAMES = 10_000_000  # of all agents and widths together
 
@@ -27,9 +29,10 @@ class Plan:
 
     def settings(self) -> dict[str, Any]:
         """What a store records. The widths are part of its entries."""
-        rules = rules_to_json(self.variants[0])
-        del rules["width"]
-        return {"rules": rules.pop("name"), **rules, "seed": self.seeds.start, **asdict(self.limits)}
+        rules = self.variants[0]
+        settings = {"rules": rules.name, **settings_to_json(rules), "seed": self.seeds.start, **asdict(self.limits)}
+        del settings["width"]
+        return settings
 
 
 def make_plan(
@@ -48,7 +51,7 @@ def make_plan(
     usual_games, usual_cap = SLOW_DEFAULTS if slow else COMPILED_DEFAULTS
     cap = rules.max_pieces or stored.get("max_pieces") or max(usual_cap, *map(shortest_sound_cap, variants))
     if games is None:
-        games = stored.get("games", usual_games if rules.clears else TOWER_GAMES)
+        games = stored.get("games", usual_games if scoring_of(rules).never_worsens else TOWER_GAMES)
     games = whole_number("games", games, 1, MAX_GAMES // (agents * len(variants)))
     first = choose_seed(stored.get("seed") if seed is None else seed, games)
     return Plan(tuple(each.replace(max_pieces=cap) for each in variants), range(first, first + games), limits)
@@ -57,9 +60,9 @@ def make_plan(
 def check_same_settings(plan: Plan, stored: dict[str, Any], stored_widths: list[int], folder: object) -> None:
     """Widths may be added or left out, but a run that shares none with the folder is under other rules."""
     widths = [rules.width for rules in plan.variants]
-    changes = [
-        (name, stored[name], value) for name, value in plan.settings().items() if stored.get(name, value) != value
-    ]
+    wanted, unset = plan.settings(), "at its default"  # a setting at its default may be left out, on either side
+    pairs = [(name, stored.get(name, unset), wanted.get(name, unset)) for name in wanted | stored if name != "games"]
+    changes = [(name, before, now) for name, before, now in pairs if before != now]
     if stored_widths and not set(widths) & set(stored_widths):
         changes.append(("width", ", ".join(map(str, stored_widths)), ", ".join(map(str, widths))))
     if changes:

@@ -11,10 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
-from polystack.arena.comparing.lifetimes import LIMIT
-from polystack.arena.comparing.ranking import Standing, scores
+from polystack.arena.comparing.ranking import Standing
+from polystack.game.records import LIMIT
 from polystack.game.rules import Rules
-from polystack.kernels.layout import Array
+from polystack.game.scoring import scoring_of
+from polystack.kernels.core.layout import Array
 
 _STYLE: dict = {  # type: ignore[type-arg]
     "svg.fonttype": "none",
@@ -52,7 +53,7 @@ def curve_chart(games: Mapping[str, Array], rules: Rules) -> str:
         axes = Figure((_WIDTH, max(4.0, 0.8 + 0.19 * len(games)))).subplots()
         lines, middles = [], []
         for place, played in enumerate(games.values()):
-            values = np.sort(played["pieces"] if rules.clears else scores(played, rules))
+            values = np.sort(played["pieces"] if rules.clears else scoring_of(rules).within_limit(played, rules))
             steps = np.unique(np.quantile(values, np.linspace(0, 1, _POINTS), method="lower"))
             if rules.clears:  # all censoring comes at the cap, so up to there this is the Kaplan-Meier curve
                 deaths = np.sort(played["pieces"][played["end"] != LIMIT])

@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from polystack.arena.comparing.lifetimes import LIMIT, OVERFLOW, Estimate, average, lines_per_piece, mean_lines
-from polystack.arena.runner import ENDS
+from polystack.arena.comparing.lifetimes import Estimate, average, mean_lines
 from polystack.arena.statistics import finite, mean_interval, paired_difference
+from polystack.game.records import ENDS, LIMIT, OVERFLOW
 from polystack.game.rules import Rules
-from polystack.kernels.layout import Array
+from polystack.game.scoring import Scoring, scoring_of
+from polystack.kernels.core.layout import Array
 
-Games = Mapping[str, Sequence[Array]]  # by agent, then one array of `runner.GAME` for each width, all on the same seeds
+Games = Mapping[
+    str, Sequence[Array]
+]  # by agent, then one array of `records.GAME` for each width, all on the same seeds
 
 
 @dataclass(frozen=True)
@@ -58,19 +61,6 @@ def _as_json(row: Standing | Pair) -> dict[str, Any]:
     return {key: finite(value) if isinstance(value, float) else value for key, value in asdict(row).items()}
 
 
-def scores(games: Array, rules: Rules) -> Array:
-    """Each game's score within the cap: lines, or the tower's height. No fault scores better than playing on would.
-
-    Games that reach the cap all score the same, so what happens to be left on their boards sets no agents apart.
-    """
-    cap = rules.max_pieces or 0
-    if rules.clears:
-        finished = np.minimum(games["lines"], cap * lines_per_piece(rules)) if cap else games["lines"]
-        return np.where(games["end"] == LIMIT, cap * lines_per_piece(rules), finished)
-    tallest = max(shape.height for piece in rules.pieces for shape in piece.shapes)
-    return np.asarray(games["height"] + tallest * (cap - games["pieces"]), np.float64)
-
-
 def rank(games: Games, variants: Sequence[Rules]) -> tuple[Table, dict[int, Table]]:
     """The table over all the widths, and one for each width if there are several."""
     tables = len(variants) + 1 if len(variants) > 1 else 1
@@ -83,27 +73,29 @@ def rank(games: Games, variants: Sequence[Rules]) -> tuple[Table, dict[int, Tabl
 
 
 def _table(games: Games, variants: Sequence[Rules], comparisons: int) -> Table:
-    clears = variants[0].clears
+    scoring = scoring_of(variants[0])
     # A seed deals the same pieces at every width, so the seed is the unit, with its widths averaged.
-    by_seed = {name: np.mean(list(map(scores, played, variants)), axis=0) for name, played in games.items()}
-    sign = 1 if clears else -1
+    by_seed = {
+        name: np.mean(list(map(scoring.within_limit, played, variants)), axis=0) for name, played in games.items()
+    }
+    sign = scoring.sign
     estimates = {name: _estimate(played, variants, by_seed[name]) for name, played in games.items()}
     order = sorted(games, key=lambda name: (-sign * by_seed[name].mean(), -sign * estimates[name].mean, name))
     pairs = []
     for first, second in combinations(order, 2):
         lead = paired_difference(sign * (by_seed[first] - by_seed[second]), comparisons)
         pairs.append(Pair(first, second, *lead[:4], not lead.settled, lead.more_games))
-    return Table([_standing(name, games[name], estimates[name], pairs, clears) for name in order], pairs)
+    return Table([_standing(name, games[name], estimates[name], pairs, scoring) for name in order], pairs)
 
 
 def _estimate(played: Sequence[Array], variants: Sequence[Rules], by_seed: Array) -> Estimate:
-    if variants[0].clears and any((games["end"] == LIMIT).any() for games in played):
+    if scoring_of(variants[0]).never_worsens and any((games["end"] == LIMIT).any() for games in played):
         each = list(map(mean_lines, played, variants))
         return each[0] if len(each) == 1 else average(each)
     return Estimate(*mean_interval(by_seed))
 
 
-def _standing(name: str, played: Sequence[Array], estimate: Estimate, pairs: list[Pair], clears: bool) -> Standing:
+def _standing(name: str, played: Sequence[Array], estimate: Estimate, pairs: list[Pair], scoring: Scoring) -> Standing:
     ends = np.sum([np.bincount(games["end"], minlength=len(ENDS)) for games in played], axis=0).tolist()
     ties = [(pair.first, pair.second) for pair in pairs if pair.tie]
     return Standing(
@@ -111,7 +103,7 @@ def _standing(name: str, played: Sequence[Array], estimate: Estimate, pairs: lis
         *estimate[:3],
         games=sum(ends),
         lower_bound=estimate.lower_bound,
-        censored=ends[LIMIT] if clears else 0,
+        censored=ends[LIMIT] if scoring.never_worsens else 0,
         faults={ENDS[end]: count for end, count in enumerate(ends) if end > OVERFLOW and count},
         tied_with=[first if second == name else second for first, second in ties if name in (first, second)],
     )

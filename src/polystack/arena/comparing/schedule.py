@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 
 from polystack.arena.comparing.plan import TRIAL_GAMES
 from polystack.arena.comparing.store import Store
-from polystack.arena.comparing.work import Job, play_batch
-from polystack.arena.executors import Executor
-from polystack.arena.runner import ENDS, Results, blank_results
+from polystack.arena.comparing.work import Entry, play_batch
+from polystack.arena.running.driver import Results
+from polystack.arena.running.executors import Executor
+from polystack.game.records import ENDS, blank_records
 
 _BATCH_SECONDS = 0.5
 _LARGEST_BATCH = 50_000
@@ -18,12 +19,13 @@ _FORFEIT = f"not played, since each of its first {TRIAL_GAMES} games ended in a 
 class Backlog:
     """The games that one entry has yet to play, handed out in batches sized by how long the last one took."""
 
-    def __init__(self, job: Job, entry: int, seeds: range, store: Store) -> None:
-        self.job, self.entry = job, entry
+    def __init__(self, entry: Entry, number: int, seeds: range, store: Store) -> None:
+        self.entry, self.number = entry, number  # its number in the store
         self._store, self._trial = store, seeds[:TRIAL_GAMES]
-        self._stretches = deque(store.missing(entry, seeds))
+        self._stretches = deque(store.missing(number, seeds))
         self._size = 1
-        self._on_trial = job.hosted
+        source = entry.entrant.source
+        self._on_trial = source.text is not None and not source.is_compiled  # only such an agent has time limits
         self.left = sum(map(len, self._stretches))  # not yet stored
 
     def take(self, slots: int) -> range | None:
@@ -50,16 +52,16 @@ class Backlog:
         """The verdict rests on stored games alone, so it is the same however the run was divided or interrupted."""
         if not self._on_trial:
             return
-        ends = self._store.games(self.entry, self._trial)["end"]
+        ends = self._store.games(self.number, self._trial)["end"]
         self._on_trial = len(ends) < len(self._trial) and bool((ends == _TIMEOUT).all())
         if len(ends) == len(self._trial) and (ends == _TIMEOUT).all():
-            self._store.add((self.entry, _forfeits(stretch)) for stretch in self._stretches)
+            self._store.add((self.number, _forfeits(stretch)) for stretch in self._stretches)
             self.left -= sum(map(len, self._stretches))  # trial games that were stored together may not be noted yet
             self._stretches.clear()
 
 
 def _forfeits(seeds: range) -> Results:
-    results = blank_results(seeds)
+    results = Results(blank_records(seeds))
     results.games["end"], results.faults = _TIMEOUT, dict.fromkeys(seeds, _FORFEIT)
     return results
 
@@ -72,9 +74,9 @@ def play_all(executor: Executor, backlogs: Sequence[Backlog], store: Store, repo
         slots = executor.slots
         for backlog in backlogs:
             while executor.pending < 2 * slots and (seeds := backlog.take(slots)):
-                executor.submit((backlog, seeds), play_batch, backlog.job, seeds)
+                executor.submit((backlog, seeds), play_batch, backlog.entry, seeds)
         finished = executor.collect()
-        store.add((backlog.entry, results) for (backlog, _), results in finished)
+        store.add((backlog.number, results) for (backlog, _), results in finished)
         for (backlog, seeds), results in finished:
             backlog.note(seeds, results)
         report()

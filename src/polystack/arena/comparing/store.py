@@ -2,19 +2,22 @@
 
 import json
 import os
+import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from polystack.arena.runner import ENDS, GAME, Results
+from polystack.arena.running.driver import Results
 from polystack.errors import InputError
-from polystack.kernels.layout import Array
+from polystack.files import reason_of
+from polystack.game.records import ENDS, GAME
+from polystack.game.rules import NEWEST_FORMAT
+from polystack.kernels.core.layout import Array
 
-FORMAT = 1
 FILE_NAME = "results.sqlite"
 
 _APPLICATION = int.from_bytes(b"plys")
@@ -22,7 +25,7 @@ _END_NAMES = " ".join(f"WHEN {number} THEN '{name}'" for number, name in enumera
 _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = 1;
 CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE entries (id INTEGER PRIMARY KEY, agent TEXT, width INTEGER, fingerprint TEXT, UNIQUE (agent, width));
 CREATE TABLE games (
@@ -34,6 +37,10 @@ CREATE VIEW results AS
     SELECT agent, width, seed, pieces, lines, height, cells, holes, CASE ending {_END_NAMES} END AS ending, message
     FROM games JOIN entries ON id = games.entry LEFT JOIN faults USING (entry, seed);
 COMMIT;
+"""
+_ENTER = """
+INSERT INTO entries (agent, width, fingerprint) VALUES (?, ?, ?)
+ON CONFLICT (agent, width) DO UPDATE SET fingerprint = excluded.fingerprint
 """
 _OF_SEEDS = "WHERE entry = ? AND seed BETWEEN ? AND ?"
 
@@ -84,7 +91,7 @@ class Store:
             self._db.executescript(_SCHEMA)
         elif application != _APPLICATION:
             raise InputError(f"the {FILE_NAME} in {self.folder} is not a result store of polystack")
-        elif version > FORMAT:
+        elif version > NEWEST_FORMAT:
             raise InputError(f"the results in {self.folder} have format {version}, which needs a newer polystack")
 
     def forget_if_unplayed(self) -> None:
@@ -102,20 +109,23 @@ class Store:
         with self._explaining():
             return [width for (width,) in self._db.execute("SELECT DISTINCT width FROM entries ORDER BY width")]
 
-    def fingerprint(self, agent: str, width: int) -> dict[str, str] | None:
+    def identity(self, agent: str, width: int) -> dict[str, str] | None:
         with self._explaining():
             row = self._db.execute("SELECT fingerprint FROM entries WHERE agent = ? AND width = ?", (agent, width))
             return next((json.loads(text) for (text,) in row.fetchall()), None)
 
-    def begin(self, settings: dict[str, Any], entries: Iterable[tuple[str, int, dict[str, str]]]) -> list[int]:
-        """Record the settings and each (agent, width, fingerprint) that is new. Return the entries' numbers."""
+    def begin(
+        self, settings: dict[str, Any], entries: Iterable[tuple[str, int, dict[str, str]]], version: int
+    ) -> list[int]:
+        """Record the settings and each (agent, width, identity), in a store of that format. Return the entries' numbers."""
         numbers = []
         with self._explaining(), self._db:
             rows = [(name, json.dumps(value)) for name, value in settings.items()]
             self._db.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
-            for agent, width, fingerprint in entries:
-                row = agent, width, json.dumps(fingerprint)
-                self._db.execute("INSERT OR IGNORE INTO entries (agent, width, fingerprint) VALUES (?, ?, ?)", row)
+            self._db.execute(f"PRAGMA user_version = {version:d}")
+            for agent, width, identity in entries:
+                row = agent, width, json.dumps(identity)
+                self._db.execute(_ENTER, row)
                 numbers += self._db.execute("SELECT id FROM entries WHERE agent = ? AND width = ?", row[:2]).fetchone()
         return numbers
 
@@ -135,7 +145,7 @@ class Store:
         return [seeds[int(fences[gap]) + 1 : int(fences[gap + 1])] for gap in np.flatnonzero(np.diff(fences) > 1)]
 
     def games(self, entry: int, seeds: range) -> Array:
-        """Records of `runner.GAME`, in the order of the seeds."""
+        """Records of `records.GAME`, in the order of the seeds."""
         select = f"SELECT seed, pieces, lines, height, cells, holes, ending FROM games {_OF_SEEDS} ORDER BY seed"
         with self._explaining():
             return np.fromiter(self._db.execute(select, (entry, seeds[0], seeds[-1])), GAME)
@@ -155,17 +165,39 @@ def holds_store(folder: Path | None) -> bool:
 def _make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        reason = "a file has that name" if isinstance(error, FileExistsError) else error.strerror
+    except (OSError, ValueError) as error:
+        reason = "a file has that name" if isinstance(error, FileExistsError) else reason_of(error)
         raise InputError(f"cannot make the folder {folder}: {reason}") from None
 
 
 def _lock(lock: sqlite3.Connection, folder: Path) -> None:
+    if _try_to_lock(lock):
+        return
+    if _has_locks(folder):
+        raise InputError(f"another comparison is running in {folder}; wait for it, or choose another folder")
+    raise InputError(
+        f"the file system of {folder} cannot lock files, as on some network shares; choose a folder on a local disk"
+    )
+
+
+def _try_to_lock(lock: sqlite3.Connection) -> bool:
     """A transaction that never ends is a lock on every platform, and goes when its process does, however it dies."""
     try:
         lock.execute("PRAGMA journal_mode = OFF")
         lock.execute("BEGIN EXCLUSIVE")
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY and "LOCK" not in error.sqlite_errorname:
             raise
-        raise InputError(f"another comparison is running in {folder}; wait for it, or choose another folder") from None
+        return False
+    return True
+
+
+def _has_locks(folder: Path) -> bool:
+    """SQLite reports a missing lock service as a lock that is taken. No one can be holding a file that is new."""
+    probe = folder / f".lock-{secrets.token_hex(4)}"
+    try:
+        with closing(sqlite3.connect(probe, timeout=0)) as connection:
+            return _try_to_lock(connection)
+    finally:
+        with suppress(OSError):
+            probe.unlink()

@@ -1,131 +1,76 @@
 """The pieces of work that a comparison gives to an executor."""
 
-import copy
-import os
 import time
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass
 
-from polystack.agents.base import Agent, CompiledAgent
-from polystack.agents.builtin import BUILT_IN
-from polystack.agents.limits import Limits
-from polystack.agents.loading import PROGRAM_PREFIX, load_agent
+from polystack.agents.base import Agent
+from polystack.agents.external.limits import Limits
+from polystack.agents.identity import INSTALLED, Identity
 from polystack.arena.comparing.entrants import Entrant
-from polystack.arena.executors import Slot
-from polystack.arena.fingerprints import INSTALLED, Fingerprint, changed_part, of_object
-from polystack.arena.hosting.host import Host
-from polystack.arena.runner import ENDS, Results, blank_results, play_seeds
+from polystack.arena.running.driver import Results
+from polystack.arena.running.executors import keep
+from polystack.arena.running.series import Series
 from polystack.errors import AgentError, InputError
+from polystack.game.records import UNFINISHED
 from polystack.game.rules import Rules
 
-_BATCH_SECONDS = 2.0  # after this long, a hosted agent hands in what it has played
+_BATCH_SECONDS = 2.0  # after this long, a batch hands in the games that it has played
 _MESSAGE_LIMIT = 4000
 
 
 @dataclass(frozen=True)
-class Job:
+class Entry:
     """One entrant under one set of rules."""
 
     entrant: Entrant
     rules: Rules
     limits: Limits
     run: str  # keeps a worker of a cluster from using what it loaded for an earlier run
-    hosted: bool
-    fingerprint: Fingerprint = field(default_factory=dict)
-    agent: Agent | None = None  # already loaded, for work in this process
-    remote: bool = False
+    agent: Agent | None  # as it was loaded in this process; None in work for a cluster
+    identity: Identity
+
+    @property
+    def key(self) -> tuple[str, str, Rules]:
+        return self.run, self.entrant.name, self.rules
 
 
-def needs_host(entrant: Entrant) -> bool:
-    """Whether it names a program or Python code, and not a built-in agent or a file of numbers."""
-    spec = entrant.spec
-    if not isinstance(spec, str) or ":" not in spec:
-        return False
-    return spec.startswith(PROGRAM_PREFIX) or not os.path.exists(Path(entrant.folder, spec))  # noqa: PTH110
-
-
-def _folder(entrant: Entrant) -> str:
-    """A worker on a machine that lacks the entrant's folder looks in its own."""
-    return entrant.folder if Path(entrant.folder).is_dir() else str(Path.cwd())
-
-
-def load_here(entrant: Entrant, rules: Rules) -> Agent:
-    spec: Any = entrant.spec
-    if isinstance(spec, Agent) and spec.rules.replace(max_pieces=rules.max_pieces) == rules:
-        spec = spec.fork() if isinstance(spec, CompiledAgent) else copy.copy(spec)
-        spec.rules = rules  # the cap is the comparison's business
-    elif isinstance(spec, str) and spec not in BUILT_IN and _folder(entrant) != str(Path.cwd()):
-        spec = str(Path(_folder(entrant), spec))
-    return load_agent(spec, rules)
-
-
-def _host(slot: Slot, job: Job) -> Host:
-    spec, folder = job.entrant.spec, _folder(job.entrant)
-    # Each Python agent gets a clean interpreter, since two students may both have a `helpers.py`.
-    key = (job.run, folder) if spec.startswith(PROGRAM_PREFIX) else (job.run, folder, spec, job.rules)
-    return slot.keep(key, lambda: Host(folder, slot.check))
-
-
-def inspect_hosted(slot: Slot, job: Job) -> Fingerprint | str:
-    """The agent's fingerprint, or why it cannot be loaded."""
+def identify(entry: Entry) -> Identity | InputError:
+    """The agent's identity, or why it cannot be loaded. A guest process that this starts stays for the first games."""
+    agent = entry.agent
+    assert agent is not None
     try:
-        return _host(slot, job).load(job.entrant.spec, job.rules, job.limits)
-    except InputError as error:
-        return str(error)
-    except AgentError as error:
-        return f"while it was loading, {error}"
+        return (keep(entry.key, lambda: agent) if agent.fork_for_worker() else agent).stored_identity()
+    except (AgentError, InputError) as error:
+        return InputError(str(error))
 
 
-def play_batch(slot: Slot, job: Job, seeds: range) -> Results:
-    """The games of these seeds, or of the first of them."""
+def play_batch(entry: Entry, seeds: range) -> Results:
+    """The games of these seeds, or of the first of them. `seconds` is all the time that they took."""
     try:
-        results = _play_hosted(slot, job, seeds) if job.hosted else play_seeds(_agent(slot, job), seeds, slot.check)
+        agent, started = _agent_for_this_thread(entry), time.perf_counter()
+        series = Series(entry.rules, seeds, keep_going=lambda: time.perf_counter() - started < _BATCH_SECONDS)
+        series.play(agent)
     except InputError as error:
-        where = " on a worker of the cluster, which needs the same files as this machine" * job.remote
-        raise InputError(f"cannot play {job.entrant.name}{where}: {error}") from None
-    for seed, message in results.faults.items():
-        results.faults[seed] = message[:_MESSAGE_LIMIT].encode(errors="backslashreplace").decode()
-    return results
+        where = "" if entry.agent else " on a worker of the cluster, which needs the same files as this machine"
+        raise InputError(f"cannot play {entry.entrant.name}{where}: {error}") from None
+    games, faults = series.results.games, series.results.faults
+    storable = {seed: text[:_MESSAGE_LIMIT].encode(errors="backslashreplace").decode() for seed, text in faults.items()}
+    return Results(games[games["end"] != UNFINISHED], time.perf_counter() - started, storable)
 
 
-def _agent(slot: Slot, job: Job) -> Agent:
-    if job.agent is not None and not isinstance(job.agent, CompiledAgent):
-        return job.agent
-
-    def build() -> Agent:
-        if isinstance(job.agent, CompiledAgent):
-            return job.agent.fork()
-        agent = load_here(job.entrant, job.rules)
-        _check_same(job, of_object(agent))
-        return agent
-
-    return slot.keep((job.run, job.entrant.name, job.rules), build)
+def _agent_for_this_thread(entry: Entry) -> Agent:
+    if entry.agent is None:
+        return keep(entry.key, lambda: _load_on_cluster(entry))
+    fork = entry.agent.fork_for_worker()
+    return entry.agent if fork is None else keep(entry.key, lambda: fork)
 
 
-def _check_same(job: Job, found: Fingerprint) -> None:
-    expected = {part: digest for part, digest in job.fingerprint.items() if not part.startswith(INSTALLED)}
-    if part := changed_part(expected, found):
-        raise InputError(f"{part} is missing, or not what it was when the comparison began")
-
-
-def _play_hosted(slot: Slot, job: Job, seeds: range) -> Results:
-    host, results, started = _host(slot, job), blank_results(seeds), time.perf_counter()
-    for index, seed in enumerate(seeds):
-        slot.check()
-        try:
-            found = host.load(job.entrant.spec, job.rules, job.limits)
-        except AgentError as error:
-            results.games["end"][index], fault = ENDS.index(error.verdict), str(error)
-            results.faults[seed] = f"while it was loading, {fault}"
-        else:
-            if job.remote or not job.entrant.spec.startswith(PROGRAM_PREFIX):  # a program may write to its arguments
-                _check_same(job, found)
-            results.games[index], complaint = host.play(seed)
-            if complaint is not None:
-                results.faults[seed] = complaint
-        results.seconds = time.perf_counter() - started
-        if results.seconds > _BATCH_SECONDS:
-            results.games = results.games[: index + 1]
-            break
-    return results
+def _load_on_cluster(entry: Entry) -> Agent:
+    agent = entry.entrant.source.load_isolated(entry.rules, entry.limits)
+    expected = {part: digest for part, digest in entry.identity.parts.items() if not part.startswith(INSTALLED)}
+    with suppress(AgentError):  # one that hangs or dies while it loads will lose its games so
+        if part := agent.stored_identity().changed_part(expected):
+            agent.close()
+            raise InputError(f"{part} is missing, or not what it was when the comparison began")
+    return agent

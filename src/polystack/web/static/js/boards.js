@@ -36,7 +36,7 @@ function optionOf(value, name, summary) {
 /** What to say over the board: a kind, a heading and a detail.
  * @param {number} side @param {Match} match @param {Frame} frame @returns {string[]} */
 function overlayOf(side, match, frame) {
-  const { status, end, fault, lines, height, controller } = frame.boards[side];
+  const { status, end, fault, controller } = frame.boards[side];
   const name = controllerName(controller, match);
   if (state.draft?.board === side) return [];
   if (status === "loading") {
@@ -47,7 +47,7 @@ function overlayOf(side, match, frame) {
   if (status === "waiting") return ["note", t("waiting"), t("waitingDetail")];
   if (fault !== null) return ["fault", t(`end.${end}`), fault];
   if (status === "over") {
-    const score = match.height ? t("scoreLines", { n: number(lines) }) : t("scoreHeight", { n: number(height) });
+    const score = t(`score.${match.score}`, { n: number(frame.boards[side][match.score]) });
     return frame.result?.winner === side ? ["won", t("winner"), score] : ["note", t(`end.${end}`), score];
   }
   if (frame.started && frame.paused && controller === "manual") return ["small", t("paused")];
@@ -127,7 +127,7 @@ class BoardCard {
       const name = /** @type {"lines" | "height" | "pieces" | "holes" | "excess" | "rate"} */ (stat.dataset.stat);
       const value = board[name];
       set(stat, { hidden: value === null || name === (tower ? "lines" : "excess") });
-      stat.classList.toggle("score", name === (tower ? "height" : "lines"));
+      stat.classList.toggle("score", name === match.score);
       if (value === null) continue;
       const textContent = number(value, value >= 1e6 || name === "rate" ? "short" : "plain");
       const className = textContent.length > 5 ? "long" : "";

@@ -5,16 +5,14 @@ import { t } from "./i18n.js";
 import { onRender } from "./store.js";
 import { toast } from "./toast.js";
 
-/** The setup in the address. The server checks it, and fills in the rest. */
+const MOST_PARAMETERS = 20;
+
+/** The setup in the address. The server knows the settings: it checks them, and fills in the rest. */
 export function setupFromLink() {
   const query = new URLSearchParams(location.search);
+  const given = [...query].filter(([name, value]) => value && name !== "a" && name !== "b").slice(0, MOST_PARAMETERS);
   /** @type {Record<string, unknown>} */
-  const setup = {};
-  for (const name of ["rules", "pieces", "seed", "speed", "width", "height", "max_pieces"]) {
-    const value = query.get(name)?.slice(0, 40);
-    const numeric = ["width", "height", "max_pieces"].includes(name) && /^\d+$/.test(value ?? "");
-    if (value) setup[name] = numeric ? Number(value) : value;
-  }
+  const setup = Object.fromEntries(given.map(([name, value]) => [name.slice(0, 40), value.slice(0, 40)]));
   if (query.has("a") || query.has("b")) {
     setup.controllers = ["a", "b"].map((side) => query.get(side)?.slice(0, 200) ?? "manual");
   }
@@ -23,9 +21,8 @@ export function setupFromLink() {
 
 /** @param {Match} match @param {Frame} frame @returns {Setup} */
 export function setupOf(match, frame) {
-  const { rules, width, height, pieces, max_pieces } = match;
   const controllers = frame.boards.map((board) => board.controller);
-  return { rules, width, height, pieces, max_pieces, seed: match.seed ?? undefined, controllers, speed: frame.speed };
+  return { rules: match.rules, ...match.settings, seed: match.seed ?? undefined, controllers, speed: frame.speed };
 }
 
 /** @param {Setup} setup */

@@ -43,14 +43,11 @@ function resultText(match, { result, boards }) {
   if (!result) return "";
   const side = result.winner ?? 0;
   const [first, second] = [boards[side], boards[1 - side]];
-  const [measure, kind] = match.height
-    ? /** @type {const} */ (["lines", "Lines"])
-    : /** @type {const} */ (["height", "Height"]);
   const name = `${SIDES[side]} (${controllerName(first.controller, match)})`;
-  const values = { name, first: number(first[measure]), second: number(second[measure]) };
+  const values = { name, first: number(first[match.score]), second: number(second[match.score]) };
   if (result.winner === null) return t("result.draw");
   if (second.fault !== null) return t("result.fault", values);
-  return t(result.final ? `result.won${kind}` : "result.playsOn", values);
+  return t(result.final ? `result.won.${match.score}` : "result.playsOn", values);
 }
 
 export function setUpRace() {

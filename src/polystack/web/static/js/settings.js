@@ -2,12 +2,11 @@
 
 import { setPaused } from "./actions.js";
 import { refusalHandlers, send } from "./connection.js";
-import { changeDetector, find, make } from "./dom.js";
+import { changeDetector, find, findAll, make } from "./dom.js";
 import { t } from "./i18n.js";
 import { onRender, state } from "./store.js";
 import { toast } from "./toast.js";
 
-const NUMBERS = /** @type {const} */ (["width", "height", "max_pieces"]);
 const dialog = find("#settings", HTMLDialogElement);
 
 /** @param {string} name */
@@ -15,10 +14,15 @@ function field(name) {
   return find(`input[name="${name}"]:is(:not([type="radio"]), :checked)`, HTMLInputElement, dialog);
 }
 
-/** @param {Size} size */
-function fill(size) {
-  for (const name of [...NUMBERS, /** @type {const} */ ("pieces")]) field(name).value = `${size[name] ?? ""}`;
-  field("height").disabled = size.height === null;
+/** The dialog's inputs for the rules' settings. */
+function settingFields() {
+  return /** @type {HTMLInputElement[]} */ (findAll('.fields input:not([name="seed"])', dialog));
+}
+
+/** @param {Settings} settings */
+function fill(settings) {
+  for (const input of settingFields()) input.value = `${settings[input.name] ?? ""}`;
+  field("height").disabled = settings.height === null;
 }
 
 function open() {
@@ -30,8 +34,8 @@ function open() {
     return make("label", {}, radio, make("b", {}, t(`rules.${value}`)), make("small", {}, t(`rules.${value}.more`)));
   });
   find("#rule-sets").replaceChildren(find("#rule-sets legend"), ...choices);
-  for (const name of NUMBERS) [field(name).min, field(name).max] = hello.limits[name].map(String);
-  fill(match);
+  for (const input of settingFields()) [input.min, input.max] = hello.limits[input.name]?.map(String) ?? ["", ""];
+  fill(match.settings);
   Object.assign(field("seed"), { value: "", placeholder: t("freshSeed") });
   find("#settings-problem").textContent = "";
   setPaused(true);
@@ -49,9 +53,14 @@ function submit(event) {
     if (name === "manual" || name === "replay") return "manual";
     return plays(name) ? name : "best";
   });
-  const sizes = Object.fromEntries(NUMBERS.map((name) => [name, field(name).value ? field(name).valueAsNumber : null]));
-  const [pieces, seed] = ["pieces", "seed"].map((name) => field(name).value.trim().toLowerCase() || undefined);
-  send("start", { setup: { rules, ...sizes, pieces, seed, controllers, speed: state.frame?.speed }, paused: true });
+  const typed = [...settingFields(), field("seed")].map(({ name, value }) => [
+    name,
+    value.trim().toLowerCase() || null,
+  ]);
+  send("start", {
+    setup: { rules, ...Object.fromEntries(typed), controllers, speed: state.frame?.speed },
+    paused: true,
+  });
 }
 
 export function setUpSettings() {

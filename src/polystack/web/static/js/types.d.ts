@@ -3,22 +3,28 @@
 type Key = "left" | "right" | "down" | "rotate" | "drop";
 type Spot = { column: number; degrees: number; row: number };
 type Shape = { cells: [number, number][]; pivot: [number, number] };
-type Size = { width: number; height: number | null; pieces: string | null; max_pieces: number | null };
-type Setup = Partial<Size> & { rules?: string; seed?: string; controllers?: string[]; speed?: string };
+/** The rules' settings, by the names that the server gives them. */
+type Settings = Record<string, number | string | null>;
+/** Any settings stand beside these. */
+type Setup = { rules?: string; seed?: string; controllers?: string[]; speed?: string };
 type Agent = { name: string; kind: "built_in" | "own" | "program"; summary: string; plays: string[] };
 
 type Hello = {
   token: string;
   resumed: boolean;
   agents: Agent[];
-  presets: Record<string, Size>;
-  limits: Record<"width" | "height" | "max_pieces", [number, number]>;
+  presets: Record<string, Settings>;
+  limits: Record<string, [number, number] | undefined>;
   speeds: string[];
 };
 
-type Match = Size & {
+type Match = {
   id: number;
   rules: string;
+  settings: Settings;
+  width: number;
+  height: number | null;
+  score: "lines" | "height";
   seed: string | null;
   rows: number;
   shapes: Record<string, Shape[]>;

@@ -1,0 +1,119 @@
+"""Agents whose choice is a policy that the kernels run."""
+
+import secrets
+import threading
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from polystack.agents.base import Agent
+from polystack.agents.bulk import BulkPlayer
+from polystack.checks import instance_of
+from polystack.errors import AgentError, InputError
+from polystack.game.board import Board
+from polystack.game.game import Game
+from polystack.game.move_log import new_log
+from polystack.game.moves import Move, move_of
+from polystack.game.rules import Rules, piece_number
+from polystack.game.tables import empty_states, tables_for
+from polystack.kernels.core import loop
+from polystack.kernels.core.layout import Array, State, new_scratch
+from polystack.kernels.core.policy import Policy, decide
+from polystack.kernels.core.stream import agent_key
+from polystack.kernels.core.sweep import LOSING
+
+
+class Workspace(threading.local):
+    """What the kernels read and write for an agent. Each thread gets its own, so threads can share the agent."""
+
+    def __init__(self, new_policy: Callable[[], Policy], rules: Rules) -> None:
+        self.policy = new_policy()
+        self.tables = tables_for(rules)
+        self.scratch = new_scratch(self.tables)
+        self.random_key = secrets.randbits(64)  # of the stream that `choose` gives a random policy
+        self._states = empty_states(rules)
+
+    def state_of(self, board: Board) -> State:
+        """A copy of the board for the kernels, good until the next call."""
+        self._states[0] = board._state
+        self._states["random_key"] = self.random_key
+        return self._states[0]
+
+
+class CompiledAgent(Agent):
+    """Kernels do not check their indices, so every board is checked against the rules that the policy was made for."""
+
+    runs_in_kernels = True
+    errors_are_faults = False
+
+    def __init__(self, name: str, rules: Rules) -> None:
+        super().__init__(name, rules)
+        self._made_for = rules
+        self.workspace = Workspace(self._new_policy, rules)
+
+    @abstractmethod
+    def _new_policy(self) -> Policy:
+        """The policy for one thread."""
+
+    def _fits(self, rules: Rules) -> bool:
+        """Whether the policy can read boards of this size. A board carries its own height."""
+        return (rules.width, rules.clears) == (self._made_for.width, self._made_for.clears)
+
+    def _check(self, board: Board, piece: str) -> None:
+        rules = instance_of("the board", board, Board).rules
+        if rules is self._made_for:
+            return
+        if not self._fits(rules) or rules.piece(piece).shapes[0].cells != self._made_for.piece(piece).shapes[0].cells:
+            raise InputError(f"the agent {self.name} was made for other rules ({self._made_for}); load it for {rules}")
+
+    def choose(self, board: Board, piece: str) -> Move:
+        self._check(board, piece)
+        number, space = piece_number(self._made_for, piece), self.workspace
+        return move_of(decide(space.policy, space.state_of(board), number, space.tables, space.scratch))
+
+    def _ranked_lanes(self, board: Board, piece: str) -> list[int]:
+        """The lanes that the last choice scored, best first."""
+        scores = self.workspace.scratch.scores[: len(board.legal_moves(piece))]
+        order: list[int] = np.argsort(-scores, kind="stable").tolist()
+        return [lane for lane in order if scores[lane] > LOSING] or order[:1]
+
+    def _can_run_games(self, rules: Rules) -> bool:
+        """Whether the game loops, which deal the policy's own pieces, would play by these rules."""
+        return self._fits(rules) and rules.pieces == self._made_for.pieces
+
+    def load_for_play(self) -> None:
+        list(self.play_moves(Game(self._made_for, 0), 1))
+
+    def join_game(self, game: Game) -> None:
+        self.workspace.random_key = agent_key(game.seed)
+
+    def play_moves(self, game: Game, most: int) -> Iterator[Array]:
+        if not (game._follows_seed and self._can_run_games(game.board.rules)):
+            yield from super().play_moves(game, most)
+            return
+        space, log = self.workspace, new_log(min(most, game._pieces_left))
+        state, fault = space.state_of(game.board), None
+        try:
+            made = loop.advance(space.policy, state, space.tables, space.scratch, game.seed, len(log), log)
+        except AgentError as error:  # from a user's scorer
+            made, fault = state["pieces"] - game.board.pieces, error
+        game.board._place_log(log[:made])
+        yield log[:made]
+        if fault:
+            raise fault
+
+    def bulk_player(self, rules: Rules) -> BulkPlayer | None:
+        space = self.workspace
+        return BulkPlayer(space.policy, space.tables, space.scratch, rules) if self._can_run_games(rules) else None
+
+    def fork_for_worker(self) -> Agent:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "workspace"}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        self.workspace = Workspace(self._new_policy, self._made_for)

@@ -1,0 +1,1 @@
+"""Agents that run in other processes: programs, and users' Python in a guest process."""

@@ -1,0 +1,68 @@
+"""The contest's lines of text, without any I/O.
+
+    start 10       the judge, once; `start 10 20` where rows clear
+    item j         the judge: the next piece
+    pos 1 90       the player: column and degrees
+
+Lines are written strictly and read leniently: any spacing, either letter case, CRLF and a byte order mark pass.
+"""
+
+import re
+from typing import NamedTuple
+
+from polystack.errors import ProtocolError
+from polystack.game.moves import Move
+from polystack.game.rules import Rules
+from polystack.text import quoted
+
+_NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
+
+
+class Start(NamedTuple):
+    width: int
+    height: int | None
+
+
+class Item(NamedTuple):
+    piece: str
+
+
+def start_line(rules: Rules) -> str:
+    return f"start {rules.width} {rules.height}" if rules.clears else f"start {rules.width}"
+
+
+def item_line(piece: str) -> str:
+    return f"item {piece}"
+
+
+def pos_line(move: Move) -> str:
+    return f"pos {move.column} {move.degrees}"
+
+
+def _words(line: str) -> list[str]:
+    return line.replace("\ufeff", "").replace("\u200b", "").replace("\x1a", "").lower().split()
+
+
+def is_blank(line: str) -> bool:
+    """Whether a line says nothing. Both sides skip such lines."""
+    return not _words(line)
+
+
+def parse_request(line: str) -> Start | Item:
+    """A line from the judge."""
+    match _words(line):
+        case ["item", piece] if len(piece) == 1:
+            return Item(piece)
+        case ["start", *size] if len(size) in (1, 2) and all(map(_NUMBER.fullmatch, size)):
+            return Start(int(size[0]), int(size[1]) if size[1:] else None)
+    raise ProtocolError(f"expected 'start WIDTH', 'start WIDTH HEIGHT' or 'item LETTER', found {quoted(line.strip())}")
+
+
+def parse_answer(line: str) -> Move:
+    """A line from the player. Whether the move is legal is for the rules to say."""
+    match _words(line):
+        case ["pos", column, degrees] if _NUMBER.fullmatch(column) and _NUMBER.fullmatch(degrees):
+            return Move(int(column), int(degrees))
+        case ["pos", *_]:
+            raise ProtocolError("'pos' takes two whole numbers, the column and the degrees, as in 'pos 1 90'")
+    raise ProtocolError("an answer is 'pos COLUMN DEGREES'; anything else must go to standard error")

@@ -1,0 +1,96 @@
+"""The process in which a user's Python agent runs, for `host`."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+from polystack.agents.external import guest_protocol as protocol
+from polystack.agents.failures import describe_failure
+from polystack.agents.identity import Identity, identity_of_modules
+from polystack.agents.python import agent_from_name, seed_global_random
+from polystack.errors import AgentError, InputError
+from polystack.game.board import Board
+from polystack.game.game import Game
+from polystack.game.moves import column_and_degrees
+from polystack.game.rules import Rules
+from polystack.text import printable
+
+_STRETCH_SECONDS = 0.05
+
+
+class Guest:
+    """What the host can ask for. Each method's result goes back as JSON."""
+
+    def __init__(self, send: Callable[[protocol.Reply], None]) -> None:
+        self._send = send
+
+    def load_engine(self, rules: Rules) -> None:
+        """The host does not time this."""
+        game = Game(rules, 0)
+        game.afterstates()
+        game.play(game.legal_moves()[0])
+
+    def load_agent(self, name: str, rules: Rules) -> Identity:
+        seed_global_random(-1)
+        known = set(sys.modules)
+        self._agent = agent_from_name(name, rules)
+        source, _, attribute = name.rpartition(":")
+        identity = identity_of_modules(source, attribute, set(sys.modules) - known)
+        return identity | self._agent.stored_identity() if self._agent.runs_in_kernels else identity
+
+    def join_game(self, game: Game) -> None:
+        self._game = game
+        seed_global_random(game.seed)
+        self._agent.join_game(game)
+
+    def play_moves(self, game: Game | None, most: int) -> None:
+        """`game` is None while the guest's own copy is up to date."""
+        self._game = game or self._game
+        deadline = time.monotonic() + _STRETCH_SECONDS
+        while most > 0 and not self._game.over:
+            for log in self._agent.play_moves(self._game, most):
+                self._send(protocol.Moved(log[:, 1].tolist()))
+                most -= len(log)
+            if time.monotonic() > deadline:
+                break
+
+    def choose(self, board: Board, piece: str) -> tuple[int, int]:
+        return column_and_degrees(self._agent.choose(board, piece))
+
+    def explain(self, board: Board, piece: str) -> Any:
+        explanation = self._agent.explain(board, piece)
+        candidates = [
+            (column_and_degrees(move), {str(name): float(value) for name, value in values.items()})
+            for move, values in explanation.candidates
+        ]
+        return candidates, explanation.decided_by and str(explanation.decided_by)
+
+    def end_game(self) -> None:
+        self._agent.end_game()
+
+    def answer(self, method: str, arguments: tuple[Any, ...]) -> protocol.Reply:
+        try:
+            return protocol.Done(getattr(self, method)(*arguments))
+        except AgentError as fault:
+            return protocol.failure(fault)
+        except (Exception, SystemExit) as error:
+            if method == "load_agent" and isinstance(error, InputError):
+                return protocol.Refused(printable(str(error)))
+            return protocol.Failed("crash", f"the agent {describe_failure(error)}")
+
+
+def main() -> None:
+    # The agent gets neither end of the conversation, whatever it prints or reads.
+    with os.fdopen(os.dup(0), "rb") as requests, os.fdopen(os.dup(1), "wb") as replies:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+
+        def send(reply: protocol.Reply) -> None:
+            replies.write(protocol.reply_line(reply))
+            replies.flush()
+
+        guest = Guest(send)
+        for line in requests:
+            send(guest.answer(*protocol.parse_request(line)))

@@ -1,0 +1,176 @@
+"""A user's Python agent in a process of its own, so that a crash or a hang costs one game and no more.
+
+`compare`, the page and `play` with several workers all run Python agents through this. The guest plays a stretch of moves
+on its own copy of the game and reports the actions. The host makes them on the real board, which checks them.
+"""
+
+import math
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import msgspec
+
+from polystack.agents.base import Agent, Candidate, Explanation
+from polystack.agents.external import guest_protocol as protocol
+from polystack.agents.external.commands import python_command
+from polystack.agents.external.limits import Limits
+from polystack.agents.external.process import Process
+from polystack.agents.identity import Identity
+from polystack.errors import AgentError, InputError
+from polystack.game.board import Board
+from polystack.game.game import Game
+from polystack.game.moves import Move
+from polystack.game.rules import Rules
+from polystack.kernels.core.layout import Array
+
+Result = TypeVar("Result")
+
+_OWN_SECONDS = 120.0  # for what is not the agent's doing: starting Python and loading the engine
+_OWN_MEMORY_MB = 512  # for the same
+_LONGEST_REPLY = 1 << 24  # bytes
+_WRONG_REPLY = "the agent wrote into its worker's own pipe"
+
+
+class HostedAgent(Agent):
+    """The guest starts when it is first needed, and afresh whenever it has died."""
+
+    def __init__(
+        self, name: str, rules: Rules, limits: Limits, folder: Path | None = None, *, show_prints: bool = False
+    ) -> None:
+        super().__init__(name, rules)
+        self._limits, self._folder, self._show_prints = limits, folder, show_prints
+        self._process: Process | None = None
+        self._identity: Identity | None = None  # when it was first loaded
+        self._guests_game: Game | None = None  # as the guest has it
+        self._has_answered = False  # in this game
+        self._actions: list[int] = []  # reported, and not yet made here
+
+    def load_for_play(self) -> None:
+        """An agent that hangs or dies while it loads is an `AgentError`."""
+        if self._process:
+            return
+        self._start_guest()
+        try:
+            identity = self._ask(Identity, self._first_seconds, "load_agent", self.name, self.rules)
+        except (AgentError, InputError) as error:
+            self.close()
+            if isinstance(error, InputError):
+                raise
+            raise AgentError(error.verdict, f"while it was loading, {error}") from None
+        self._identity = self._identity or identity
+        if part := identity.changed_part(self._identity.parts):
+            self.close()
+            raise InputError(f"{part} is missing, or not what it was when the agent was first loaded")
+
+    def _start_guest(self) -> None:
+        command, memory = python_command(f"{__package__}.guest"), self._limits.memory_mb + _OWN_MEMORY_MB
+        self._process = Process(command, memory, self._hear_stderr, folder=self._folder, noun="the agent's process")
+        self._guests_game, self._has_answered = None, False
+        try:
+            self._ask(type(None), _OWN_SECONDS, "load_engine", self.rules)
+        except AgentError as error:
+            self.close()
+            raise InputError(f"cannot start a worker process: {error}") from None
+
+    def _hear_stderr(self, data: bytes) -> None:
+        if self._show_prints:
+            sys.stderr.write(data.decode(errors="replace"))
+
+    @property
+    def _first_seconds(self) -> float:
+        return self._limits.startup_seconds + self._limits.move_seconds
+
+    @property
+    def _next_seconds(self) -> float:
+        return self._limits.move_seconds if self._has_answered else self._first_seconds
+
+    def join_game(self, game: Game) -> None:
+        self.load_for_play()
+        self._guests_game, self._has_answered = game.copy(), False
+        self._ask(type(None), self._first_seconds, "join_game", game)
+
+    def play_moves(self, game: Game, most: int) -> Iterator[Array]:
+        self.load_for_play()
+        is_current = self._guests_game is not None and self._guests_game._stands_like(game)
+        fault, self._guests_game = None, None
+        try:
+            self._ask(type(None), self._next_seconds, "play_moves", None if is_current else game, most)
+        except AgentError as error:
+            fault = error
+        actions, self._actions = self._actions, []
+        log = game._play_actions(actions)
+        yield log
+        if fault and self._process:  # the guest has said at which move
+            raise fault
+        if fault:
+            raise AgentError(fault.verdict, f"move {game.board.pieces + 1}: {fault}")
+        if not 0 < len(log) == len(actions):
+            raise AgentError("crash", _WRONG_REPLY)
+        self._guests_game = game.copy()
+
+    def choose(self, board: Board, piece: str) -> Move:
+        self.load_for_play()
+        return self._ask(Move, self._next_seconds, "choose", board, piece)
+
+    def explain(self, board: Board, piece: str) -> Explanation:
+        self.load_for_play()
+        shape = tuple[list[tuple[Move, dict[str, float | None]]], str | None]  # JSON has None for what is not finite
+        weighed, decided_by = self._ask(cast(type[Any], shape), self._next_seconds, "explain", board, piece)
+        candidates = [
+            Candidate(move, {name: math.nan if value is None else value for name, value in values.items()})
+            for move, values in weighed
+        ]
+        return Explanation(candidates, decided_by)
+
+    def end_game(self) -> None:
+        if self._process:
+            self._ask(type(None), self._next_seconds, "end_game")
+
+    def _ask(self, result_type: type[Result], seconds: float, method: str, *arguments: Any) -> Result:
+        """A guest that fails to reply in full is killed."""
+        process = self._process
+        assert process is not None
+        try:
+            process.send(protocol.request_line(method, *arguments))
+            reply = self._await_reply(process, seconds)
+            if isinstance(reply, protocol.Done):
+                return msgspec.convert(reply.result, result_type)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, ValueError):
+                raise AgentError("crash", _WRONG_REPLY) from None
+            if isinstance(error, AgentError) and (last := process.last_stderr_lines()):
+                raise AgentError(error.verdict, "\n    ".join([f"{error}\n  its last lines:", *last])) from None
+            raise
+        if isinstance(reply, protocol.Refused):
+            raise InputError(reply.message)
+        raise AgentError(reply.verdict, reply.message)
+
+    def _await_reply(self, process: Process, seconds: float) -> protocol.Done | protocol.Failed | protocol.Refused:
+        while True:
+            process.start_clock(seconds)
+            if (line := process.read_line(_LONGEST_REPLY)) is None:
+                raise AgentError("timeout", f"the agent gave no answer within {seconds:g} s")
+            reply = protocol.parse_reply(line)
+            if not isinstance(reply, protocol.Moved):
+                return reply
+            self._actions += reply.actions
+            self._has_answered, seconds = True, self._limits.move_seconds
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.stop()
+
+    def fork_for_worker(self) -> Agent:
+        twin = HostedAgent(self.name, self.rules, self._limits, self._folder, show_prints=self._show_prints)
+        twin._identity = self._identity
+        return twin
+
+    def stored_identity(self) -> Identity:
+        if self._identity is None:
+            self.load_for_play()
+        assert self._identity is not None
+        return self._identity

@@ -1,0 +1,200 @@
+"""Agents that are programs in any language, which speak the contest's protocol."""
+
+import copy
+import logging
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from polystack.agents.base import Agent
+from polystack.agents.external import contest_protocol as protocol
+from polystack.agents.external.commands import WINDOWS, describe_status, find_program
+from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
+from polystack.agents.external.process import Process
+from polystack.agents.identity import Identity, identity_of_command
+from polystack.checks import instance_of
+from polystack.errors import AgentError, IllegalMoveError, InputError, ProtocolError
+from polystack.game.board import Board
+from polystack.game.moves import Move, action_of
+from polystack.game.rules import Rules
+from polystack.text import printable, quoted
+
+SENT, RECEIVED, STDERR = ">", "<", "!"  # the marks that a dialogue's listener is told
+STDERR_TOLD = 1 << 16  # bytes: the listener gets the first so many of a game
+
+_EXIT_SECONDS = 1.0
+_FLUSH_HINT = (
+    "If it did print one, flush standard output after every line: "
+    "print(..., flush=True) in Python, fflush(stdout) in C, std::endl in C++, flush(output) in Pascal"
+)
+
+
+class ProgramAgent(Agent):
+    """Starts the program afresh for each game. `close` may come from any thread, and is final.
+
+    The protocol never sends a board, so the program can only play a game whose every move was its own.
+    """
+
+    can_join_mid_game = False
+    errors_are_faults = False
+
+    def __init__(
+        self,
+        name: str,
+        rules: Rules,
+        command: Sequence[str],
+        limits: Limits = DEFAULT_LIMITS,
+        folder: Path | None = None,
+    ) -> None:
+        super().__init__(name, rules)
+        self.command, self.limits, self._folder = list(command), limits, folder
+        self._program = find_program(command, folder or Path())
+        self._identity: Identity | None = None
+        self._set_idle()
+
+    def _set_idle(self) -> None:
+        self._process: Process | None = None
+        self._closed = False
+        self._guard = threading.Lock()  # over the two above
+        self._answered: tuple[int, str, Move] | None = None  # the latest move's number from 0, piece and answer
+        self._received: str | None = None
+        self._stderr_room = 0
+
+    def fork_for_worker(self) -> Agent:
+        twin = copy.copy(self)
+        twin._set_idle()
+        return twin
+
+    def stored_identity(self) -> Identity:
+        """As it was when first asked for, since a program may write to the files that its command names."""
+        self._identity = self._identity or identity_of_command(self.command, self._program, self._folder or Path())
+        return self._identity
+
+    def choose(self, board: Board, piece: str) -> Move:
+        theirs, ours = instance_of("the board", board, Board).rules, self.rules
+        if (theirs.width, theirs.clears) != (ours.width, ours.clears):
+            raise InputError(f"the agent {self.name} was made for other rules ({ours}); load it for {theirs}")
+        number = board.pieces
+        if self._answered and self._answered[:2] == (number, piece):
+            return self._answered[2]
+        if number and (self._answered is None or self._answered[0] != number - 1):
+            raise InputError(f"{self.name} is a program, so it can only play a game from its first move on")
+        self.rules.piece(piece)
+        sent = [protocol.item_line(piece)] if number else [protocol.start_line(self.rules), protocol.item_line(piece)]
+        process = self._process if number else self._start()
+        if process is None:
+            raise AgentError("crash", "the program was stopped")
+        self._answered = self._received = None
+        try:
+            move = self._ask(process, sent, piece, first=not number)
+        except AgentError as fault:
+            self._stop()
+            raise AgentError(fault.verdict, self._report(process, number + 1, sent, fault)) from None
+        self._answered = number, piece, move
+        return move
+
+    def _start(self) -> Process | None:
+        self._stop()
+        self.exit_remark, self._stderr_room = None, STDERR_TOLD
+        # Windows looks for a program by other rules than its shell does, so it is told which file was found.
+        command = [str(self._program), *self.command[1:]] if WINDOWS else self.command
+        with self._guard:
+            if not self._closed:
+                self._process = Process(command, self.limits.memory_mb, self._hear_stderr, folder=self._folder)
+            return self._process
+
+    def _hear_stderr(self, data: bytes) -> None:
+        if told := data[: self._stderr_room]:
+            self._stderr_room -= len(told)
+            self._tell(STDERR, told.decode(errors="replace"))
+
+    def _tell(self, mark: str, text: str) -> None:
+        if self.dialogue_listener:
+            self.dialogue_listener(mark, text)
+
+    def _ask(self, process: Process, lines: list[str], piece: str, first: bool) -> Move:
+        for line in lines:
+            process.send(line + "\n")
+            self._tell(SENT, line)
+        answer = self._await_answer(process, self.limits.move_seconds + (self.limits.startup_seconds if first else 0))
+        try:
+            move = protocol.parse_answer(answer)
+            action_of(move, self.rules.piece(piece), self.rules.width)
+        except ProtocolError as error:
+            raise AgentError("malformed", str(error)) from None
+        except IllegalMoveError as error:
+            raise AgentError("illegal", str(error)) from None
+        if extra := process.unread.decode(errors="replace").strip():
+            self._tell(RECEIVED, extra[: self.limits.output_bytes])
+            raise AgentError("malformed", f"each item takes one line in answer, but {quoted(extra)} came after it")
+        if first:
+            process.check_memory()
+        return move
+
+    def _await_answer(self, process: Process, seconds: float) -> str:
+        process.start_clock(seconds)
+        room = self.limits.output_bytes
+        while (line := process.read_line(room)) is not None:
+            text = self._note_received(line[: room + 1])
+            room -= len(line)
+            if room < 0:
+                limit = self.limits.output_bytes
+                raise AgentError("malformed", f"the program printed more than {limit:,} bytes for one answer")
+            if not protocol.is_blank(text):
+                return text
+        if process.unread.strip():
+            self._note_received(process.unread)
+            hint = "The answer must end with a newline"
+        else:
+            hint = "The program has stopped reading its input" if process.ignores_input else _FLUSH_HINT
+        raise AgentError("timeout", f"the program gave no answer within {seconds:g} s. {hint}")
+
+    def _note_received(self, line: bytes) -> str:
+        self._received = line.decode(errors="replace").rstrip("\r\n")
+        self._tell(RECEIVED, self._received)
+        return self._received
+
+    def _report(self, process: Process, number: int, sent: list[str], fault: AgentError) -> str:
+        lines = [
+            f"move {number}: {fault}",
+            f"  sent:      {', '.join(map(quoted, sent))}",
+            f"  received:  {'nothing' if self._received is None else quoted(self._received)}",
+        ]
+        if last := process.last_stderr_lines():
+            lines += ["  its last lines on standard error:", *(f"    {line}" for line in last)]
+        return "\n".join(lines)
+
+    def end_game(self) -> None:
+        """Close the program's input, give it a moment to exit, and kill what is left."""
+        try:
+            if (process := self._process) and self._answered:
+                self.exit_remark = _remark_on(process.hang_up(_EXIT_SECONDS), process.unread)
+        finally:
+            self._stop()
+
+    def _stop(self) -> None:
+        with self._guard:
+            process, self._process, self._answered = self._process, None, None
+        if process:
+            process.stop()
+            if process.compile_seconds:
+                logging.getLogger("polystack").warning(
+                    "%s spent %.1f s compiling polystack's kernels, which was not counted as its time",
+                    printable(self.name),
+                    process.compile_seconds,
+                )
+
+    def close(self) -> None:
+        with self._guard:
+            self._closed = True
+        self._stop()
+
+
+def _remark_on(status: int | None, output: bytes) -> str | None:
+    if status is None:
+        return f"the program was still running {_EXIT_SECONDS:g} s after its input closed; it should exit then"
+    if status:
+        return f"the program {describe_status(status)} after its input closed; it should exit with status 0"
+    if text := output.decode(errors="replace").strip():
+        return f"the program printed {quoted(text)} after its last answer"
+    return None

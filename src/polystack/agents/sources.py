@@ -1,0 +1,217 @@
+"""Where an agent comes from. A name is parsed once, here, and its source then answers every question about its kind.
+
+Each kind's code is imported only when it is asked for.
+"""
+
+import copy
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Any, ClassVar, Protocol
+
+from polystack.agents.base import Agent
+from polystack.agents.builtin import BUILT_IN
+from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
+from polystack.errors import InputError
+from polystack.game.board import Board
+from polystack.game.rules import Rules
+from polystack.text import quoted
+
+_PROGRAM_PREFIX = "cmd:"
+
+
+class AgentBuilder(Protocol):
+    def build_agent(self, rules: Rules) -> Agent: ...
+
+
+AgentSpec = str | os.PathLike[str] | Agent | AgentBuilder | Callable[[Board, str], Any]
+
+
+class AgentSource(ABC):
+    text: str | None  # as the command line would take it; None for an object
+    folder: Path | None = None  # where its relative paths start; None for the working folder
+
+    kind: ClassVar[str] = "own"  # as the page's menu has it: "built_in", "own" or "program"
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    def short_name(self) -> str:
+        """The name without its folders."""
+        return PurePath(self.name).name
+
+    @property
+    @abstractmethod
+    def is_compiled(self) -> bool:
+        """Whether it is known, before it is loaded, to play at the kernels' speed."""
+
+    @abstractmethod
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        """The agent. A user's Python runs in this process, and only a program is held to the limits."""
+
+    def load_isolated(self, rules: Rules, limits: Limits, *, show_prints: bool = False) -> Agent:
+        """The agent, made so that its crash or hang costs one game and no more. An object cannot be."""
+        return self.load(rules, limits)
+
+
+@dataclass(frozen=True)
+class _NamedSource(AgentSource):
+    text: str
+    folder: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return self.text
+
+    @property
+    def is_compiled(self) -> bool:
+        return True
+
+    @property
+    def _folder_here(self) -> Path | None:
+        """A worker on a machine that lacks the folder looks in its own."""
+        return self.folder if self.folder and self.folder.is_dir() and self.folder != Path.cwd() else None
+
+
+class BuiltInSource(_NamedSource):
+    kind = "built_in"
+
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        entry = BUILT_IN[self.text]
+        if rules.name not in entry.plays:
+            raise InputError(f"the agent {self.text} plays {' and '.join(entry.plays)}, not {rules.name}")
+        return entry.build(rules)
+
+
+class FileSource(_NamedSource):
+    """A model, or named weights."""
+
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        from polystack.agents.learned.agent import LearnedAgent
+        from polystack.agents.learned.model_file import is_model, read_model
+        from polystack.agents.weights_file import agent_from_weights
+
+        path = Path(self._folder_here or "", self.text)
+        if is_model(path):
+            return LearnedAgent(self.text, rules, read_model(path, rules))
+        return agent_from_weights(self.text, rules, path)
+
+
+class PythonSource(_NamedSource):
+    """`module:callable` or `file.py:callable`."""
+
+    @property
+    def is_compiled(self) -> bool:
+        return False
+
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        from polystack.agents.python import agent_from_name
+
+        return agent_from_name(self.text, rules)
+
+    def load_isolated(self, rules: Rules, limits: Limits, *, show_prints: bool = False) -> Agent:
+        from polystack.agents.external.host import HostedAgent
+
+        return HostedAgent(self.text, rules, limits, self._folder_here, show_prints=show_prints)
+
+
+class ProgramSource(_NamedSource):
+    """`cmd:COMMAND`."""
+
+    kind = "program"
+
+    @property
+    def is_compiled(self) -> bool:
+        return False
+
+    @property
+    def command(self) -> list[str]:
+        from polystack.agents.external.commands import split_command
+
+        return split_command(self.text.removeprefix(_PROGRAM_PREFIX))
+
+    @property
+    def short_name(self) -> str:
+        return " ".join(PurePath(word).name for word in self.text.removeprefix(_PROGRAM_PREFIX).split())
+
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        from polystack.agents.external.program import ProgramAgent
+
+        return ProgramAgent(self.text, rules, self.command, limits, self._folder_here)
+
+    def load_isolated(self, rules: Rules, limits: Limits, *, show_prints: bool = False) -> Agent:
+        agent = self.load(rules, limits)
+        agent.errors_are_faults = True  # a program that the system will not start loses its games
+        return agent
+
+
+class UnknownSource(_NamedSource):
+    """A name of no kind. It fails when it is loaded, so that a comparison can name all its wrong entrants at once."""
+
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        from polystack.agents.external.commands import PYTHON
+
+        if self.text.lower().endswith(".py"):
+            raise InputError(
+                f'name the function too, as in {self.text}:choose, or run it as a program: "cmd:{PYTHON} {self.text}"'
+            )
+        names = ", ".join(BUILT_IN)
+        raise InputError(f"there is no agent or file named {quoted(self.text, 300)}; the built-in agents are {names}")
+
+
+class ObjectSource(AgentSource):
+    """A function, a scorer, an object with `build_agent(rules)`, or an `Agent`."""
+
+    text = None
+
+    def __init__(self, target: Any) -> None:
+        self.target = target
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.target, "__name__", getattr(self.target, "name", type(self.target).__name__)))
+
+    @property
+    def is_compiled(self) -> bool:
+        return isinstance(self.target, Agent) and self.target.runs_in_kernels
+
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        from polystack.agents.python import agent_from_object
+
+        return agent_from_object(self.name, rules, self.target)
+
+    def load_isolated(self, rules: Rules, limits: Limits, *, show_prints: bool = False) -> Agent:
+        """An `Agent` is left alone: a shallow copy plays, and takes these rules' piece limit."""
+        if isinstance(self.target, Agent) and self.target.rules.replace(max_pieces=rules.max_pieces) == rules:
+            agent = copy.copy(self.target.fork_for_worker() or self.target)
+            agent.rules = rules
+            return agent
+        return self.load(rules, limits)
+
+
+def source_of(spec: AgentSpec, folder: Path | None = None) -> AgentSource:
+    """A built-in name wins over a file of that name, and a file over a Python name."""
+    if isinstance(spec, os.PathLike):
+        return FileSource(os.fspath(spec), folder)
+    if not isinstance(spec, str):
+        return ObjectSource(spec)
+    if spec in BUILT_IN:
+        return BuiltInSource(spec, folder)
+    if spec.startswith(_PROGRAM_PREFIX):
+        return ProgramSource(spec, folder)
+    if spec.lower().endswith(".py"):
+        return UnknownSource(spec, folder)
+    if spec and os.path.exists(Path(folder or "", spec)):  # noqa: PTH110 (`Path` raises on a name that is too long)
+        return FileSource(spec, folder)
+    module, _, attribute = spec.rpartition(":")
+    if module and all(part.isidentifier() for part in attribute.split(".")):
+        return PythonSource(spec, folder)
+    return UnknownSource(spec, folder)
+
+
+def load_agent(spec: AgentSpec, rules: Rules, *, limits: Limits = DEFAULT_LIMITS) -> Agent:
+    return source_of(spec).load(rules, limits)

@@ -1,1 +1,0 @@
-"""Running a user's agent in a process of its own."""

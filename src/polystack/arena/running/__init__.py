@@ -1,0 +1,1 @@
+"""Playing games: the one driver, and the executors that spread its work."""

@@ -1,0 +1,139 @@
+"""The one driver of games. Every command, the library and the page make an agent's moves through here.
+
+    play_game --> play_on --> Agent.play_moves     a stretch of moves of one game, of any agent
+    play_in_bulk -----------> BulkPlayer.play      a stretch of many games of a compiled agent
+
+A stretch takes about a twentieth of a second, which leaves Ctrl-C and cancellation their turn.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from polystack.agents.base import Agent
+from polystack.agents.bulk import BulkPlayer
+from polystack.cancellation import check_cancelled
+from polystack.errors import AgentError
+from polystack.game.game import Game
+from polystack.game.move_log import new_log
+from polystack.game.records import blank_records, fill_record
+from polystack.kernels.core.layout import Array
+
+Progress = Callable[[int, int], None]  # told the games finished and the moves made since the last call; may raise
+LogTaker = Callable[[Array], None]  # given each stretch of moves, as a `move_log`
+
+_STRETCH_SECONDS = 0.05
+
+
+def ignore(*_: object) -> None:
+    """For a `Progress` or a `LogTaker` that no one wants."""
+
+
+@dataclass
+class Results:
+    games: Array  # of `records.GAME`, in the order of the seeds
+    seconds: float = 0.0  # playing time, without start-up
+    faults: dict[int, str] = field(default_factory=dict)  # by seed: what the agent did wrong
+
+
+class Pacer:
+    """Sizes each stretch by the speed of the last, so that it takes about so many seconds, whatever the agent."""
+
+    def __init__(self, seconds: float = _STRETCH_SECONDS) -> None:
+        self.moves = 64
+        self._seconds, self._started = seconds, time.perf_counter()
+
+    def lap(self, made: int) -> None:
+        """Note that `made` moves were made since the last lap."""
+        now = time.perf_counter()
+        self.moves = max(1, min(4 * self.moves, int(made * self._seconds / max(now - self._started, 1e-6))))
+        self._started = now
+
+
+def play_on(
+    agent: Agent, game: Game, take: LogTaker, allowed: Callable[[], int], stretch_seconds: float = _STRETCH_SECONDS
+) -> None:
+    """Let an agent that has joined the game move, until the game is over or `allowed` gives 0.
+
+    That tells the most moves for the next stretch. An `AgentError` loses no move that was made before it.
+    """
+    pacer = Pacer(stretch_seconds)
+    while not game.over and (most := allowed()) > 0:
+        check_cancelled()
+        made = 0
+        for log in agent.play_moves(game, min(most, pacer.moves)):
+            made += len(log)
+            take(log)
+        pacer.lap(made)
+
+
+def advance(agent: Agent, game: Game, moves: int) -> Array:
+    """Let the agent make so many moves, or fewer if the game ends, and return their log."""
+    logs, stop = [new_log()], game.board.pieces + moves
+    play_on(agent, game, logs.append, lambda: stop - game.board.pieces)
+    return np.concatenate(logs)
+
+
+class _PlayingTime:
+    """The first move pays for compiling or for starting a program, so it is timed at the rate of the others."""
+
+    def __init__(self) -> None:
+        self.moves, self._first_made, self._last_made = 0, 0.0, 0.0
+
+    def add(self, moves: int) -> None:
+        self._last_made = time.perf_counter()
+        if not self.moves:
+            self._first_made = self._last_made
+        self.moves += moves
+
+    @property
+    def seconds(self) -> float:
+        return (self._last_made - self._first_made) * self.moves / (self.moves - 1) if self.moves > 1 else 0.0
+
+
+def play_game(agent: Agent, game: Game, progress: Progress = ignore, record: LogTaker = ignore) -> Results:
+    """Play a game to its end. The agent's fault is one way for it to end."""
+    results, timing = Results(blank_records(range(game.seed, game.seed + 1))), _PlayingTime()
+
+    def take(log: Array) -> None:
+        timing.add(len(log))
+        record(log)
+        progress(0, len(log))
+
+    try:
+        _play_to_the_end(agent, game, take, lambda: sys.maxsize if timing.moves else 1)
+        end = game.end
+    except AgentError as fault:
+        end, results.faults[game.seed] = fault.verdict, str(fault)
+    fill_record(results.games[0], game.board._state, end)
+    results.seconds = timing.seconds
+    progress(1, 0)
+    return results
+
+
+def _play_to_the_end(agent: Agent, game: Game, take: LogTaker, allowed: Callable[[], int]) -> None:
+    try:
+        agent.join_game(game)
+        play_on(agent, game, take, allowed)
+    except BaseException:
+        with suppress(AgentError):  # the first trouble is the one to report
+            agent.end_game()
+        raise
+    agent.end_game()
+
+
+def play_in_bulk(player: BulkPlayer, results: Results, progress: Progress = ignore) -> None:
+    """Play the games of blank records. After an interruption they hold what was played, an unfinished game included."""
+    games, pacer = results.games, Pacer()
+    while len(games):
+        check_cancelled()
+        finished, made, fault = player.play(games, pacer.moves)
+        if fault:
+            results.faults[int(games["seed"][finished - 1])] = str(fault)
+        pacer.lap(made)
+        games = games[finished:]
+        progress(finished, made)

@@ -1,0 +1,63 @@
+"""What a series of games comes to."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polystack.arena.running.series import Series
+from polystack.game.records import ENDS, LIMIT, OVERFLOW, UNFINISHED
+from polystack.game.scoring import scoring_of
+
+
+class Summary(NamedTuple):
+    """The mean score with its 95% interval. Where games were cut short, only `at_least` is known."""
+
+    score: str  # its name
+    games: int  # finished without a fault
+    faults: int
+    cut: int = 0  # games that the piece limit stopped while they were still clearing lines
+    mean: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    at_least: float = math.nan
+
+    def to_json(self) -> dict[str, Any]:
+        values = self._asdict().items()
+        return {key: None if isinstance(value, float) and not math.isfinite(value) else value for key, value in values}
+
+
+def summary_of(series: Series) -> Summary:
+    ends, scoring = series.results.games["end"], scoring_of(series.rules)
+    scores = series.results.games[scoring.name][np.isin(ends, (LIMIT, OVERFLOW))]
+    summary = Summary(scoring.name, len(scores), len(series.results.faults))
+    if scoring.never_worsens and (cut := int(np.count_nonzero(ends == LIMIT))):
+        return summary._replace(cut=cut, at_least=float(scores.mean()))
+    if len(scores) < 2:
+        return summary._replace(mean=float(scores[0])) if len(scores) else summary
+    from polystack.arena.statistics import mean_interval  # SciPy is slow to import
+
+    return summary._replace(**mean_interval(scores)._asdict())
+
+
+def game_records(series: Series, finished: bool = True) -> Iterator[dict[str, Any]]:
+    """The games as `--json` shows them: those that ended, or else those that were begun and interrupted."""
+    games, width = series.results.games, series.rules.width
+    figures = scoring_of(series.rules).figures
+    is_over = games["end"] != UNFINISHED
+    for index in np.flatnonzero(is_over if finished else ~is_over & (games["pieces"] > 0)):
+        seed, pieces, lines, height, cells, holes, end = games[index].item()
+        record = {"seed": seed if series.sequence is None else None, "width": width, "pieces": pieces}
+        record |= {"lines": lines, "height": height, "end": ENDS[end] if finished else None}
+        extras = {"excess": round(height - cells / width, 6), "waste": holes}
+        record |= {name: value for name, value in extras.items() if name in figures}
+        if seed in series.results.faults:
+            record["message"] = series.results.faults[seed]
+        yield record
+
+
+def pieces_per_second(runs: list[Series]) -> float:
+    """Over the playing time, without start-up; 0 if too little was played to be timed."""
+    seconds = sum(series.results.seconds for series in runs)
+    return sum(int(series.results.games["pieces"].sum()) for series in runs) / seconds if seconds else 0.0

@@ -1,0 +1,47 @@
+"""Compiling kernels before they are needed, by using each once. One that is in the cache already is only loaded."""
+
+from collections.abc import Callable
+from functools import partial
+
+from polystack.agents.sources import load_agent
+from polystack.arena.running.driver import advance
+from polystack.arena.running.series import play_seeds
+from polystack.game.game import Game
+from polystack.game.move_log import log_of_one
+from polystack.game.rules import Rules
+
+
+def warm_up_engine(rules: Rules) -> None:
+    """The kernels that boards and games call."""
+    game = Game(rules, 0)
+    piece, move = game.piece, game.legal_moves()[0]
+    game.board.copy()._place_log(log_of_one(rules, piece, move, 0))
+    _ = game.afterstates().heights
+    game.play(move)
+
+
+def warm_up_agent(name: str, rules: Rules) -> None:
+    """The agent's kernels: for a stretch of one game, for one move with its reasons, and for games in bulk."""
+    agent, game = load_agent(name, rules), Game(rules, 0)
+    agent.join_game(game)
+    advance(agent, game, 1)
+    agent.explain(game.board, game.piece)
+    play_seeds(agent, range(0))
+
+
+def _warm_up_engines() -> None:
+    for name in ("classic", "tower"):
+        warm_up_engine(Rules(name))
+
+
+# Agents of one kind share their code, and so do all the boards up to 16 wide where rows clear, and all the towers.
+STEPS: dict[str, Callable[[], None]] = {
+    "the engine": _warm_up_engines,
+    "best for the tower": partial(warm_up_agent, "best", Rules("tower")),
+    "best where rows clear": partial(warm_up_agent, "best", Rules("classic")),
+    "greedy": partial(warm_up_agent, "greedy", Rules("tower")),
+    "the published agents": partial(warm_up_agent, "dt10", Rules("classic")),
+    "ctr2 to ctr5": partial(warm_up_agent, "ctr2", Rules("classic")),
+    "ctr1 where rows clear": partial(warm_up_agent, "ctr1", Rules("classic")),
+    "ctr1 for the tower": partial(warm_up_agent, "ctr1", Rules("tower")),
+}

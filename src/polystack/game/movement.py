@@ -1,0 +1,116 @@
+"""A piece in the air, as a person steers it: its spawn, gravity, shifts and kicks."""
+
+from itertools import product
+
+import numpy as np
+
+from polystack.game.board import Board
+from polystack.game.moves import Move, Placement
+from polystack.game.pieces import DEGREES
+from polystack.game.rules import Rules
+
+TOWER_ROWS_IN_PLAY = 25  # the tower has no top, so a piece is steered within so many rows,
+TOWER_HEADROOM = 10  # of which so many are above the stack
+LOCK_SECONDS = 0.5  # for which a resting piece can still be slid
+
+_SIDEWAYS_KICKS = (0, -1, 1, -2, 2, -3, 3, -4, 4)
+
+
+def gravity_seconds(lines: int) -> float:
+    """The time that a piece takes to fall one row. It shortens with every ten lines."""
+    return max(0.1, 0.6 * 0.88 ** (lines // 10))
+
+
+def rows_in_play(rules: Rules) -> int:
+    return rules.height or TOWER_ROWS_IN_PLAY
+
+
+def ceiling(board: Board) -> int:
+    """The row above the highest in play."""
+    return board.rules.height or max(TOWER_ROWS_IN_PLAY, board.height + TOWER_HEADROOM)
+
+
+def straight_drop(board: Board, piece: str, move: Move) -> Placement:
+    """Where a move would leave the piece."""
+    return Placement(int(move[0]), int(move[1]), board.copy().place(piece, move))
+
+
+def rows_cleared_by(board: Board, piece: str, placement: Placement) -> list[int]:
+    """The rows that a placement inside the board would clear, from the lowest."""
+    if not board.rules.clears:
+        return []
+    rows = [placement.row + y for _, y in board.rules.piece(piece).shape(placement.degrees).cells]
+    gaps = board.rules.width - np.count_nonzero(board.cells, axis=1)
+    return [row for row in sorted(set(rows)) if rows.count(row) == gaps[row]]
+
+
+class Falling:
+    """It appears in the middle of the top rows, or above them if they are taken."""
+
+    def __init__(self, board: Board, piece: str) -> None:
+        self._board, self._letter, self._piece = board, piece, board.rules.piece(piece)
+        degrees = next(turn for turn in DEGREES if self._piece.shape(turn).width <= board.rules.width)
+        shape = self._piece.shape(degrees)
+        self.spot = Placement(
+            (board.rules.width - shape.width) // 2 + 1, degrees, max(0, ceiling(board) - shape.height)
+        )
+        while not self._fits(self.spot):
+            self.spot = self.spot._replace(row=self.spot.row + 1)
+
+    def _fits(self, spot: Placement) -> bool:
+        return self._board.is_free(self._letter, spot.move, spot.row)
+
+    def _rest(self, spot: Placement) -> Placement:
+        row = min(spot.row, self._board.height)
+        while self._board.is_free(self._letter, spot.move, row - 1):
+            row -= 1
+        return spot._replace(row=row)
+
+    def _sticks_out(self, spot: Placement) -> int:
+        """The rows by which the piece reaches above the board."""
+        return max(0, spot.row + self._piece.shape(spot.degrees).height - ceiling(self._board))
+
+    @property
+    def landing(self) -> Placement:
+        """Where it would come to rest."""
+        return self._rest(self.spot)
+
+    @property
+    def resting(self) -> bool:
+        return not self._fits(self.spot._replace(row=self.spot.row - 1))
+
+    @property
+    def has_slid(self) -> bool:
+        """Whether it would land somewhere that a straight drop does not reach."""
+        return straight_drop(self._board, self._letter, self.spot.move) != self.landing
+
+    @property
+    def seconds_to_next_step(self) -> float:
+        """Until it falls a row or, if it rests, locks."""
+        return LOCK_SECONDS if self.resting else gravity_seconds(self._board.lines)
+
+    def shift(self, columns: int = 0, rows: int = 0) -> bool:
+        """Move it if there is room, and return whether there was."""
+        spot = Placement(self.spot.column + columns, self.spot.degrees, self.spot.row + rows)
+        if fits := self._fits(spot):
+            self.spot = spot
+        return fits
+
+    def rotate(self) -> None:
+        """A quarter turn counter-clockwise about the pivot, nudged clear of the walls, the floor and the stack.
+
+        A turn that would make a safe piece land above the top row is refused.
+        """
+        old, degrees = self.spot, (self.spot.degrees + 90) % 360
+        before, after = self._piece.shape(old.degrees), self._piece.shape(degrees)
+        turned = Placement(
+            old.column + before.pivot[0] - after.pivot[0], degrees, old.row + before.pivot[1] - after.pivot[1]
+        )
+        already_loses = self._sticks_out(self.landing)
+        lifts = (-self._sticks_out(turned), *range(max(0, old.row - turned.row) + 1))
+        for lift, kick in product(lifts, _SIDEWAYS_KICKS):
+            spot = Placement(turned.column + kick, degrees, turned.row + lift)
+            overlaps_old = old.column - after.width < spot.column < old.column + before.width  # no jumping over a wall
+            if overlaps_old and self._fits(spot) and (already_loses or not self._sticks_out(self._rest(spot))):
+                self.spot = spot
+                return

@@ -1,0 +1,1 @@
+"""The board, the rules' step, the features and the game loops."""

@@ -1,0 +1,23 @@
+"""The sizes and features that the kernels are built for. It imports nothing, so the command line's help can use it."""
+
+MAX_WIDTH = 32
+MAX_HEIGHT = 60
+PIECE_SPAN = 5  # a piece fits a square of this side
+
+CLEARING_FEATURES = (
+    "landing_height",
+    "eroded_cells",
+    "row_transitions",
+    "column_transitions",
+    "holes",
+    "wells_by_cell",
+    "wells_by_run",
+    "hole_depth",
+    "rows_with_holes",
+    "diversity",
+    "lines",
+    "height",
+    "total_height",
+    "bumpiness",
+)
+TOWER_FEATURES = ("landing_height", "waste", "bumpiness", "growth", "flats", "cliffs")

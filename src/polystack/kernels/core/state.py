@@ -1,0 +1,96 @@
+"""The rules: what a move does to a board. Every game that polystack plays steps through `drop` or `lock`."""
+
+import numpy as np
+
+from polystack.kernels.core.dimensions import MAX_WIDTH, PIECE_SPAN
+from polystack.kernels.core.layout import (
+    MAX_ROWS,
+    SHAPE_BOTTOMS,
+    SHAPE_CELLS,
+    SHAPE_HEIGHT,
+    SHAPE_ROWS,
+    SHAPE_TOPS,
+    Array,
+    State,
+)
+from polystack.kernels.core.vector import full_like, load_columns, store, where
+from polystack.kernels.jit import helper, inlined
+
+COLUMN_BITS = (1 << np.arange(MAX_WIDTH)).astype(np.int32)
+
+
+@inlined
+def full_row(state: State) -> int:
+    return np.int32((1 << state.width) - 1)  # type: ignore[return-value]
+
+
+@helper
+def reset(state: State) -> None:
+    """Empty the board."""
+    for x in range(MAX_WIDTH):
+        state.heights[x] = 0
+    for y in range(MAX_ROWS):
+        state.rows[y] = 0
+    state.top = state.pieces = state.lines = state.cells = state.over = 0
+
+
+@inlined
+def landing_row(state: State, shapes: Array, piece: int, action: int) -> int:
+    """The row of the piece's bottom edge when it has fallen straight down."""
+    turn, x = np.uint64(action) // np.uint64(MAX_WIDTH), np.uint64(action) % np.uint64(MAX_WIDTH)
+    row = 0
+    for k in range(PIECE_SPAN):
+        row = max(row, state.heights[x + np.uint64(k)] - shapes[np.uint64(piece), turn, SHAPE_BOTTOMS + k])
+    return row
+
+
+@inlined
+def _clear_rows(state: State, lowest: int) -> None:
+    """Remove the full rows, none of which is below `lowest`, and find the columns' new heights."""
+    kept = lowest
+    for y in range(lowest, state.top):
+        row = state.rows[np.uint64(y)]
+        state.rows[np.uint64(y)] = 0
+        state.rows[np.uint64(kept)] = row
+        kept += row != full_row(state)
+    state.rows[np.uint64(kept)] = 0
+    state.lines += state.top - kept
+    state.cells -= (state.top - kept) * state.width
+    state.top = kept
+    columns = load_columns(COLUMN_BITS, 0)
+    heights = full_like(columns, 0)
+    for y in range(kept):
+        heights = where((columns & state.rows[np.uint64(y)]) != 0, y + 1, heights)
+    store(state.heights, 0, heights)
+
+
+@inlined
+def lock(state: State, shapes: Array, piece: int, action: int, row: int) -> None:
+    """Fix the piece with its bottom edge in `row`. An overflow ends the game and leaves the board as it was."""
+    turn, x = np.uint64(action) // np.uint64(MAX_WIDTH), np.uint64(action) % np.uint64(MAX_WIDTH)
+    shape = shapes[np.uint64(piece), turn]
+    if 0 < state.ceiling < row + shape[SHAPE_HEIGHT]:
+        state.over = 1
+        return
+    state.pieces += 1
+    state.cells += shape[SHAPE_CELLS]
+    state.top = max(state.top, row + shape[SHAPE_HEIGHT])
+    for k in range(PIECE_SPAN):
+        column = x + np.uint64(k)
+        state.heights[column] = max(state.heights[column], row + shape[SHAPE_TOPS + k])
+    if state.ceiling:
+        any_full = False
+        for k in range(PIECE_SPAN):
+            y = np.uint64(row + k)
+            state.rows[y] |= shape[SHAPE_ROWS + k] << np.int64(x)
+            any_full |= state.rows[y] == full_row(state)
+        if any_full:
+            _clear_rows(state, row)
+
+
+@helper
+def drop(state: State, shapes: Array, piece: int, action: int) -> int:
+    """Let the piece fall straight down, and return the row where it came to rest."""
+    row = landing_row(state, shapes, piece, action)
+    lock(state, shapes, piece, action, row)
+    return row

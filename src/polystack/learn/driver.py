@@ -1,0 +1,81 @@
+"""The one training loop, for every method: resume, step, note the curve, and save now and then."""
+
+import logging
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from polystack.arena.running.backends import open_executor
+from polystack.arena.running.executors import Executor
+from polystack.cancellation import Cancelled, check_cancelled
+from polystack.errors import InputError
+from polystack.files import check_writable
+from polystack.learn.checkpoints import Curve
+from polystack.learn.cma import CmaSearch
+from polystack.learn.exact import BOUNDS, ExactSolver
+from polystack.learn.job import TrainingJob, TrainingMethod
+from polystack.learn.risk import RiskFitting
+from polystack.learn.tower import TowerFitting
+from polystack.text import printable
+
+
+def choose_method(job: TrainingJob, name: str = "value", widths: list[int] | None = None) -> TrainingMethod[Any]:
+    """`name` is as `--method` has it. With `widths`, one net serves all those towers."""
+    if name == "cma":
+        return CmaSearch(job)
+    if job.scheduler:
+        raise InputError("--scheduler is for --method cma; a value is learned on the cores of one machine")
+    if job.rules.clears:
+        return RiskFitting(job)
+    return ExactSolver(job) if job.rules.width in BOUNDS else TowerFitting(job, widths)
+
+
+def train(method: TrainingMethod[Any]) -> Curve:
+    """Train to the end, from the checkpoint if there is one, and return the learning curve.
+
+    However this ends, the checkpoint holds the work so far.
+    """
+    job = method.job
+    check_writable(job.out)
+    path = method.checkpoint_type.path_for(job.out)
+    if path.exists():
+        method.state = method.checkpoint_type.read(path, job.rules)
+        minutes = method.state.seconds / 60
+        logging.getLogger("polystack").warning("resuming from %s, after %.1f minutes", printable(str(path)), minutes)
+    else:
+        method.state = method.fresh_state()
+    method.begin()
+    try:
+        with open_executor(job.workers, job.scheduler) as executor, suppress(Cancelled):
+            _step_until_done(method, executor, path)
+    finally:
+        method.save(path)
+    check_cancelled()  # in case it was not the end of its time that stopped it
+    method.finish(path)
+    curve: Curve = method.state.curve
+    return curve
+
+
+def _step_until_done(method: TrainingMethod[Any], executor: Executor, path: Path) -> None:
+    job, state = method.job, method.state
+    started, saved_at = time.monotonic() - state.seconds, state.seconds
+    status = "resuming" if state.curve else "starting"
+
+    def waiting() -> None:
+        seconds = time.monotonic() - started
+        job.progress(seconds, status)
+        if seconds >= job.seconds and state.curve:
+            state.seconds = max(state.seconds, job.seconds)
+            raise Cancelled
+
+    while not method.is_done():
+        check_cancelled()
+        status = method.step(executor, waiting)
+        state.seconds = time.monotonic() - started
+        if (score := method.curve_point()) is not None:
+            state.curve.append((state.seconds, score))
+        job.progress(state.seconds, status)
+        if state.seconds - saved_at >= state.seconds_between_saves:
+            saved_at = state.seconds
+            method.save(path)

@@ -1,0 +1,17 @@
+"""Small helpers for the words that people read."""
+
+
+def printable(text: str) -> str:
+    """Someone else's text made safe for a terminal: control characters, but for line ends, are spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(mark if mark.isprintable() or mark == "\n" else ascii(mark)[1:-1] for mark in text)
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """The start of someone else's text, in quotes and on one line."""
+    return repr(text[:limit]) + ("..." if len(text) > limit else "")
+
+
+def count_of(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -1,0 +1,58 @@
+"""What tests of processes share, on every platform."""
+
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from polystack.agents.external.commands import join_command
+
+WINDOWS = sys.platform == "win32"
+POLYSTACK = [sys.executable, "-m", "polystack"]
+BARE_PYTHON = [sys.executable, "-I", "-S"]  # starts quickly
+
+# On Windows only Ctrl-Break can be sent to one process, and only to one that leads a group.
+INTERRUPTIBLE = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if WINDOWS else {}
+INTERRUPTED = 128 + (signal.SIGBREAK if WINDOWS else signal.SIGINT)
+
+
+def not_on_windows(what):
+    return pytest.mark.skipif(WINDOWS, reason=f"Windows has no {what}")
+
+
+only_on_windows = pytest.mark.skipif(not WINDOWS, reason="it is about Windows")
+
+# Ways to stop a command, for `stop`, each with the exit status that follows.
+CTRL_C = pytest.param("interrupt", INTERRUPTED, id="interrupt")
+SIGTERM = pytest.param("terminate", 128 + signal.SIGTERM, id="terminate", marks=not_on_windows("SIGTERM to catch"))
+KILL = pytest.param("kill", None, id="kill")
+
+
+def stop(process, how="interrupt"):
+    if how == "interrupt":
+        process.send_signal(signal.CTRL_BREAK_EVENT if WINDOWS else signal.SIGINT)
+    else:
+        getattr(process, how)()
+
+
+def program(*words):
+    """The name of the agent that is this command."""
+    return f"cmd:{join_command([str(word) for word in words])}"
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
