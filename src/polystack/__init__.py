@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from polystack.game.afterstates import Afterstates
     from polystack.game.board import Board
     from polystack.game.game import Game
-    from polystack.game.moves import Move
+    from polystack.game.moves import Move, Placement
+    from polystack.game.position import Position
     from polystack.game.rules import Rules
 
     __version__: str
@@ -41,7 +42,9 @@ __all__ = [
     "InputError",
     "Move",
     "Outcome",
+    "Placement",
     "PolystackError",
+    "Position",
     "Rules",
     "compare",
     "load_agent",
@@ -59,7 +62,8 @@ _HOMES = {
     "game.afterstates": ["Afterstates"],
     "game.board": ["Board"],
     "game.game": ["Game"],
-    "game.moves": ["Move"],
+    "game.moves": ["Move", "Placement"],
+    "game.position": ["Position"],
     "game.rules": ["Rules"],
 }
 

@@ -26,6 +26,15 @@ def instance_of(name: str, value: Value, kind: type) -> Value:
     return value
 
 
+def is_iterable(value: Any) -> bool:
+    """`isinstance` would pass an array of no dimensions."""
+    try:
+        iter(value)
+    except TypeError:
+        return False
+    return True
+
+
 def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """A hook for `json` that refuses an object in which one value would silently replace another."""
     found: dict[str, Any] = {}

@@ -1,8 +1,11 @@
 import csv
 import json
+import os
 import re
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from html.parser import HTMLParser
 from pathlib import Path
@@ -131,6 +134,24 @@ def test_a_second_run_on_the_folder_is_refused(cli):
     with Store(Path("run")):
         run = cli("compare", "ctr2", "--out", "run")
     assert run.status == 2 and "another comparison is running" in run.err
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="it needs Linux and a C compiler")
+@pytest.mark.parametrize("error", ["ENOLCK", "ENOSYS"])
+def test_a_folder_without_locks_is_named_as_such(start, here, error):
+    source = Path(__file__).with_name("no_locks.c")
+    subprocess.run(["cc", "-shared", "-fPIC", f"-DERROR={error}", source, "-o", "no_locks.so"], check=True)
+    run = start(
+        "polystack", "compare", "ctr2", "--out", "run", env=os.environ | {"LD_PRELOAD": str(here / "no_locks.so")}
+    )
+    assert "cannot lock files" in run.communicate()[1] and run.returncode == 2
+
+
+def test_a_setting_that_the_store_lacks_is_no_match(cli):
+    cli("compare", "ctr2", "--games", 2, "--out", "run")
+    with closing(sqlite3.connect("run/results.sqlite")) as db, db:
+        db.execute("DELETE FROM settings WHERE name = 'height'")
+    assert "with height at its default, not 20" in cli("compare", "ctr2", "--out", "run").err
 
 
 def test_a_file_that_is_no_store_is_left_alone(cli):

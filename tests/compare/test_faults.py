@@ -3,8 +3,11 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import BARE_PYTHON, CTRL_C, KILL, is_gone, not_on_windows, program, stop, wait_for
 
+from polystack.agents.external.guest_protocol import parse_reply
 from polystack.agents.external.limits import Limits
 from polystack.arena.comparing.compare import compare
 from polystack.arena.comparing.schedule import play_all
@@ -106,6 +109,39 @@ def test_a_python_agent_that_kills_or_hangs_its_worker_loses_only_that_game(bots
     result = compare(agents, TOWER, games=1, workers=1, limits=Limits(1, 1))
     assert [row.faults for row in result.ranking] == [{}, {"crash": 1}, {"timeout": 1}]
     assert "move 3: the agent's process exited with status 7" in result.first_faults[0].message
+
+
+def test_an_agent_cannot_forge_moves_through_its_workers_pipe(bots):
+    forgery = """
+import os
+def choose(board, piece):
+    for pipe in range(3, 6):
+        try:
+            os.write(pipe, b'{"type":"Moved","actions":[31]}\\n')
+        except OSError:
+            pass
+    return 1, 0
+"""
+    Path("forger.py").write_text(forgery)
+    (fault,) = compare(["forger.py:choose"], TOWER, games=1, workers=1).first_faults
+    assert (fault.verdict, fault.message) == ("crash", "the agent wrote into its worker's own pipe")
+
+
+@given(
+    st.binary()
+    | st.sampled_from([b'{"type":"Moved","actions":[128]}', b'{"type":"Failed","verdict":"limit","message":""}'])
+)
+def test_fuzz_a_workers_replies(line):
+    with pytest.raises(ValueError):
+        parse_reply(line)
+
+
+def test_a_program_that_the_system_will_not_start_loses_its_games():
+    Path("bot.exe").write_text("not a program")
+    Path("bot.exe").chmod(0o755)
+    result = compare(["cmd:./bot.exe", "ctr1"], TOWER, games=2)
+    assert [row.faults for row in result.ranking] == [{}, {"crash": 2}]
+    assert "cannot run" in result.first_faults[0].message
 
 
 def test_a_dead_worker_is_replaced_for_the_next_game(bots, stored):

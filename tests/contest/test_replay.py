@@ -141,6 +141,33 @@ def test_a_broken_file_is_wrong_input(data, reason):
         read_replay(data) if isinstance(data, bytes) else read(data)
 
 
+def test_keys_are_read_in_any_letter_case():
+    typed = {
+        "Format": 1,
+        "Rules": {"Name": "tower", "Width": 5, "Max pieces": 6},
+        "Moves": WORKED["moves"],
+        "note": "mine",
+    }
+    assert read(typed).result == {"pieces": 6, "lines": 0, "height": 7, "end": "limit"}
+    with pytest.raises(ReplayError, match='"height": 3'):
+        read(typed | {"Result": {"Height": 3}})
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"reslut": {"height": 3}}, "no key 'reslut'; did you mean \"result\""),
+        ({"result": {"heigth": 3}}, 'did you mean "height"'),
+        ({"rules": {"name": "tower", "widht": 5}}, 'did you mean "width"'),
+        ({"rules": {"name": "tower", "gravity": 5}}, "no key 'gravity'"),
+        ({"Rules": {"name": "classic"}}, "twice"),
+    ],
+)
+def test_a_misspelt_key_is_refused_by_name(change, reason):
+    with pytest.raises(InputError, match=reason):
+        read(WORKED | change)
+
+
 def test_the_command_and_its_statuses(cli, tmp_path):
     path = tmp_path / "g.json"
     path.write_text(json.dumps(WORKED | {"agent": "\x1b[2J"}))

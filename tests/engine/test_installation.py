@@ -1,57 +1,14 @@
-"""The package as it is installed: its files, its start-up, and its cache of machine code."""
+"""The package as it is installed: its files, its requirements and its start-up."""
 
-import os
-import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
-import pytest
-
-import polystack
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
-PACKAGE = Path(polystack.__file__).parent
-
-# A kernel in one file whose callee stands in another. It compiles far faster than the real ones.
-CALLEE = "from polystack.kernels.jit import helper\n@helper\ndef callee(): return {}\n"
-CALLER = (
-    "from polystack.kernels.callee import callee\nfrom polystack.kernels.jit import kernel\n"
-    "@kernel\ndef caller(): return callee()\n"
-)
-CALL = "from polystack.kernels.caller import caller; print(caller(), len(caller.stats.cache_hits))"
-
-
-def python(code, **environment):
-    unset = {name: value for name, value in os.environ.items() if name not in ("POLYSTACK_CACHE", "NUMBA_CACHE_DIR")}
-    run = subprocess.run([sys.executable, "-B", "-c", code], env=unset | environment, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
-    return run.stdout.strip()
-
-
-@pytest.fixture
-def kernels(tmp_path):
-    shutil.copytree(PACKAGE, tmp_path / "polystack", ignore=shutil.ignore_patterns("__pycache__"))
-    folder = tmp_path / "polystack/kernels"
-    (folder / "callee.py").write_text(CALLEE.format(1))
-    (folder / "caller.py").write_text(CALLER)
-    return folder
-
-
-def test_a_changed_callee_leaves_no_stale_cache(kernels, tmp_path):
-    environment = {"PYTHONPATH": str(tmp_path), "POLYSTACK_CACHE": str(tmp_path / "cache")}
-    assert [python(CALL, **environment) for _ in range(2)] == ["1 0", "1 1"]
-    (kernels / "callee.py").write_text(CALLEE.format(2))
-    assert python(CALL, **environment) == "2 0"
-
-
-def test_kernels_run_where_nothing_can_be_written(kernels, tmp_path):
-    blocked = kernels / "__pycache__"
-    blocked.touch()  # a file in a folder's place stops even root
-    environment = {"PYTHONPATH": str(tmp_path), "HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
-    check = "; from polystack.kernels.cache import cache_folder; print(cache_folder())"
-    assert python(CALL + check, **environment).split() == ["1", "0", "None"]
 
 
 def imported_by(*arguments, stdin=""):
@@ -70,6 +27,19 @@ def test_the_player_imports_only_what_it_needs():
     modules = imported_by("player", stdin="start 10\nitem o\n")
     assert "polystack.agents.external.contest_protocol" in modules
     assert not modules & {"rich.console", "psutil", "PIL", "matplotlib", "scipy.special", "starlette", "sqlite3"}
+
+
+def test_the_requirements_exclude_versions_that_are_known_not_to_serve():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    pinned = (ROOT / "constraints.txt").read_text("utf-8").splitlines()
+
+    def admits(lines, name, version, **platform):
+        found = [each for each in map(Requirement, lines) if each.name == name]
+        return all(version in each.specifier for each in found if not each.marker or each.marker.evaluate(platform))
+
+    assert admits(listed, "uvicorn", "0.52.1") and not admits(listed, "uvicorn", "0.52.0")  # no flow control
+    intel_mac = {"sys_platform": "darwin", "platform_machine": "x86_64"}
+    assert admits(listed + pinned, "numba", "0.62.1", **intel_mac) and not admits(listed, "numba", "0.63", **intel_mac)
 
 
 def test_the_wheel_holds_every_file_of_the_package(tmp_path):

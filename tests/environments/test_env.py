@@ -166,6 +166,16 @@ def test_resets_without_a_seed_give_new_games():
     assert len(set(games)) == len(games)
 
 
+@pytest.mark.parametrize("earlier_seed", [0, 1, None])
+def test_a_generator_that_is_set_decides_the_next_games_whatever_came_before(earlier_seed):
+    fresh, used = make("Tower"), make("Tower")
+    used.reset(seed=earlier_seed)
+    for env in (fresh, used):
+        env.np_random = np.random.default_rng(5)
+    assert [pieces_dealt(used, None) for _ in range(2)] == [pieces_dealt(fresh, None) for _ in range(2)]
+    assert used.np_random_seed == -1
+
+
 @pytest.mark.parametrize("observation", ["board", "afterstates"])
 def test_nothing_seen_depends_on_the_seed_or_on_coming_pieces(observation):
     env = make("Tower", observation=observation)

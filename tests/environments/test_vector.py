@@ -55,6 +55,34 @@ def test_it_matches_sync_vector_env_step_for_step(name, settings, observation, m
         assert same(ours.step(actions), theirs.step(actions))
 
 
+def test_its_games_are_reached_one_by_one_as_in_sync_vector_env():
+    ours, theirs = (
+        gymnasium.make_vec("polystack/Classic-v0", 3, mode, height=5, render_mode="ansi") for mode in (None, "sync")
+    )
+    seen = []
+    for envs in (ours, theirs):
+        envs.reset(seed=7)
+        envs.step([0, 1, 2])
+        found = [envs.np_random_seed, envs.call("action_masks"), envs.call("move_of", 3), envs.get_attr("piece")]
+        found += [envs.call("render"), [str(board) for board in envs.get_attr("board")], envs.call("step", 5)]
+        envs.set_attr("np_random", [np.random.default_rng(seed) for seed in range(3)])
+        envs.set_attr("label", "mine")
+        found += [envs.np_random_seed, envs.get_attr("label"), [envs.step([9] * 3) for _ in range(12)]]
+        envs.reset(seed=[1, None, 2])
+        seen.append([*found, envs.np_random_seed, [each.random() for each in envs.get_attr("np_random")[::2]]])
+    assert seen[0][0] == (7, 8, 9)
+    assert same(*seen)
+
+
+def test_a_generator_that_is_set_decides_the_next_games():
+    fresh, used = (gymnasium.make_vec("polystack/Tower-v0", COUNT) for _ in range(2))
+    used.reset(seed=0)
+    for envs in (fresh, used):
+        envs.np_random = np.random.default_rng(5)
+        envs.reset()
+    assert all(same(fresh.step([0] * COUNT), used.step([0] * COUNT)) for _ in range(10))
+
+
 def test_what_it_returns_is_never_written_again():
     envs = gymnasium.make_vec("polystack/Classic-v0", COUNT, max_pieces=2)
     envs.reset(seed=0)

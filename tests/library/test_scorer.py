@@ -152,6 +152,21 @@ def test_a_failure_loses_none_of_the_moves_before_it():
     assert (outcome.end, outcome.pieces) == ("crash", game.board.pieces)
 
 
+def test_in_a_comparison_its_failures_are_faults_as_a_functions_are():
+    def twin(board, piece):
+        after = board.afterstates(piece)
+        safe = ~after.loses
+        if after["lines"][safe].any():
+            raise ArithmeticError
+        heights = after.heights[np.arange(len(after)), np.where(safe, after["holes"], 0).astype(int)]
+        return after.best(-heights)
+
+    result = polystack.compare({"scorer": fragile, "function": twin}, SMALL, games=40, seed=0, workers=2)
+    scorer, function = sorted(result.ranking, key=lambda row: row.agent != "scorer")
+    assert (scorer.mean, scorer.faults) == (function.mean, function.faults) and scorer.faults["crash"] > 0
+    assert "the scorer fragile" in result.first_faults[0].message
+
+
 def test_compare_takes_a_scorer_from_a_file_and_resumes(cli, tmp_path):
     (tmp_path / "mine.py").write_text("import polystack\n@polystack.scorer\ndef f(after): return -after.holes\n")
     call = ("compare", f"{tmp_path}/mine.py:f", "ctr2", "--height", 6, "--games", 3, "--seed", 0, "--workers", 1)

@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 import httpx
 import psutil
 import pytest
-from support import wait_for
+from page.tools import Client, serving
+from support import is_gone, wait_for
 
 from polystack.agents.external.limits import Limits
 from polystack.agents.sources import load_agent
@@ -15,6 +16,7 @@ from polystack.game.game import Game
 from polystack.game.replay import read_replay
 from polystack.game.rules import Rules
 from polystack.web import jobs, records, roster
+from polystack.web.setups import Offer
 from polystack.web.viewer import LoadedReplay
 
 pytestmark = pytest.mark.xdist_group("page")
@@ -142,6 +144,26 @@ def test_bots_that_die_or_hang_lose_only_their_own_board(join, monkeypatch):
     client.send("control", board=0, agent="ctr2")
     client.run_to_end()
     client.until(lambda: client.a["end"] == "overflow")
+
+
+def test_a_bot_that_takes_too_much_memory_fails_and_takes_its_children_with_it(tmp_path):
+    (tmp_path / "hungry.py").write_text(
+        "import pathlib, subprocess, sys, time\n"
+        "def choose(board, piece):\n"
+        "    child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(600)'])\n"
+        "    pathlib.Path(__file__).with_name('pid').write_text(str(child.pid))\n"
+        "    time.sleep(len(b'x' * (600 << 20)))\n"
+    )
+    offer = Offer(Rules(), roster.Roster([f"{tmp_path}/hungry.py:choose"], Rules(), memory_mb=1))
+    with serving(offer) as served, served.socket() as socket:
+        client = Client(socket, {})
+        assert "the limit is 513 MB" in client.until(lambda: client.b["fault"])
+    wait_for(lambda: is_gone((tmp_path / "pid").read_text()))
+
+
+def test_a_users_bot_gives_its_move_as_advice(join):
+    (only,) = join().ask("advise", "advice", board=0, agent="bots.py:leftmost")["candidates"]
+    assert (only["column"], only["degrees"], only["row"], only["values"]) == (1, 0, 0, {})
 
 
 @contextmanager

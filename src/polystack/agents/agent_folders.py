@@ -37,7 +37,7 @@ class AgentFolder:
         """Notice new files. Call it before loading an agent, and not from within the context."""
         importlib.invalidate_caches()
         self._beside = {module.name for module in pkgutil.iter_modules([str(self._path)])}
-        _turns.refresh(self)
+        _current_folder.refresh(self)
 
     def find(self, name: str) -> ModuleSpec | None:
         """A module beside the agent wins, but a user's `random.py` hides no library."""
@@ -72,10 +72,10 @@ class AgentFolder:
         return bool(place) and not _is_installed(str(place)) and Path(place).resolve().is_relative_to(self._path)
 
     def __enter__(self) -> None:
-        _turns.enter(self)
+        _current_folder.enter(self)
 
     def __exit__(self, *_: object) -> None:
-        _turns.leave()
+        _current_folder.leave()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return folder_at, (self._path,)
@@ -109,7 +109,7 @@ class _FoldersEntered(threading.local):
         self.stack: list[AgentFolder] = []  # an agent may call another
 
 
-class _Turns:
+class _CurrentFolder:
     """Which folder is current, and how many threads are running its code. It is also the finder of its modules."""
 
     def __init__(self) -> None:
@@ -169,4 +169,4 @@ class _Turns:
         return stack[-1].find(name) if stack else None
 
 
-_turns = _Turns()
+_current_folder = _CurrentFolder()

@@ -1,13 +1,13 @@
 """The kinds of setting that rules can have. The settings themselves are the fields of `rules.Rules`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar
 
-from polystack.checks import whole_number
+from polystack.checks import is_iterable, whole_number
 from polystack.errors import InputError
 from polystack.game.piece_file import find_pieces
 from polystack.game.pieces import TETROMINOES, Piece
@@ -59,7 +59,7 @@ class PieceSet(Setting):
     def check(self, name: str, value: Any) -> tuple[Piece, ...]:
         if isinstance(value, str | PathLike):
             return find_pieces(value if isinstance(value, str) else Path(value))
-        if not isinstance(value, Iterable):
+        if not is_iterable(value):
             raise InputError(f"the pieces must be letters or the path of a piece file, not {value!r:.40}")
         return tuple(map(_one_piece, value))
 

@@ -27,7 +27,6 @@ class Members:
         for game, env in enumerate(self._environments):
             env._batch = batch.view_of(game)
             if game in self._new_seeds:
-                gymnasium.Env.reset(
-                    env, seed=self._new_seeds.pop(game)
-                )  # seeds its generator, and leaves the game alone
+                seed = self._new_seeds.pop(game)
+                gymnasium.Env.reset(env, seed=seed)  # seeds its generator, and leaves the game alone
         return self._environments

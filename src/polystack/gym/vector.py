@@ -63,9 +63,8 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
     ) -> tuple[Observations, Infos]:
         """One seed `s` stands for `s, s + 1, ...`. `options["reset_mask"]` chooses the games to reset."""
         seeds = self._spread(seed)
-        chosen = _as_array(
-            instance_of("the options", options or {}, Mapping).get("reset_mask", np.ones(self.num_envs, bool))
-        )
+        options = {} if options is None else instance_of("the options", options, Mapping)
+        chosen = _as_array(options.get("reset_mask", np.ones(self.num_envs, bool)))
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise InputError(f"the reset mask must be {self.num_envs} booleans")
         super().reset(seed=seeds[0])
@@ -161,7 +160,7 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
 def _check_autoreset_mode(mode: Any) -> AutoresetMode:
     try:
         return AutoresetMode(mode)
-    except ValueError:
+    except (TypeError, ValueError):
         names = ", ".join(each.value for each in AutoresetMode)
         raise InputError(f"the autoreset mode must be one of {names}, not {mode!r:.40}") from None
 

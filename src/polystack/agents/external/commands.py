@@ -71,7 +71,8 @@ def find_program(command: Sequence[str], folder: Path) -> Path:
     if not command or not command[0] or any("\0" in word for word in command):
         raise InputError("the command is empty, or not text")
     name = command[0]
-    if found := _find_on_windows(name, folder) if WINDOWS else shutil.which(folder.absolute() / name if "/" in name else name):
+    found = _find_on_windows(name, folder) if WINDOWS else _find_on_posix(name, folder)
+    if found:
         return Path(found).absolute()
     if not os.path.isfile(folder / name):  # noqa: PTH113 (`Path` raises on a name that is too long)
         hint = "; give the program and its arguments as separate words" if " " in name else ""
@@ -82,6 +83,10 @@ def find_program(command: Sequence[str], folder: Path) -> Path:
     if os.access(folder / name, os.X_OK):
         raise InputError(f"there is no program {name!r} on the PATH; for the file in this folder, write ./{name}")
     raise InputError(f"{name} is not executable; use chmod +x, or name its interpreter first{example}")
+
+
+def _find_on_posix(name: str, folder: Path) -> str | None:
+    return shutil.which(folder.absolute() / name if "/" in name else name)
 
 
 def _find_on_windows(name: str, folder: Path) -> Path | None:

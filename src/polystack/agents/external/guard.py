@@ -16,6 +16,8 @@ from typing import Any
 from polystack.agents.external.commands import python_command
 from polystack.agents.external.process_tree import ProcessTree
 
+assert sys.platform != "win32"
+
 START_OPTIONS: dict[str, Any] = {"start_new_session": True}
 
 _WATCH, _FORGET = "+", "-"

@@ -22,7 +22,7 @@ from polystack.arena.comparing.work import Entry, identify
 from polystack.arena.running.backends import open_executor
 from polystack.arena.running.executors import Executor, InlineExecutor
 from polystack.arena.running.series import Series
-from polystack.checks import instance_of
+from polystack.checks import instance_of, is_iterable
 from polystack.errors import InputError
 from polystack.game.rules import Rules, as_rules, format_for
 
@@ -50,13 +50,15 @@ def compare(
     rules, limits = as_rules(rules), instance_of("limits", limits, Limits)
     if not isinstance(out, str | os.PathLike | None):
         raise InputError(f"out must be the path of a folder, not {out!r:.40}")
+    if widths is not None and not is_iterable(widths):
+        raise InputError(f"widths must be a list of whole numbers, not {widths!r:.40}")
+    widths = None if widths is None else list(widths)
     entrants, folder = gather(agents), None if out is None else Path(out)
     slow = not all(entrant.source.is_compiled for entrant in entrants)
 
     def prepare(stored: dict[str, Any]) -> Plan:
         return make_plan(rules, widths, games, seed, limits, agents=len(entrants), slow=slow, stored=stored)
 
-    widths = None if widths is None else list(instance_of("widths", widths, Iterable))
     plan = prepare({})
     with ExitStack() as opened:
         local = opened.enter_context(open_executor(workers))

@@ -9,6 +9,7 @@ from typing import Any
 
 from polystack.agents.external.commands import PYTHON
 from polystack.agents.sources import AgentSource, source_of
+from polystack.checks import is_iterable
 from polystack.errors import InputError
 from polystack.files import parse_file
 from polystack.text import printable, quoted
@@ -30,7 +31,7 @@ def gather(agents: Iterable[Any] | Mapping[str, Any]) -> list[Entrant]:
     if isinstance(agents, Mapping):
         found = [Entrant(str(name), _source_here(spec)) for name, spec in agents.items()]
     else:
-        specs = agents if isinstance(agents, Iterable) and not isinstance(agents, str) else [agents]
+        specs = agents if is_iterable(agents) and not isinstance(agents, str) else [agents]
         found = [entrant for source in map(_source_here, specs) for entrant in _entrants_from(source)]
     if not 1 <= len(found) <= MAX_ENTRANTS:
         raise InputError(f"a comparison takes from 1 to {MAX_ENTRANTS} agents, not {len(found):,}")
