@@ -5,6 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: run test lint format
 
 run: $(VENV)/.run
+	$(BIN)/polystack --compile
 	$(BIN)/polystack serve $(ARGS)
 
 test: $(VENV)/.test
@@ -15,6 +16,7 @@ lint: $(VENV)/.test node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32
 	$(BIN)/lint-imports
 	npm run --silent lint
 
