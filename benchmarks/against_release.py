@@ -68,7 +68,9 @@ def serve() -> None:
 def start(checkout: Path) -> subprocess.Popen:
     environment = os.environ | {"PYTHONPATH": str(checkout.resolve() / "src")}
     command = [sys.executable, str(Path(__file__).resolve()), "--serve"]
-    return subprocess.Popen(command, cwd=ROOT, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command, cwd=ROOT, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
 
 
 def seconds_for(process: subprocess.Popen, job: str) -> float:

@@ -30,9 +30,9 @@ def pool(agent: str, rules: Rules, games: int) -> np.ndarray:
 
 
 def rates(games: np.ndarray, rules: Rules, truth: float, size: int) -> str:
-    dice, covered, split = np.random.default_rng(size), 0, 0
+    rng, covered, split = np.random.default_rng(size), 0, 0
     for _ in range(SAMPLES):
-        one, other = games[dice.integers(len(games), size=(2, size))]
+        one, other = games[rng.integers(len(games), size=(2, size))]
         estimate = mean_lines(one, rules) if rules.clears else mean_interval(one["height"])
         covered += estimate.low <= truth <= estimate.high
         split += paired_difference(

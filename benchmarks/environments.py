@@ -72,8 +72,8 @@ def jumanji(resets_lazily):
 
     def step(carry, _):
         state, masks, key = carry
-        key, dice = jax.random.split(key)
-        flat = (jax.random.uniform(dice, (BOARDS, 40), minval=1, maxval=2) * masks.reshape(BOARDS, 40)).argmax(axis=1)
+        key, subkey = jax.random.split(key)
+        flat = (jax.random.uniform(subkey, (BOARDS, 40), minval=1, maxval=2) * masks.reshape(BOARDS, 40)).argmax(axis=1)
         state, timestep = env.step(state, jax.numpy.stack([flat // 10, flat % 10], axis=1))
         return (state, timestep.observation.action_mask, key), timestep.observation.grid
 

@@ -207,7 +207,7 @@ def splitmix(key, n):
 
 
 def draw(seed, stream, n, count):
-    """Draw n of a game's pieces (stream 0) or of its dice (stream 1)."""
+    """Draw n of a game's pieces (stream 0) or of a random agent's choices (stream 1)."""
     return (splitmix(splitmix(splitmix(seed, 0), stream), n) >> 32) * count >> 32
 
 

@@ -14,9 +14,17 @@ WINDOWS = sys.platform == "win32"
 POLYSTACK = [sys.executable, "-m", "polystack"]
 BARE_PYTHON = [sys.executable, "-I", "-S"]  # starts quickly
 
-# On Windows only Ctrl-Break can be sent to one process, and only to one that leads a group.
-INTERRUPTIBLE = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if WINDOWS else {}
-INTERRUPTED = 128 + (signal.SIGBREAK if WINDOWS else signal.SIGINT)
+# On Windows, Ctrl-C goes to every process on a console. So the command gets one of its own, and another process joins it.
+INTERRUPTIBLE = {"creationflags": subprocess.CREATE_NO_WINDOW} if WINDOWS else {}
+INTERRUPTED = 128 + signal.SIGINT
+PRESS_CTRL_C = """
+import ctypes, sys
+kernel = ctypes.windll.kernel32
+kernel.FreeConsole()
+assert kernel.AttachConsole(int(sys.argv[1]))
+kernel.SetConsoleCtrlHandler(None, True)
+assert kernel.GenerateConsoleCtrlEvent(0, 0)
+"""
 
 
 def not_on_windows(what):
@@ -32,8 +40,10 @@ KILL = pytest.param("kill", None, id="kill")
 
 
 def stop(process, how="interrupt"):
-    if how == "interrupt":
-        process.send_signal(signal.CTRL_BREAK_EVENT if WINDOWS else signal.SIGINT)
+    if how == "interrupt" and WINDOWS:
+        subprocess.run([*BARE_PYTHON, "-c", PRESS_CTRL_C, str(process.pid)], check=True)
+    elif how == "interrupt":
+        process.send_signal(signal.SIGINT)
     else:
         getattr(process, how)()
 

@@ -50,15 +50,13 @@ def plain_key(key: str) -> str:
     return "_".join(key.lower().replace("-", " ").split())
 
 
-def known_keys(data: Mapping[str, Any], names: Collection[str], *, others_allowed: bool = False) -> dict[str, Any]:
+def known_keys(data: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
     """An object with its keys in plain spelling. A misspelt name is refused, or else its value would go unchecked."""
     found = unique_keys([(plain_key(key), value) for key, value in data.items()])
     missing = [name for name in names if name not in found]
     for key in sorted(found.keys() - set(names)):
         if similar := difflib.get_close_matches(key[:100], missing, n=1, cutoff=0.8):
             raise InputError(f'there is no key {quoted(key)}; did you mean "{similar[0]}"?')
-        if not others_allowed:
-            raise InputError(f"there is no key {quoted(key)}; the keys are {', '.join(names)}")
     return found
 
 

@@ -115,7 +115,7 @@ def read_replay(source: Path | bytes, *, until: int | None = None, keep_moves: b
 
 def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | None, keep_moves: bool) -> Replay:
     check_format(header.get("format", NEWEST_FORMAT), NEWEST_FORMAT)
-    header = known_keys(header, _KEYS, others_allowed=True)
+    header = known_keys(header, _KEYS)
     for key in ("format", "rules", "moves"):
         if key not in header:
             raise InputError(f'it has no "{key}"')
@@ -199,7 +199,7 @@ class _Checker:
         """The result of the moves, which must agree with what the file says of it."""
         if not isinstance(claimed, dict | None):
             raise InputError('"result" must be an object')
-        claimed = known_keys(claimed or {}, _result(self.board, None), others_allowed=True)
+        claimed = known_keys(claimed or {}, _result(self.board, None))
         end = "overflow" if self.board.overflowed else "limit" if self.length == self._limit else None
         unconfirmable = FAULTS if self._seed is not None else (*FAULTS, "limit")  # by the moves alone
         if end is None and claimed.get("end") in unconfirmable:

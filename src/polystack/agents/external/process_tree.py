@@ -50,5 +50,5 @@ class ProcessTree:
 def _unshared_bytes(process: psutil.Process, resident: int) -> int:
     try:
         return min(resident, int(process.memory_full_info().uss))
-    except psutil.AccessDenied:  # macOS tells this only to root
+    except (psutil.AccessDenied, OSError):  # macOS tells this only to root, and Wine to no one
         return resident
