@@ -6,7 +6,7 @@ import inspect
 import random
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import reduce
 from pathlib import Path
@@ -23,8 +23,10 @@ from polystack.checks import instance_of
 from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError
 from polystack.files import read_bytes
 from polystack.game.board import Board
+from polystack.game.game import Game
 from polystack.game.moves import Move, action_of, move_of
-from polystack.game.rules import Rules
+from polystack.game.rules import Rules, piece_number
+from polystack.kernels.core.layout import Array
 from polystack.text import printable
 
 MoveFunction = Callable[[Board, str], Any]
@@ -65,12 +67,21 @@ class PythonAgent(Agent):
         self._scope: AbstractContextManager[None] = nullcontext()
 
     def choose(self, board: Board, piece: str) -> Move:
-        copy, has_answered = instance_of("the board", board, Board).copy(), False
+        return move_of(self._action_for(instance_of("the board", board, Board), piece))
+
+    def play_moves(self, game: Game, most: int) -> Iterator[Array]:
+        """A function has no hooks, and its answer is checked once: this is the quick way through `Agent.play_moves`."""
+        board, piece = game.board, game.piece
+        number, action = piece_number(board.rules, piece), self._action_for(board, piece)
+        yield np.array([[number, action, board._place_action(number, action)]])
+
+    def _action_for(self, board: Board, piece: str) -> int:
+        copy, has_answered = board.copy(), False
         shapes = board.rules.piece(piece)
         try:
             with _printing_to_stderr, self._scope:
                 answer, has_answered = self.function(copy, piece), True
-                return move_of(action_of(answer, shapes, board.rules.width))  # a lazy answer runs their code here
+                return action_of(answer, shapes, board.rules.width)  # a lazy answer runs their code here
         except (Exception, SystemExit) as error:
             if has_answered and isinstance(error, IllegalMoveError):
                 reason = f"returned an illegal move{_definition(self.function)}: {printable(str(error))}"

@@ -144,12 +144,16 @@ class Board:
             raise IllegalMoveError("the board has overflowed")
         if self._words[_PIECES] >= MAX_TOWER_PIECES and not self._rules.clears:
             raise InputError(f"a tower takes at most {MAX_TOWER_PIECES:,} pieces")
-        if row is not None:
-            row, checked = _as_row(row), move_of(action)
-            if not self.is_free(piece, checked, row) or self.is_free(piece, checked, row - 1):
-                raise IllegalMoveError(f"piece {piece} cannot rest in row {row} of column {checked.column}")
-        engine, row = self._engine, FALL if row is None else row
-        landing: int = engine.place(self._state, self._cells, engine.tables.shapes, number, action, row)
+        if row is None:
+            return self._place_action(number, action)
+        row, checked = _as_row(row), move_of(action)
+        if not self.is_free(piece, checked, row) or self.is_free(piece, checked, row - 1):
+            raise IllegalMoveError(f"piece {piece} cannot rest in row {row} of column {checked.column}")
+        return self._place_action(number, action, row)
+
+    def _place_action(self, number: int, action: int, row: int = FALL) -> int:
+        """`place` without its checks, for a legal action in a game that is not over."""
+        landing: int = self._engine.place(self._state, self._cells, self._engine.tables.shapes, number, action, row)
         return landing
 
     def _place_log(self, log: Array) -> int:

@@ -31,9 +31,8 @@ class Game:
     The n-th piece depends only on the seed and n, or else comes from `sequence`, whose end ends the game.
     """
 
-    _forced: tuple[int, str] | None = (
-        None  # a move's number from 0, and the piece chosen for it in place of the dealt one
-    )
+    # A move's number from 0, and the piece chosen for it in place of the dealt one.
+    _forced: tuple[int, str] | None = None
 
     def __init__(self, rules: Rules | str = "classic", seed: int | None = None, *, sequence: str | None = None) -> None:
         self.rules = as_rules(rules)
