@@ -46,8 +46,13 @@ def test_each_agent_uses_its_own(tmp_path, bot):
         assert list(pool.map(column_of, agents * 50)) == [1, 2] * 50
 
 
-def test_a_missing_module_is_not_borrowed(tmp_path):
+@pytest.mark.parametrize("path_is_restored", [False, True])
+def test_a_missing_module_is_not_borrowed(tmp_path, path_is_restored):
     polystack.load_agent(write_student(tmp_path / "a", 1, BOTS["at the top"]), RULES)
+    if path_is_restored:
+        saved = list(sys.path)
+        polystack.load_agent(write_student(tmp_path / "c", 3, BOTS["at the top"]), RULES)
+        sys.path[:] = saved
     other = write_student(tmp_path / "b", 2, BOTS["at the top"])
     (tmp_path / "b/helpers.py").unlink()
     with pytest.raises(InputError, match="No module named 'helpers'"):

@@ -21,6 +21,12 @@ from typing import Any
 from polystack.agents.digests import INSTALLED_FOLDERS
 
 
+class _AddedEntry(str):
+    """An entry of `sys.path` that is there for a folder. It is still known as such if someone restores an older path."""
+
+    __slots__ = ()
+
+
 class AgentFolder:
     """A context within which imports find this folder's modules. Get one from `folder_at`."""
 
@@ -50,8 +56,8 @@ class AgentFolder:
         names = [name for name in list(sys.modules) if name.partition(".")[0] in taken] if taken else []
         self.hidden = {name: sys.modules.pop(name) for name in names}
         sys.modules.update(self._own_modules)
-        self._entries_before = list(sys.path)
-        sys.path.extend(entry for entry in self._own_entries if entry not in self._entries_before)
+        sys.path[:] = self._entries_before = [entry for entry in sys.path if not isinstance(entry, _AddedEntry)]
+        sys.path.extend(_AddedEntry(entry) for entry in self._own_entries if entry not in self._entries_before)
 
     def put_aside(self) -> None:
         names = [name for name in self._imported & sys.modules.keys() if self._holds(_place_of(sys.modules[name]))]
