@@ -24,12 +24,12 @@ class Reference(NamedTuple):
 
 FARADY, SMALL = Rules("farady"), Rules("classic", height=10)
 PUBLISHED_ERROR = 50  # an allowance for means that are given in whole hundreds
-REFERENCES = [
-    Reference("ctr2", FARADY, 20_000, 96.4, 0.6),
-    Reference("ctr3", FARADY, 20_000, 23.9, 0.2),
-    Reference("ctr4", FARADY, 20_000, 210, 2.4),
-    Reference("ctr5", FARADY, 20_000, 67.0, 0.8),
-    Reference("dellacherie", SMALL, 3000, 2330, 40),
+REFERENCES = [  # the first five are from independent_means.py
+    Reference("ctr2", FARADY, 20_000, 95.7, 2.7),
+    Reference("ctr3", FARADY, 20_000, 25.0, 0.8),
+    Reference("ctr4", FARADY, 20_000, 200.8, 10.3),
+    Reference("ctr5", FARADY, 20_000, 70.5, 3.4),
+    Reference("dellacherie", SMALL, 3000, 2389, 41),
     Reference("bcts", SMALL, 3000, 3800, PUBLISHED_ERROR),
     Reference("dt10", SMALL, 3000, 5000, PUBLISHED_ERROR),
     Reference("dt20", SMALL, 3000, 4300, PUBLISHED_ERROR),

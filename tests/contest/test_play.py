@@ -21,7 +21,7 @@ def test_json_has_the_games_and_an_interval(cli):
     assert all(game["end"] == "overflow" and game["pieces"] * 4 >= game["lines"] * 15 for game in games)
     assert summary["mean"] == pytest.approx(statistics.mean(game["lines"] for game in games))
     assert summary["low"] < summary["mean"] < summary["high"] < summary["low"] + 5
-    assert summary["mean"] == pytest.approx(23.9, abs=3)  # the reference mean, to about 3.5 standard errors
+    assert summary["mean"] == pytest.approx(23.9, abs=3)  # the mean of many games, to about 3.5 standard errors
     assert result["pieces_per_second"] > 0
 
 
