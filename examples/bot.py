@@ -1,6 +1,6 @@
 """A minimal player for the tower contest. It needs nothing but Python.
 
-polystack judge -- python examples/bot.py
+polystack judge -- examples/bot.py
 """
 
 import sys

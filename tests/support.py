@@ -1,5 +1,7 @@
 """What tests of processes share, on every platform."""
 
+import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,6 +11,8 @@ import psutil
 import pytest
 
 from polystack.agents.external.commands import join_command
+from polystack.agents.external.sandbox import check_sandbox
+from polystack.errors import InputError
 
 WINDOWS = sys.platform == "win32"
 POLYSTACK = [sys.executable, "-m", "polystack"]
@@ -32,6 +36,24 @@ def not_on_windows(what):
 
 
 only_on_windows = pytest.mark.skipif(not WINDOWS, reason="it is about Windows")
+
+
+def needs(*programs):
+    """`.ci/run` installs them all, and then a test may not be skipped."""
+    missing = [name for name in programs if not shutil.which(name)]
+    return pytest.mark.skipif(
+        bool(missing) and not os.environ.get("POLYSTACK_REQUIRE_TOOLS"), reason=f"it needs {missing}"
+    )
+
+
+def needs_sandbox():
+    """Bubblewrap may be there, and yet be refused its namespaces, as in a container."""
+    try:
+        check_sandbox()
+    except InputError as error:
+        return pytest.mark.skip(reason=str(error)) if shutil.which("bwrap") else needs("bwrap")
+    return needs("bwrap")
+
 
 # Ways to stop a command, for `stop`, each with the exit status that follows.
 CTRL_C = pytest.param("interrupt", INTERRUPTED, id="interrupt")

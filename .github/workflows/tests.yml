@@ -18,6 +18,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 # or else bubblewrap cannot run
       - run: CHROMIUM="$(command -v google-chrome)" .ci/run
 
   platforms:

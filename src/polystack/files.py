@@ -102,6 +102,14 @@ def check_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: the folder {path.parent} is read-only")
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except (OSError, ValueError) as error:
+        reason = "a file has that name" if isinstance(error, FileExistsError) else reason_of(error)
+        raise InputError(f"cannot make the folder {folder}: {reason}") from None
+
+
 @contextmanager
 def write_atomically(path: Path, *, keep_interrupted: bool = False) -> Iterator[BinaryIO]:
     """A file that replaces `path` when the block ends well, and vanishes otherwise.

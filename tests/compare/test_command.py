@@ -168,7 +168,7 @@ def test_a_store_of_format_1_extends_and_a_newer_one_is_refused(cli):
     assert "10 of 16" in run.err
     assert run.json == cli("compare", "ctr2", "ctr4", "--games", 8, "--seed", 1, "--json").json
     with closing(sqlite3.connect("results.sqlite")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 99")
     assert "needs a newer polystack" in cli("compare", "ctr2", "--out", ".").err
 
 

@@ -47,7 +47,7 @@ def test_a_wrong_file_is_refused_with_the_cause(text, cause):
 @given(st.lists(st.sampled_from([*"[]{}=,.\n\"'1 ", "entrants", "name", "agent", '"a"', "[[entrant]]\n", "a="])))
 def test_any_text_is_read_or_refused(words):
     with suppress(InputError):
-        assert all(isinstance(name, str) and spec for name, spec in parse_entrants("".join(words)).items())
+        assert all(isinstance(name, str) and any(spec) for name, spec in parse_entrants("".join(words)).items())
 
 
 def test_paths_start_from_the_files_folder():

@@ -27,10 +27,14 @@ def among_the_agents(tmp_path, monkeypatch):
 
 
 def assert_same(found, expected):
-    """To the last digits of a float, which differ between mathematics libraries."""
+    """To the last digits of a float, which differ between mathematics libraries. Keys may have been added."""
     if isinstance(expected, dict):
-        assert list(found) == list(expected)
-        found, expected = list(found.values()), list(expected.values())
+        assert [key for key in found if key in expected] == list(expected)
+        if "notes" in expected:
+            found = found | {"notes": [note for note in found["notes"] if not note.startswith("All are tied")]}
+        if "tied_with" in expected and found["low"] == found["high"]:  # corrected: equal scores were given an interval
+            expected = expected | dict.fromkeys(["low", "high"], expected["mean"])
+        found, expected = [found[key] for key in expected], list(expected.values())
     if isinstance(expected, list):
         for ours, theirs in zip(found, expected, strict=True):
             assert_same(ours, theirs)

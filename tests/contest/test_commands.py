@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from polystack.agents.external import commands
+from polystack.agents.external.limits import Limits
 from polystack.agents.sources import source_of
 from polystack.arena.comparing import report
+from polystack.arena.comparing.plan import Plan
 from polystack.errors import InputError
 from polystack.game.rules import Rules
 
@@ -58,7 +60,8 @@ def test_windows_finds_a_program_without_its_ending(as_on_windows, tmp_path):
 
 
 def test_the_reports_command_suits_cmd_and_powershell(as_on_windows, tmp_path):
-    before, after = report.replay_commands(source_of("cmd:python bot.py", tmp_path / "a b"), Rules("tower"), Path())
+    source, plan = source_of("cmd:python bot.py", tmp_path / "a b"), Plan((Rules("tower"),), range(1), Limits())
+    before, after = report.replay_commands(source, Rules("tower"), plan, report.PlayedFiles(Path(), Path()))
     enter, play, replay = f"{before}7{after}".splitlines()
     assert enter == f'pushd "{tmp_path / "a b"}"' and replay == "polystack replay game.json"
     assert play.startswith('polystack play --agent "cmd:python bot.py" --rules tower --width 10') and play.endswith(

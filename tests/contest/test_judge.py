@@ -83,7 +83,7 @@ def test_silence_gets_a_verdict_by_the_deadline(judge, mode):
 
 
 def test_writing_to_a_program_that_never_reads_does_not_block():
-    process = Process([*MOCK, "deaf"], 1024, print)
+    process = Process([*MOCK, "deaf"], Limits(), print)
     process.send("item o\n" * 100_000)
     process.start_clock(0.2)
     assert process.read_line(100) is None
@@ -235,11 +235,9 @@ def test_a_path_with_an_apostrophe_runs(cli, tmp_path):
 
 
 WINDOWS_HINTS = [
-    (["--", r".\bot.py"], r"as in: python .\bot.py"),
     (["--", "headless"], "not a program that Windows can start"),
 ]
 OTHER_HINTS = [
-    (["--", "./bot.py"], "python3 ./bot.py"),
     (["--", "./headless"], "#!"),
     (["--", "headless"], "write ./headless"),
 ]

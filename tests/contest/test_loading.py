@@ -135,7 +135,7 @@ def test_a_faulty_python_agent_gets_one_message_and_status_1(cli, body, end, par
         ("def other(board, piece): pass", "bot.py:move", "it defines other"),
         ("def move(board): pass", "bot.py:move", "two arguments"),
         ("move = 3", "bot.py:move", "must be a function"),
-        ("", "bot.py", "name the function"),
+        ("def move(board, piece): pass", "bot.py", "name the function too, as in bot.py:move"),
         ("", "gone.py:move", "cannot read"),
         ("", "gone.module:move", "no module named gone.module"),
     ],

@@ -77,7 +77,7 @@ def test_a_checkpoint_of_format_1_resumes():
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format": 2}, "upgrade"), ({"rules": {}}, "other rules"), ({"optimiser": {"mean": [1]}}, "damaged")],
+    [({"format": 99}, "upgrade"), ({"rules": {}}, "other rules"), ({"optimiser": {"mean": [1]}}, "damaged")],
 )
 def test_a_wrong_checkpoint_is_refused_and_kept(change, cause):
     text = json.dumps(json.loads((DATA / "cma-checkpoint-1.json").read_text()) | change)

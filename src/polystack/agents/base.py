@@ -11,6 +11,7 @@ import numpy as np
 from polystack.agents.bulk import BulkPlayer
 from polystack.agents.failures import describe_failure, name_move
 from polystack.agents.identity import Identity, identity_of_code
+from polystack.agents.usage import Usage
 from polystack.errors import AgentError, IllegalMoveError
 from polystack.game.board import Board
 from polystack.game.game import Game
@@ -83,7 +84,9 @@ class Agent(ABC):
     errors_are_faults = True  # or else what `decide` raises, but for an `AgentError`, is polystack's own trouble
     _import_scope: AbstractContextManager[None] = nullcontext()
     dialogue_listener: DialogueListener | None = None  # only a program has a dialogue,
-    exit_remark: str | None = None  # and can leave a game untidily
+    exit_remark: str | None = None  # and can leave a game untidily,
+    build_log = ""  # and may have been compiled
+    usage: Usage | None = None  # in the last game, of an agent that has a process
 
     def use_import_scope(self, scope: AbstractContextManager[None]) -> None:
         """Run the agent's code within this context, where its imports find its own modules."""

@@ -5,16 +5,21 @@ names or working arrays, so renaming them leaves stored comparisons alone.
 """
 
 import hashlib
+import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from polystack.agents.digests import INSTALLED_FOLDERS, ValueDigest
+from polystack.agents.named_files import files_named_in
 
 INSTALLED = "the installed program "  # such a part may differ from one machine to the next
+DATA = "the data file "  # such a part may be the agent's own log, so a change in it is only warned of
 FILE_MODULE_PREFIX = "polystack_agent_"  # of the name of the module that a user's file is run as
 
 
@@ -26,8 +31,14 @@ class Identity:
 
     def changed_part(self, stored: Mapping[str, str]) -> str | None:
         """A part that was not there before is no change: it may be the program's own log file."""
+        return next((part for part in self._changes(stored) if not part.startswith(DATA)), None)
+
+    def changed_data(self, stored: Mapping[str, str]) -> str | None:
+        return next((part for part in self._changes(stored) if part.startswith(DATA)), None)
+
+    def _changes(self, stored: Mapping[str, str]) -> list[str]:
         known = {**self.released_parts, **self.parts}
-        return next((part for part, digest in stored.items() if known.get(part, "") not in (digest, None)), None)
+        return [part for part, digest in stored.items() if known.get(part, "") not in (digest, None)]
 
     def can_check(self, stored: Mapping[str, str]) -> bool:
         return all(self.released_parts.get(part, "") is not None for part in stored)
@@ -61,7 +72,7 @@ def identity_of_modules(source: str, attribute: str, modules: Iterable[str]) -> 
         file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
         if isinstance(file, str) and (name == source or not file.startswith(INSTALLED_FOLDERS)):
             label = Path(file).name if name.startswith(FILE_MODULE_PREFIX) else name
-            parts |= _file_part(f"the module {label}", Path(file))
+            parts |= _file_part(f"the module {label}", Path(file)) | _data_parts(Path(file))
     return Identity(parts)
 
 
@@ -74,8 +85,27 @@ def identity_of_command(command: list[str], program: Path, folder: Path) -> Iden
         parts |= _file_part(f"the file {command[0]}", program)
     for word in command:
         for name in {word, word.partition("=")[2], *word.split()}:  # also --model=FILE and sh -c "./bot FILE"
-            parts |= _file_part(f"the file {name}", folder / name)
-    return Identity(parts)
+            parts |= _file_part(f"the file {name}", folder / name) | _data_parts(folder / name)
+    return Identity(parts | _class_parts(command, folder) if program.stem == "java" else parts)
+
+
+def _class_parts(command: list[str], folder: Path) -> dict[str, str]:
+    """The compiled classes beside Java's main class, and the jars of its class path."""
+    paths = [value for option, value in pairwise(command) if option in ("-cp", "-classpath", "--class-path")]
+    packages = {Path(*word.split(".")[:-1]) for word in command[1:] if re.fullmatch(r"[\w.]+", word)}
+    parts: dict[str, str] = {}
+    for entry in os.pathsep.join(paths or ["."]).split(os.pathsep):
+        parts |= _file_part(f"the file {entry}", folder / entry)
+        for path in (path for package in packages for path in (folder / entry / package).glob("*.class")):
+            parts |= _file_part(f"the class {path.stem}", path)
+    return parts
+
+
+def _data_parts(source: Path) -> dict[str, str]:
+    parts: dict[str, str] = {}
+    for path in files_named_in(source):
+        parts |= _file_part(DATA + path.relative_to(source.parent).as_posix(), path)
+    return parts
 
 
 def _file_part(part: str, path: Path) -> dict[str, str]:

@@ -7,18 +7,19 @@ import random
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
-from functools import reduce
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial, reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TextIO
 
 import numpy as np
 
-from polystack.agents.agent_folders import folder_at
+from polystack.agents.agent_folders import AgentFolder, folder_at
 from polystack.agents.base import Agent
 from polystack.agents.failures import describe_failure, name_move
 from polystack.agents.identity import FILE_MODULE_PREFIX, Identity, identity_of_code
+from polystack.agents.python_names import split_python_name
 from polystack.checks import instance_of
 from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError
 from polystack.files import read_bytes
@@ -137,15 +138,33 @@ def _build(name: str, rules: Rules, builder: Any) -> Agent:
 
 def agent_from_name(name: str, rules: Rules) -> Agent:
     """The agent that `module:attribute` or `file.py:attribute` names. A file is run afresh each time."""
-    source, _, attribute = name.rpartition(":")
+    with loading(name) as (target, folder):
+        agent = agent_from_object(name, rules, target)
+    agent.use_import_scope(folder)
+    return agent
+
+
+@contextmanager
+def loading(name: str) -> Iterator[tuple[Any, AgentFolder]]:
+    """The named object, with its parameters given, within the scope of its folder."""
+    parts = split_python_name(name)
+    assert parts is not None
+    source, attribute, parameters = parts
     path = Path(source) if source.lower().endswith(".py") else None
     code = read_bytes(path, "Python file", _SOURCE_LIMIT) if path else b""
     folder = folder_at(path.resolve().parent if path else Path.cwd().resolve())
     folder.look_again()
     with folder:
-        agent = agent_from_object(name, rules, _import_object(source, attribute, path, code))
-    agent.use_import_scope(folder)
-    return agent
+        target = _import_object(source, attribute, path, code)
+        yield _with_parameters(target, attribute, parameters) if parameters else target, folder
+
+
+def _with_parameters(function: Any, attribute: str, parameters: dict[str, float]) -> Any:
+    try:
+        inspect.signature(function).bind("board", "piece", **parameters)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"cannot call {attribute}(board, piece) with {', '.join(parameters)}: {error}") from None
+    return partial(function, **parameters)
 
 
 def _import_object(source: str, attribute: str, path: Path | None, code: bytes) -> Any:

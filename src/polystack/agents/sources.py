@@ -6,14 +6,17 @@ Each kind's code is imported only when it is asked for.
 import copy
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any, ClassVar, Protocol
 
+from polystack.agents import file_kinds
 from polystack.agents.base import Agent
 from polystack.agents.builtin import BUILT_IN
+from polystack.agents.external.commands import join_command, split_command
 from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
+from polystack.agents.python_names import split_python_name
 from polystack.errors import InputError
 from polystack.game.board import Board
 from polystack.game.rules import Rules
@@ -34,6 +37,7 @@ class AgentSource(ABC):
     folder: Path | None = None  # where its relative paths start; None for the working folder
 
     kind: ClassVar[str] = "own"  # as the page's menu has it: "built_in", "own" or "program"
+    is_submission: ClassVar[bool] = False  # if so, a comparison goes on without it when it cannot be loaded
 
     @property
     @abstractmethod
@@ -56,6 +60,10 @@ class AgentSource(ABC):
     def load_isolated(self, rules: Rules, limits: Limits, *, show_prints: bool = False) -> Agent:
         """The agent, made so that its crash or hang costs one game and no more. An object cannot be."""
         return self.load(rules, limits)
+
+    def in_own_folder(self) -> "AgentSource":
+        """The same, where all of `folder` is this agent's."""
+        return self
 
 
 @dataclass(frozen=True)
@@ -96,9 +104,14 @@ class FileSource(_NamedSource):
         from polystack.agents.weights_file import agent_from_weights
 
         path = Path(self._folder_here or "", self.text)
-        if is_model(path):
-            return LearnedAgent(self.text, rules, read_model(path, rules))
-        return agent_from_weights(self.text, rules, path)
+        try:
+            if is_model(path):
+                return LearnedAgent(self.text, rules, read_model(path, rules))
+            return agent_from_weights(self.text, rules, path)
+        except InputError:
+            if what := file_kinds.what_else(path):
+                raise InputError(f"{self.text} is {what}") from None
+            raise
 
 
 class PythonSource(_NamedSource):
@@ -119,8 +132,8 @@ class PythonSource(_NamedSource):
         return HostedAgent(self.text, rules, limits, self._folder_here, show_prints=show_prints)
 
 
-class ProgramSource(_NamedSource):
-    """`cmd:COMMAND`."""
+class _ExternalSource(_NamedSource):
+    """A program that speaks the contest's protocol."""
 
     kind = "program"
 
@@ -128,10 +141,20 @@ class ProgramSource(_NamedSource):
     def is_compiled(self) -> bool:
         return False
 
+    def load_isolated(self, rules: Rules, limits: Limits, *, show_prints: bool = False) -> Agent:
+        agent = self.load(rules, limits)
+        agent.errors_are_faults = True  # a program that the system will not start loses its games
+        return agent
+
+
+@dataclass(frozen=True)
+class ProgramSource(_ExternalSource):
+    """`cmd:COMMAND`."""
+
+    owns_folder: bool = False  # if so, it runs in a copy of `folder`
+
     @property
     def command(self) -> list[str]:
-        from polystack.agents.external.commands import split_command
-
         return split_command(self.text.removeprefix(_PROGRAM_PREFIX))
 
     @property
@@ -139,13 +162,43 @@ class ProgramSource(_NamedSource):
         return " ".join(PurePath(word).name for word in self.text.removeprefix(_PROGRAM_PREFIX).split())
 
     def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        return _load_command(self.text, self.command, rules, limits, self._folder_here, self.owns_folder)
+
+    def in_own_folder(self) -> AgentSource:
+        return replace(self, owns_folder=True)
+
+
+def _load_command(
+    name: str, command: list[str], rules: Rules, limits: Limits, folder: Path | None = None, owns_folder: bool = False
+) -> Agent:
+    from polystack.agents.external.program import ProgramAgent
+    from polystack.agents.external.submissions.building import prepare_command
+
+    agent = ProgramAgent(name, rules, command, limits, folder)
+    if not (owns_folder or limits.sandbox):
+        return agent
+    prepared = prepare_command(command, folder or Path(), owns_folder, agent.stored_identity())
+    return ProgramAgent.from_prepared(name, rules, prepared, limits)
+
+
+@dataclass(frozen=True)
+class SubmissionSource(_ExternalSource):
+    """A source file, a zip or a folder, which is built and then runs in a copy of its files."""
+
+    arguments: tuple[str, ...] = ()
+
+    is_submission = True
+
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
         from polystack.agents.external.program import ProgramAgent
+        from polystack.agents.external.submissions.building import prepare_submission
 
-        return ProgramAgent(self.text, rules, self.command, limits, self._folder_here)
-
-    def load_isolated(self, rules: Rules, limits: Limits, *, show_prints: bool = False) -> Agent:
-        agent = self.load(rules, limits)
-        agent.errors_are_faults = True  # a program that the system will not start loses its games
+        try:
+            prepared = prepare_submission(Path(self._folder_here or "", self.text), limits)
+        except InputError as error:
+            raise InputError(f"{self.short_name}: {error}") from None
+        agent = ProgramAgent.from_prepared(self.text, rules, prepared, limits)
+        agent.command += self.arguments
         return agent
 
 
@@ -153,12 +206,6 @@ class UnknownSource(_NamedSource):
     """A name of no kind. It fails when it is loaded, so that a comparison can name all its wrong entrants at once."""
 
     def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
-        from polystack.agents.external.commands import PYTHON
-
-        if self.text.lower().endswith(".py"):
-            raise InputError(
-                f'name the function too, as in {self.text}:choose, or run it as a program: "cmd:{PYTHON} {self.text}"'
-            )
         names = ", ".join(BUILT_IN)
         raise InputError(f"there is no agent or file named {quoted(self.text, 300)}; the built-in agents are {names}")
 
@@ -196,21 +243,33 @@ class ObjectSource(AgentSource):
 def source_of(spec: AgentSpec, folder: Path | None = None) -> AgentSource:
     """A built-in name wins over a file of that name, and a file over a Python name."""
     if isinstance(spec, os.PathLike):
-        return FileSource(os.fspath(spec), folder)
+        return source_of_file(os.fspath(spec), folder)
     if not isinstance(spec, str):
         return ObjectSource(spec)
     if spec in BUILT_IN:
         return BuiltInSource(spec, folder)
     if spec.startswith(_PROGRAM_PREFIX):
         return ProgramSource(spec, folder)
-    if spec.lower().endswith(".py"):
-        return UnknownSource(spec, folder)
     if spec and os.path.exists(Path(folder or "", spec)):  # noqa: PTH110 (`Path` raises on a name that is too long)
-        return FileSource(spec, folder)
-    module, _, attribute = spec.rpartition(":")
-    if module and all(part.isidentifier() for part in attribute.split(".")):
+        return source_of_file(spec, folder)
+    if split_python_name(spec):
         return PythonSource(spec, folder)
     return UnknownSource(spec, folder)
+
+
+def source_of_file(name: str, folder: Path | None = None) -> AgentSource:
+    return (
+        SubmissionSource(name, folder)
+        if file_kinds.is_submission(Path(folder or "", name))
+        else FileSource(name, folder)
+    )
+
+
+def load_program(words: Sequence[str], rules: Rules, limits: Limits) -> Agent:
+    """Of the words after `judge --`: a command, or a source file, zip or folder and the program's arguments."""
+    if file_kinds.starts_with_submission(words):
+        return SubmissionSource(words[0], arguments=tuple(words[1:])).load(rules, limits)
+    return _load_command(join_command(words), list(words), rules, limits)
 
 
 def load_agent(spec: AgentSpec, rules: Rules, *, limits: Limits = DEFAULT_LIMITS) -> Agent:

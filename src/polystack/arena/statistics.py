@@ -98,8 +98,13 @@ def paired_difference(differences: ArrayLike, comparisons: int = 1) -> Differenc
     if not mean:
         return Difference(mean, -margin, margin, p, None)
     for_student = ((special.ndtri(POWER) - special.ndtri(level / 2)) * spread / mean) ** 2
-    for_coin = math.ceil(1 - math.log2(level)) * count / unequal
+    for_coin = fewest_games_to_settle(comparisons) * count / unequal
     return Difference(mean, mean - margin, mean + margin, p, _round_up(max(for_student, for_coin, 1.5 * count) - count))
+
+
+def fewest_games_to_settle(comparisons: int) -> int:
+    """If one agent is ahead in every one of them."""
+    return math.ceil(1 - math.log2(ALPHA / comparisons))
 
 
 def _round_up(number: float) -> int:

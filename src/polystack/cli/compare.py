@@ -1,6 +1,7 @@
 """`polystack compare`."""
 
 import json
+import locale
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,10 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
+from polystack.agents.external.limits import DEFAULT_LIMITS
+from polystack.arena.comparing.points import DEFAULT_MARKING, Marking
 from polystack.cli import options
 from polystack.cli.progress import ProgressBar
 from polystack.cli.rule_options import RuleOptions, takes_rules
+from polystack.cli.sequences import SequenceOption, fit_to_sequence
 from polystack.errors import InputError
 from polystack.text import printable
 
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
 
 _IN_ASCII = str.maketrans({"─": "-", "≥": ">=", "∞": "inf"})
 _MAX_PIECES_HELP = "Stop a game after this many. By default 20,000; 2,000 with your own code; 1,000 in the tower."
+_MARKS = "Marks"  # a heading in the help
 _PIPED_WIDTH = 400  # wide enough that no line is folded
 
 
@@ -28,7 +32,8 @@ _PIPED_WIDTH = 400  # wide enough that no line is folded
 def compare(
     *,
     agents: Annotated[
-        list[str], typer.Argument(metavar="AGENT...", help=f"{options.AGENT_HELP} Or a .toml file of entrants.")
+        list[str],
+        typer.Argument(metavar="AGENT...", help=f"{options.AGENT_HELP} Or a folder or a .toml file of entrants."),
     ],
     rules: RuleOptions,
     games: Annotated[
@@ -40,25 +45,46 @@ def compare(
         ),
     ] = None,
     seed: options.SeedOption = None,
+    sequence: SequenceOption = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Keep the games, a report and CSV tables here, and resume from it."),
+        typer.Option(metavar="DIR", help="Keep the games, a report, marks and feedback here, and resume from it."),
     ] = None,
+    retry_faults: Annotated[
+        bool, typer.Option("--retry-faults", help="Play again the stored games that ended in a fault.")
+    ] = False,
     workers: options.WorkersOption = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
     as_json: options.JsonOption = False,
     startup_time: options.StartupTimeOption = DEFAULT_LIMITS.startup_seconds,
     move_time: options.MoveTimeOption = DEFAULT_LIMITS.move_seconds,
+    game_time: options.GameTimeOption = None,
     memory: options.MemoryOption = DEFAULT_LIMITS.memory_mb,
+    sandbox: options.SandboxOption = False,
+    points: Annotated[
+        str, typer.Option(metavar="ratio|place|ZERO:FULL", help="How results become points.", rich_help_panel=_MARKS)
+    ] = DEFAULT_MARKING.rule,
+    full_marks: Annotated[
+        float, typer.Option(metavar="N", help="The most points.", rich_help_panel=_MARKS)
+    ] = DEFAULT_MARKING.full_marks,
+    decimal_comma: Annotated[
+        bool | None,
+        typer.Option(
+            "--decimal-comma/--decimal-point",
+            help="In marks.csv; with a comma, semicolons part its columns. By default as your regional settings have it.",
+            rich_help_panel=_MARKS,
+        ),
+    ] = None,
 ) -> None:
     """Play agents on the same pieces, and rank them with 95% intervals."""
     from polystack.arena.comparing.compare import compare as run
-    from polystack.arena.comparing.outputs import REPORT
+    from polystack.arena.comparing.outputs import MARKS, REPORT
     from polystack.arena.comparing.store import holds_store
 
-    chosen = rules.rules_by_width()
-    limits = Limits(startup_time, move_time, memory)
-    if not holds_store(out):
+    chosen, fixed = fit_to_sequence(sequence, rules.rules_by_width(), rules.settings)
+    limits = options.make_limits(startup_time, move_time, game_time, memory, sandbox)
+    marking = Marking(points, full_marks, _uses_decimal_comma() if decimal_comma is None else decimal_comma)
+    if not holds_store(out) and not fixed:
         seed = options.make_seed(seed)
     with _watching(out) as progress:
         comparison = run(
@@ -72,13 +98,27 @@ def compare(
             scheduler=scheduler,
             limits=limits,
             progress=progress,
+            sequence=fixed,
+            retry_faults=retry_faults,
+            marking=marking,
         )
     if as_json:
         typer.echo(json.dumps(comparison.to_json(), allow_nan=False))
     else:
         _show(comparison)
     if out:
-        typer.echo(f"report: {printable(str(out / REPORT))}", err=True)
+        typer.echo(printable(f"report: {out / REPORT}\nmarks: {out / MARKS}"), err=True)
+
+
+def _uses_decimal_comma() -> bool:
+    usual = locale.setlocale(locale.LC_NUMERIC)
+    try:
+        locale.setlocale(locale.LC_NUMERIC, "")
+        return locale.localeconv()["decimal_point"] == ","
+    except locale.Error:  # the environment names settings that are not installed
+        return False
+    finally:
+        locale.setlocale(locale.LC_NUMERIC, usual)
 
 
 def _show(comparison: "Comparison") -> None:
@@ -106,10 +146,12 @@ def _watching(out: Path | None) -> Iterator[Callable[[int, int], None]]:
 
     try:
         with bar:
-            bar.show("loading the agents")
+            bar.show("building and loading the agents")
             yield update
-    except (KeyboardInterrupt, InputError):
+    except (KeyboardInterrupt, InputError) as error:
         if status:
             kept = "the same command resumes" if out else "with --out DIR they would have been kept"
             typer.echo(f"stopped after {status}; {kept}", err=True)
+        for note in getattr(error, "__notes__", []):
+            typer.echo(printable(note), err=True)
         raise

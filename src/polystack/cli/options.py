@@ -1,13 +1,18 @@
 """The options that commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from polystack.agents.external.limits import Limits
+from polystack.agents.external.sandbox import check_sandbox
+
 MAX_GAMES = 1_000_000
 
-AGENT_HELP = "A built-in name, a model or weights file, module:callable, file.py:callable, or cmd:COMMAND."
+AGENT_HELP = (
+    "A built-in name, a model or weights file, a source file or zip, module:callable, file.py:callable, or cmd:COMMAND."
+)
 
 AgentOption = Annotated[str, typer.Option("--agent", metavar="AGENT", help=AGENT_HELP)]
 SeedOption = Annotated[
@@ -24,12 +29,46 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as on
 
 LIMITS = "Limits"  # a heading in the help
 StartupTimeOption = Annotated[
-    float, typer.Option(metavar="SECONDS", help="Added to the first move's time.", rich_help_panel=LIMITS)
+    float | None, typer.Option(metavar="SECONDS", help="Added to the first move's time.", rich_help_panel=LIMITS)
 ]
 MoveTimeOption = Annotated[
-    float, typer.Option(metavar="SECONDS", help="For each move, by the wall clock.", rich_help_panel=LIMITS)
+    float | None, typer.Option(metavar="SECONDS", help="CPU time for each move.", rich_help_panel=LIMITS)
 ]
-MemoryOption = Annotated[int, typer.Option(metavar="MB", help="For a player and its children.", rich_help_panel=LIMITS)]
+GameTimeOption = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="CPU time for a whole game.", rich_help_panel=LIMITS)
+]
+MemoryOption = Annotated[
+    int | None, typer.Option(metavar="MB", help="For a player and its children.", rich_help_panel=LIMITS)
+]
+SandboxOption = Annotated[
+    bool,
+    typer.Option(
+        "--sandbox",
+        help="Build and run programs under bubblewrap: no network, and only their own files.",
+        rich_help_panel=LIMITS,
+    ),
+]
+
+
+def make_limits(
+    startup: float | None = None,
+    move: float | None = None,
+    game: float | None = None,
+    memory: int | None = None,
+    sandbox: bool = False,
+    output: int | None = None,
+) -> Limits:
+    """None stands for a limit's default."""
+    given: dict[str, Any] = {
+        "startup_seconds": startup,
+        "move_seconds": move,
+        "game_seconds": game,
+        "memory_mb": memory,
+        "output_bytes": output,
+    }
+    if sandbox:
+        check_sandbox()
+    return Limits(**{name: value for name, value in given.items() if value is not None}, sandbox=sandbox)
 
 
 def make_seed(seed: int | None, games: int = 1) -> int:

@@ -6,6 +6,7 @@ import typer
 
 from polystack.cli import options
 from polystack.cli.rule_options import RuleOptions, takes_rules
+from polystack.cli.sequences import SequenceOption, check_distinct, fit_to_sequence
 from polystack.cli.terminal import private_stdout
 
 
@@ -18,9 +19,15 @@ def play(
         int, typer.Option(min=1, max=options.MAX_GAMES, metavar="N", help="Games to play, on consecutive seeds.")
     ] = 1,
     seed: options.SeedOption = None,
+    sequence: SequenceOption = None,
     record: options.RecordOption = None,
     workers: options.WorkersOption = None,
     as_json: options.JsonOption = False,
+    startup_time: options.StartupTimeOption = None,
+    move_time: options.MoveTimeOption = None,
+    game_time: options.GameTimeOption = None,
+    memory: options.MemoryOption = None,
+    sandbox: options.SandboxOption = False,
 ) -> None:
     """Let an agent play, and report its mean score with a 95% interval."""
     from polystack.agents.external.limits import NO_LIMITS
@@ -31,14 +38,18 @@ def play(
     from polystack.cli.series_progress import watching
     from polystack.cli.series_report import reporting
 
-    chosen, source, threads = rules.rules(), source_of(agent), min(count_workers(workers), games)
+    (chosen,), fixed = fit_to_sequence(sequence, [rules.rules()], rules.settings)
+    source, threads = source_of(agent), min(count_workers(workers), games)
+    check_distinct(record, sequence)
     replays = file_namer(record, by_seed=games > 1)
+    limits = options.make_limits(startup_time, move_time, game_time, memory, sandbox)
+    is_limited = sandbox or {startup_time, move_time, game_time, memory} != {None}
     with private_stdout():
-        player = source.load(chosen)
+        player = source.load_isolated(chosen, limits, show_prints=True) if is_limited else source.load(chosen)
     if threads > 1 and not record and not player.fork_for_worker():  # a Python agent: each worker gets a process
         player.close()
         player = source.load_isolated(chosen, NO_LIMITS)
-    first = options.make_seed(seed, games)
-    series = Series(chosen, range(first, first + games), record=replays, before_game=seed_global_random)
+    first = options.make_seed(1 if fixed and seed is None else seed, games)
+    series = Series(chosen, range(first, first + games), sequence=fixed, record=replays, before_game=seed_global_random)
     with reporting([series], player.name, as_json), private_stdout(), player, watching([series]) as progress:
         series.play(player, progress, threads)

@@ -42,7 +42,7 @@ class _Counts:
             )
         if not self.under_way and self.limits:
             seconds = self.limits.startup_seconds + self.limits.move_seconds
-            return f"waiting up to {seconds:g} s for the first answer; the program is starting, or has not flushed it"
+            return f"the first answer may take {seconds:g} s; the program is starting, or has not flushed it"
         return None
 
 

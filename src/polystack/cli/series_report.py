@@ -11,6 +11,7 @@ from typing import Any
 
 import typer
 
+from polystack.agents.usage import Usage
 from polystack.arena.running.series import Series
 from polystack.arena.running.summary import Summary, game_records, pieces_per_second, summary_of
 from polystack.cli.replay import show_board
@@ -54,9 +55,16 @@ def _write_json(runs: list[Series], agent: str, interrupted: bool) -> None:
         "agent": agent,
         "summaries": [{"rules": rules_to_json(series.rules), **summary_of(series).to_json()} for series in runs],
     }
+    if usage := _usage_of(runs):
+        rest["usage"] = usage._asdict()
     if interrupted:
         rest["unfinished"] = [game for series in runs for game in game_records(series, finished=False)]
     sys.stdout.write(f"], {json.dumps(rest)[1:]}\n")
+
+
+def _usage_of(runs: list[Series]) -> Usage | None:
+    usages = [usage for series in runs for usage in series.usages]
+    return Usage.over(usages) if usages else None
 
 
 def _write_text(runs: list[Series], agent: str, interrupted: bool) -> None:
@@ -74,6 +82,10 @@ def _write_text(runs: list[Series], agent: str, interrupted: bool) -> None:
                 typer.echo(line)
     if speed := pieces_per_second(runs):
         typer.echo(f"{speed:,.0f} pieces a second")
+    if usage := _usage_of(runs):
+        typer.echo(
+            f"it used {usage.cpu_seconds:,.2f} s of CPU time a game, and at most {usage.memory_mb:,.0f} MB of memory"
+        )
     if interrupted:
         typer.echo("polystack: interrupted", err=True)
 
@@ -99,6 +111,8 @@ def _describe(summary: Summary, is_biased: bool) -> Iterator[str]:
             f"{summary.cut:,} of {count_of(summary.games, 'game')} reached the piece limit, so the mean of whole games "
             f"is unknown; {summary.at_least:,.1f} lines a game were cleared up to then"
         )
+    elif summary.games > 1 and math.isnan(summary.low):
+        yield f"mean {summary.score} {summary.mean:,.1f} {over}, all on the same pieces"
     elif summary.games > 1:
         high = f"{summary.high:,.1f}" if math.isfinite(summary.high) else "unbounded"
         yield f"mean {summary.score} {summary.mean:,.1f} (95% interval {summary.low:,.1f} to {high}) {over}"

@@ -48,7 +48,8 @@ def serve(
     from polystack.web.setups import Offer
 
     chosen = rules.rules()
-    offer = Offer(chosen, Roster(agents or [], chosen, memory), None if seed is None else choose_seed(seed))
+    limits = options.make_limits(memory=memory)
+    offer = Offer(chosen, Roster(agents or [], chosen, limits.memory_mb), None if seed is None else choose_seed(seed))
     with server.listen(host, port) as listener:
         notice = threading.Timer(
             _SLOW_START_SECONDS,

@@ -10,6 +10,7 @@ import typer
 from polystack.cli import options
 from polystack.cli.rule_options import RuleOptions, takes_rules
 from polystack.cli.timed import budget_seconds, clock_bar, interval_json, interval_text
+from polystack.errors import InputError
 from polystack.text import printable
 
 if TYPE_CHECKING:
@@ -31,9 +32,17 @@ def train(
     method: Annotated[
         MethodName,
         typer.Option(
-            metavar="value|cma", help="value: solve or learn the value of boards. cma: tune a linear agent's weights."
+            metavar="value|cma", help="value: solve or learn the value of boards. cma: tune weights, or your own agent."
         ),
     ] = MethodName.VALUE,
+    agent: Annotated[
+        str | None,
+        typer.Option(
+            "--agent",
+            metavar="AGENT",
+            help="For cma: a Python function with parameters, or a cmd: with the numbers to tune in braces.",
+        ),
+    ] = None,
     rules: RuleOptions,
     seed: options.SeedOption = None,
     workers: options.WorkersOption = None,
@@ -45,11 +54,16 @@ def train(
     from polystack.arena.running.executors import count_workers
     from polystack.files import check_writable
     from polystack.learn import driver
+    from polystack.learn.cma import CmaSearch
     from polystack.learn.job import TrainingJob
     from polystack.learn.plot import plot_curve
-    from polystack.learn.trial import MOST_GAMES, closing_trial
+    from polystack.learn.trial import MOST_GAMES, closing_trial, tuning_trial
+    from polystack.learn.tunable import MarkedNumbers
 
     chosen, budget = rules.rules(), budget_seconds(minutes)
+    if agent is not None and method is not MethodName.CMA:
+        raise InputError("--agent names an agent to tune, so it goes with --method cma")
+    marked = None if agent is None else MarkedNumbers(agent)
     check_writable(out)
     plot = out.with_name(out.name + ".png")
     check_writable(plot)
@@ -57,14 +71,17 @@ def train(
     try:
         with clock_bar(budget) as show:
             job = TrainingJob(chosen, out, budget, seed, threads, scheduler, progress=show)
-            training = driver.choose_method(job, method)
+            training = CmaSearch(job, marked) if marked else driver.choose_method(job, method)
             curve = driver.train(training)
     except KeyboardInterrupt:
         typer.echo("polystack: stopped; the same command goes on from here", err=True)
         raise
     plot_curve(plot, curve, training.score_name, chosen)
     typer.echo(printable(f"wrote {out} and its learning curve {plot}; testing it on fresh pieces"), err=True)
-    trial = closing_trial(load_agent(out, chosen), seed, budget, threads)
+    if marked:
+        trial = tuning_trial(marked, training.state.optimiser["mean"], job)
+    else:
+        trial = closing_trial(load_agent(out, chosen), seed, budget, threads)
     typer.echo(_as_json(trial, out, plot) if as_json else _as_text(trial))
 
 

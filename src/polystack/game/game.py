@@ -17,12 +17,13 @@ from polystack.kernels.core.picture import FALL
 from polystack.kernels.core.stream import deal
 
 MAX_SEED = 2**63 - 1
+_FRESH_SEEDS = 2**52  # too many for a program to try against the pieces that it has seen; JSON still holds each exactly
 _DEALT_AT_ONCE = 256
 
 
 def choose_seed(seed: int | None, games: int = 1) -> int:
     """The seed, checked, or a fresh one for None. A run of games uses it and the numbers after it."""
-    return secrets.randbelow(10**9) if seed is None else whole_number("the seed", seed, 0, MAX_SEED - games + 1)
+    return secrets.randbelow(_FRESH_SEEDS) if seed is None else whole_number("the seed", seed, 0, MAX_SEED - games + 1)
 
 
 class Game:

@@ -20,7 +20,8 @@ from polystack.learn.cma_state import restore_optimiser
 
 Curve = list[tuple[float, float]]  # (seconds trained, score)
 
-_CMA_FORMAT = 1
+_CMA_FORMAT = 2  # which adds `agent`; without one, a checkpoint is written in format 1
+_ANY_POPULATION = 32  # for checking an optimiser's state, which does not depend on it
 _CMA_SIZE_LIMIT = 1 << 26
 
 
@@ -91,12 +92,14 @@ class CmaCheckpoint(Checkpoint):
     seed: int
     height: int | None  # of the board that the candidates play on
     optimiser: dict[str, Any] = field(default_factory=dict)  # see `cma_state`; empty before the first generation
+    agent: str | None = None  # the name whose marked numbers are tuned; None for the features' weights
 
     suffix = ".cma.json"
     seconds_between_saves = 1.0
 
     def write(self, path: Path) -> None:
-        write_text(path, json.dumps({"format": _CMA_FORMAT, **vars(self)}) + "\n")
+        fields = {name: value for name, value in vars(self).items() if name != "agent" or value}
+        write_text(path, json.dumps({"format": 2 if self.agent else 1, **fields}) + "\n")
 
     @classmethod
     def _read(cls, path: Path, rules: Rules) -> Self:
@@ -111,5 +114,7 @@ class CmaCheckpoint(Checkpoint):
         # Each of these refuses what is wrong.
         rules.replace(height=saved.height)
         whole_number("the seed", saved.seed, 0, 2**63)
-        restore_optimiser(saved.optimiser, len(rules.features))
+        restore_optimiser(
+            saved.optimiser, len(saved.optimiser["mean"] if saved.agent else rules.features), _ANY_POPULATION
+        )
         return saved

@@ -1,4 +1,4 @@
-"""Tuning a linear agent's weights with CMA-ES.
+"""Tuning an agent's numbers with CMA-ES; `tunable` has the kinds.
 
 Each generation's candidates get the same pieces and the same number of moves. Where rows clear, a candidate's merit is
 its moves for each death. Good agents hardly ever die on a tall board, so the ceiling comes down until they do, and
@@ -6,34 +6,39 @@ goes back up as the generations' budget of moves grows.
 """
 
 import math
+import operator
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from polystack.agents.base import Agent
 from polystack.agents.greedy import TRAINING_SEEDS
-from polystack.agents.linear import LinearAgent
-from polystack.agents.weights_file import write_weights
 from polystack.arena.running.executors import Executor
 from polystack.arena.running.series import Series
+from polystack.errors import InputError
 from polystack.game.records import OVERFLOW
 from polystack.game.rules import MIN_HEIGHT, Rules, rules_to_json
 from polystack.kernels.core.layout import Array
 from polystack.learn.checkpoints import CmaCheckpoint
 from polystack.learn.cma_state import new_optimiser, optimiser_to_json, rescale, restore_optimiser
 from polystack.learn.job import TrainingJob, TrainingMethod
+from polystack.learn.tunable import FeatureWeights, Tunable
 
 _FIRST_MOVES, _GROWTH, _MOST_MOVES = 4000, 1.07, 10_000_000  # for each candidate, by generation
 _FEW_DEATHS, _MANY_DEATHS = 25, 150  # of the median candidate
 _LONGEST_TOWER = 10_000
 _PROBE_MOVES = 200_000
+_FAULT_LOSS = 1e12  # above that of any candidate that keeps to the rules
 
 
 class Evaluation(NamedTuple):
-    """The games that some weights are to play."""
+    """The games that one candidate is to play."""
 
-    weights: dict[str, float]
+    tunable: Tunable
+    point: Array
     rules: Rules
     first_seed: int
     moves: int
@@ -45,6 +50,7 @@ class Totals(NamedTuple):
     deaths: int
     lines: int
     heights: int
+    fault: str | None = None  # which ended the evaluation
 
 
 class CmaSearch(TrainingMethod[CmaCheckpoint]):
@@ -56,21 +62,31 @@ class CmaSearch(TrainingMethod[CmaCheckpoint]):
 
     checkpoint_type = CmaCheckpoint
 
-    def __init__(self, job: TrainingJob) -> None:
+    def __init__(self, job: TrainingJob, tunable: Tunable | None = None) -> None:
         super().__init__(job)
+        self._tunable = tunable or FeatureWeights(job.rules.features)
         self.score_name = "mean lines in a short probe" if job.rules.clears else "mean height"
-        self._score = math.nan
+        self._score: float | None = None
 
     def fresh_state(self) -> CmaCheckpoint:
-        return CmaCheckpoint(rules_to_json(self.job.rules), self.job.seed, self.job.rules.height)
+        return CmaCheckpoint(
+            rules_to_json(self.job.rules), self.job.seed, self.job.rules.height, agent=self._tunable.marked_name
+        )
 
     def begin(self) -> None:
-        size, saved = len(self.job.rules.features), self.state.optimiser
-        self._optimiser = restore_optimiser(saved, size) if saved else new_optimiser(size)
-        _play(Evaluation({}, self.job.rules, TRAINING_SEEDS, 1))
+        tunable, saved = self._tunable, self.state.optimiser
+        if self.state.agent != tunable.marked_name:
+            tuned = self.state.agent or "the features' weights"
+            raise InputError(
+                f"cannot resume: the checkpoint beside {self.job.out} is for {tuned}; choose another --out"
+            )
+        sizes = tunable.size, tunable.population
+        self._optimiser = restore_optimiser(saved, *sizes) if saved else new_optimiser(*sizes)
+        if fault := _play(Evaluation(tunable, np.zeros(tunable.size), self.job.rules, TRAINING_SEEDS, 1)).fault:
+            raise InputError(f"the agent cannot play with the numbers that it starts from: {fault}")
 
     def is_done(self) -> bool:
-        return bool(self.state.curve) and self.state.seconds >= self.job.seconds
+        return bool(self.state.optimiser) and self.state.seconds >= self.job.seconds
 
     def step(self, executor: Executor, waiting: Callable[[], None]) -> str:
         optimiser, rules, number = self._optimiser, self.job.rules, self._optimiser.generation
@@ -80,17 +96,22 @@ class CmaSearch(TrainingMethod[CmaCheckpoint]):
         moves = int(min(_FIRST_MOVES * _GROWTH ** min(number, 1000), _MOST_MOVES))
         points = [optimiser.ask() for _ in range(optimiser.population_size)]
         lowered = rules.replace(height=self.state.height)
-        candidates = [Evaluation(_weights(point, rules), lowered, first_seed, moves) for point in points]
-        mean = Evaluation(_weights(optimiser.mean, rules), rules, first_seed, min(8 * moves, _PROBE_MOVES))
+        candidates = [Evaluation(self._tunable, point, lowered, first_seed, moves) for point in points]
+        probe_moves = min(optimiser.population_size // 4 * moves, _PROBE_MOVES)
+        mean = Evaluation(self._tunable, optimiser.mean, rules, first_seed, probe_moves)
         probe, *totals = executor.map(_play, [mean, *candidates], waiting)
         optimiser.tell([(point, _loss(each, rules)) for point, each in zip(points, totals, strict=True)])
-        rescale(optimiser)
+        if self._tunable.is_scale_free:
+            rescale(optimiser)
         self.state.optimiser = optimiser_to_json(optimiser)
         return f"generation {number + 1}: {self._review(probe, totals)}"
 
     def _review(self, probe: Totals, totals: list[Totals]) -> str:
         """Note the generation's score, set the ceiling for the next one, and say how it went."""
         rules, height = self.job.rules, self.state.height
+        if probe.fault:
+            self._score = None
+            return "its present numbers end in a fault"
         if height is None:
             self._score = probe.heights / probe.games
             return f"height {self._score:,.1f} after {probe.moves // probe.games:,} pieces"
@@ -102,27 +123,23 @@ class CmaSearch(TrainingMethod[CmaCheckpoint]):
         life = float(np.median([each.lines / max(each.deaths, 1) for each in totals]))
         return f"{status}, {life:,.0f} on {rules.width} x {height}"
 
-    def curve_point(self) -> float:
+    def curve_point(self) -> float | None:
         return self._score
 
     def save(self, path: Path) -> None:
         if saved := self.state.optimiser:
-            weights, state = _weights(np.array(saved["mean"]), self.job.rules), self.state
-            write_weights(
-                self.job.out, weights, method="cma", rules=state.rules, seed=state.seed, generations=saved["g"]
-            )
+            state = self.state
+            notes = {"method": "cma", "rules": state.rules, "seed": state.seed, "generations": saved["g"]}
+            self._tunable.write(np.array(saved["mean"]), self.job.out, **notes)
             state.write(path)
 
     def finish(self, checkpoint: Path) -> None:
         """The checkpoint stays, so that a larger `--minutes` goes on with the search."""
 
 
-def _weights(point: Array, rules: Rules) -> dict[str, float]:
-    """Only the direction matters, so the largest weight is made 1 or -1."""
-    return dict(zip(rules.features, (point / (np.abs(point).max() or 1)).round(6).tolist(), strict=True))
-
-
 def _loss(totals: Totals, rules: Rules) -> float:
+    if totals.fault:
+        return _FAULT_LOSS - totals.moves
     return (totals.deaths + 0.5) / totals.moves if rules.clears else totals.heights / totals.games
 
 
@@ -134,10 +151,15 @@ def _next_height(height: int, rules: Rules, deaths: float) -> int:
 
 
 def _play(evaluation: Evaluation) -> Totals:
-    """Play games on successive seeds until about that many moves are made."""
-    weights, rules, first_seed, moves = evaluation
-    agent, totals = LinearAgent("candidate", rules, weights), Totals(0, 0, 0, 0, 0)
-    while (left := moves - totals.moves) > 0:
+    tunable, point, rules, first_seed, moves = evaluation
+    with tunable.load(point, rules) as agent:
+        return _play_moves(agent, rules, first_seed, moves)
+
+
+def _play_moves(agent: Agent, rules: Rules, first_seed: int, moves: int) -> Totals:
+    """Play games on successive seeds until about that many moves are made, or until a fault."""
+    totals = Totals(0, 0, 0, 0, 0)
+    while (left := moves - totals.moves) > 0 and not totals.fault:
         if rules.clears:
             length, count = left, max(1, min(2 * totals.games, left * totals.games // (2 * totals.moves or 1)))
         else:
@@ -145,9 +167,11 @@ def _play(evaluation: Evaluation) -> Totals:
             count = math.ceil(left / length)
         first = first_seed + totals.games
         series = Series(rules.replace(max_pieces=length), range(first, first + count))
+        series.keep_going = partial(operator.not_, series.results.faults)
         series.play(agent)
         games = series.results.games
         columns = games["pieces"], games["end"] == OVERFLOW, games["lines"], games["height"]
         sums = [count, *(int(column.sum()) for column in columns)]
-        totals = Totals(*(before + more for before, more in zip(totals, sums, strict=True)))
+        added = [before + more for before, more in zip(totals[:-1], sums, strict=True)]
+        totals = Totals._make([*added, next(iter(series.results.faults.values()), None)])
     return totals

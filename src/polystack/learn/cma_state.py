@@ -10,21 +10,20 @@ from typing import Any
 import numpy as np
 from cmaes import CMA
 
-_POPULATION = 32
 _LEARNED = ("mean", "sigma", "C", "p_sigma", "pc", "g")  # each is in a member of that name with a `_` before it
 
 
-def new_optimiser(dimensions: int) -> CMA:
-    return CMA(np.zeros(dimensions), 1.0, population_size=_POPULATION)
+def new_optimiser(dimensions: int, population: int) -> CMA:
+    return CMA(np.zeros(dimensions), 1.0, population_size=population)
 
 
 def optimiser_to_json(optimiser: CMA) -> dict[str, Any]:
     return {name: np.asarray(getattr(optimiser, f"_{name}")).tolist() for name in _LEARNED}
 
 
-def restore_optimiser(data: dict[str, Any], dimensions: int) -> CMA:
+def restore_optimiser(data: dict[str, Any], dimensions: int, population: int) -> CMA:
     """The inverse of `optimiser_to_json`, or a `ValueError`."""
-    optimiser = new_optimiser(dimensions)
+    optimiser = new_optimiser(dimensions, population)
     for name in _LEARNED:
         fresh, value = getattr(optimiser, f"_{name}"), np.array(data[name], np.float64)
         if value.shape != np.shape(fresh) or not np.isfinite(value).all():

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from polystack.agents.base import Agent
 from polystack.agents.best import general_agent
 from polystack.agents.greedy import greedy_with, tune
@@ -12,8 +14,12 @@ from polystack.agents.learned.untrained import RISK_SCREENING
 from polystack.arena.running.series import play_seeds
 from polystack.arena.splitting import estimate_lifetime
 from polystack.arena.statistics import Difference, Interval, mean_interval, paired_difference
+from polystack.game.scoring import scoring_of
+from polystack.learn.job import TrainingJob
+from polystack.learn.tunable import MarkedNumbers
 
 MOST_GAMES = 200
+_TUNING_TRIAL_CAP = 5000  # pieces
 
 
 class Trial(NamedTuple):
@@ -21,6 +27,23 @@ class Trial(NamedTuple):
     is_estimate: bool
     scores: list[tuple[str, Interval | None]]  # the trained agent's, then its rival's; None where it could not be told
     difference: Difference | None
+
+
+def tuning_trial(marked: MarkedNumbers, point: list[float], job: TrainingJob) -> Trial:
+    """Of someone's own agent, with the tuned numbers and with its first ones."""
+    rules = job.rules.replace(max_pieces=job.rules.max_pieces or _TUNING_TRIAL_CAP)
+    scoring, games = scoring_of(rules), int(min(MOST_GAMES, max(10, job.seconds / 5)))
+    with marked.load(np.array(point), rules) as after, marked.load(np.zeros(len(point)), rules) as before:
+        played = [
+            play_seeds(each, range(job.seed, job.seed + games), workers=job.workers).games for each in (after, before)
+        ]
+    scores = [scoring.within_limit(each, rules) for each in played]
+    means: list[tuple[str, Interval | None]] = [
+        (after.name, mean_interval(scores[0])),
+        (before.name, mean_interval(scores[1])),
+    ]
+    measure = f"mean {scoring.name} within {rules.max_pieces:,} pieces, over {games} games"
+    return Trial(measure, False, means, paired_difference(scores[0] - scores[1]))
 
 
 def closing_trial(agent: Agent, seed: int, training_seconds: float, workers: int) -> Trial:

@@ -1,6 +1,7 @@
 """What a match starts from, and reading that from a browser's words."""
 
 import re
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -26,6 +27,11 @@ def check_speed(speed: Any) -> str:
     return str(speed)
 
 
+def _seed(given: int | None) -> int:
+    """A fresh one is short, since people read and type it."""
+    return choose_seed(secrets.randbelow(10**9) if given is None else given)
+
+
 @dataclass(frozen=True)
 class Offer:
     """What the command line chose. It fills in whatever a browser leaves out."""
@@ -37,7 +43,7 @@ class Offer:
     def default(self) -> Setup:
         """Agents named on the command line take the boards from the right."""
         controllers = [MANUAL, MANUAL, *self.roster.named[:2]][-2:]
-        return Setup(self.rules, choose_seed(self.seed), controllers, DEFAULT_SPEED)
+        return Setup(self.rules, _seed(self.seed), controllers, DEFAULT_SPEED)
 
     def read(self, data: Any) -> Setup:
         if not isinstance(data, Mapping):
@@ -49,9 +55,7 @@ class Offer:
         if not isinstance(controllers, list) or len(controllers) != 2:
             raise InputError("a match needs two controllers")
         checked = [self.roster.check_controller(name, rules) for name in controllers]
-        return Setup(
-            rules, choose_seed(_number_in(data.get("seed"))), checked, check_speed(data.get("speed", DEFAULT_SPEED))
-        )
+        return Setup(rules, _seed(_number_in(data.get("seed"))), checked, check_speed(data.get("speed", DEFAULT_SPEED)))
 
     def _read_rules(self, data: Mapping[str, Any]) -> Rules:
         if not isinstance(data.get("pieces"), str | None):

@@ -7,6 +7,8 @@ on its own copy of the game and reports the actions. The host makes them on the 
 import math
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -15,7 +17,7 @@ import msgspec
 from polystack.agents.base import Agent, Candidate, Explanation
 from polystack.agents.external import guest_protocol as protocol
 from polystack.agents.external.commands import python_command
-from polystack.agents.external.limits import Limits
+from polystack.agents.external.limits import NO_LIMITS, Limits
 from polystack.agents.external.process import Process
 from polystack.agents.identity import Identity
 from polystack.errors import AgentError, InputError
@@ -40,6 +42,8 @@ class HostedAgent(Agent):
         self, name: str, rules: Rules, limits: Limits, folder: Path | None = None, *, show_prints: bool = False
     ) -> None:
         super().__init__(name, rules)
+        if limits.sandbox:
+            raise InputError(f"only a program can run in the sandbox, and {name} is a Python function")
         self._limits, self._folder, self._show_prints = limits, folder, show_prints
         self._process: Process | None = None
         self._identity: Identity | None = None  # when it was first loaded
@@ -65,8 +69,10 @@ class HostedAgent(Agent):
             raise InputError(f"{part} is missing, or not what it was when the agent was first loaded")
 
     def _start_guest(self) -> None:
-        command, memory = python_command(f"{__package__}.guest"), self._limits.memory_mb + _OWN_MEMORY_MB
-        self._process = Process(command, memory, self._hear_stderr, folder=self._folder, noun="the agent's process")
+        limits = replace(self._limits, memory_mb=min(self._limits.memory_mb + _OWN_MEMORY_MB, NO_LIMITS.memory_mb))
+        command = python_command(f"{__package__}.guest")
+        self._process = Process(command, limits, self._hear_stderr, folder=self._folder, noun="the agent's process")
+        self._process.is_in_game = False
         self._guests_game, self._has_answered = None, False
         try:
             self._ask(type(None), _OWN_SECONDS, "load_engine", self.rules)
@@ -88,7 +94,9 @@ class HostedAgent(Agent):
 
     def join_game(self, game: Game) -> None:
         self.load_for_play()
-        self._guests_game, self._has_answered = game.copy(), False
+        assert self._process is not None
+        self._process.begin_game()
+        self._guests_game, self._has_answered, self.usage = game.copy(), False, None
         self._ask(type(None), self._first_seconds, "join_game", game)
 
     def play_moves(self, game: Game, most: int) -> Iterator[Array]:
@@ -125,7 +133,10 @@ class HostedAgent(Agent):
         return Explanation(candidates, decided_by)
 
     def end_game(self) -> None:
-        if self._process:
+        if process := self._process:
+            with suppress(AgentError):  # the game is played, and this is only for the record
+                process.check_usage(recount=False)
+            self.usage, process.is_in_game = process.usage, False
             self._ask(type(None), self._next_seconds, "end_game")
 
     def _ask(self, result_type: type[Result], seconds: float, method: str, *arguments: Any) -> Result:
@@ -150,9 +161,9 @@ class HostedAgent(Agent):
 
     def _await_reply(self, process: Process, seconds: float) -> protocol.Done | protocol.Failed | protocol.Refused:
         while True:
-            process.start_clock(seconds)
+            process.start_clock(seconds, threads_add_up=False)  # NumPy's threads spin while they wait
             if (line := process.read_line(_LONGEST_REPLY)) is None:
-                raise AgentError("timeout", f"the agent gave no answer within {seconds:g} s")
+                raise AgentError("timeout", f"the agent {process.clock.describe()}")
             reply = protocol.parse_reply(line)
             if not isinstance(reply, protocol.Moved):
                 return reply

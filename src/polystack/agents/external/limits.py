@@ -1,6 +1,6 @@
 """What a program may use. Importing this is quick, so the command line's help can show the defaults."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from polystack.errors import InputError
 
@@ -9,19 +9,32 @@ _LARGEST = 10**9
 
 @dataclass(frozen=True)
 class Limits:
-    """Times are by the wall clock."""
+    """Times are CPU time; see `move_clock`."""
 
     startup_seconds: float = 30.0  # added to the first move's time
     move_seconds: float = 2.0
     memory_mb: int = 1024  # resident, of the program and its children together; shared pages count once
     output_bytes: int = 4096  # on standard output, for one answer
+    game_seconds: float | None = None  # for a whole game, start-up included
+    sandbox: bool = False  # whether builds and programs see only their own files, and no network
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value, may_be_zero = getattr(self, field.name), field.name == "startup_seconds"
+        for name, value in self.amounts().items():
+            may_be_zero = name == "startup_seconds"
             if not (0 < value <= _LARGEST or (may_be_zero and value == 0)):
                 least = "at least 0" if may_be_zero else "above 0"
-                raise InputError(f"the limit {field.name} must be {least} and at most {_LARGEST:,}, not {value}")
+                raise InputError(f"the limit {name} must be {least} and at most {_LARGEST:,}, not {value}")
+
+    def amounts(self) -> dict[str, float]:
+        """The limits that are set, and that can change a verdict."""
+        return {name: value for name, value in vars(self).items() if name != "sandbox" and value is not None}
+
+    def to_options(self) -> list[str]:
+        """The command line's words for these."""
+        words = ["--startup-time", f"{self.startup_seconds:g}", "--move-time", f"{self.move_seconds:g}"]
+        words += ["--memory", str(self.memory_mb)]
+        words += [] if self.game_seconds is None else ["--game-time", f"{self.game_seconds:g}"]
+        return [*words, "--sandbox"] if self.sandbox else words
 
 
 DEFAULT_LIMITS = Limits()

@@ -12,9 +12,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from polystack.agents.external import sandbox
 from polystack.agents.external.commands import describe_status, why_not_started
+from polystack.agents.external.limits import Limits
+from polystack.agents.external.move_clock import MoveClock
 from polystack.agents.external.pipes import STDERR, STDOUT, Pipes
 from polystack.agents.external.process_tree import ProcessTree
+from polystack.agents.external.scratch import MOST_WRITTEN_MB, ScratchFolder
+from polystack.agents.usage import Usage
 from polystack.cancellation import check_cancelled
 from polystack.errors import AgentError
 from polystack.kernels import compile_flag
@@ -28,9 +33,10 @@ else:
 STDERR_KEPT = 1 << 16  # bytes, of its end, for a verdict
 MOST_COMPILE_SECONDS = 300.0  # that one process is not charged for
 
-_TICK = 0.05  # seconds between looks at the memory and at the compile flag
+_TICK = 0.05  # seconds between looks at the CPU time, the memory and the compile flag; less under a short time limit
 _RECOUNT_SECONDS = 0.5  # between searches for descendants
 _LAST_WORDS_SECONDS = 1.0  # for the pipes to empty once it is dead; a descendant that got away may hold them open
+_LONGEST_EXIT = 10.0  # seconds, for a command that has closed its output
 _LONGEST_STEP = 1.0  # seconds. A longer gap between two looks means that polystack itself was suspended.
 
 
@@ -40,32 +46,44 @@ class Process:
     def __init__(
         self,
         command: Sequence[str],
-        memory_mb: int,
+        limits: Limits,
         on_stderr: Callable[[bytes], None],
         *,
         folder: Path | None = None,
+        scratch: ScratchFolder | None = None,
         noun: str = "the program",
     ) -> None:
+        """It runs in `folder`, or else in `scratch`, which is what a sandbox needs."""
+        name, self._scratch = command[0], scratch
+        assert scratch or not limits.sandbox
+        if scratch:
+            command, folder = scratch.command_for(command, limits.sandbox), scratch.start
         self._compile_flag = Path(tempfile.gettempdir(), f"polystack-compiling-{secrets.token_hex(8)}")
-        environment = os.environ | {compile_flag.VARIABLE: str(self._compile_flag)}
+        environment = (
+            sandbox.environment() if limits.sandbox else os.environ | {compile_flag.VARIABLE: str(self._compile_flag)}
+        )
         pipe = subprocess.PIPE
         try:
             self._child = subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, cwd=folder, env=environment, **START_OPTIONS
             )
         except OSError as error:
-            raise why_not_started(command[0], error) from None
+            raise why_not_started(name, error) from None
         self._tree = ProcessTree(self._child.pid)
         # It runs once, at the latest when Python exits.
         self._kill = weakref.finalize(self, _kill_all, self._child, self._tree, contain(self._child.pid))
         self._pipes = Pipes(self._child)
         weakref.finalize(self, self._pipes.close)
-        self._memory_mb, self._on_stderr, self._noun = memory_mb, on_stderr, noun
+        self._limits, self._on_stderr, self._noun = limits, on_stderr, noun
         self._open = {STDOUT, STDERR}
         self._talking = threading.RLock()
         self._stopped = self._is_compiling = False
         self._stderr_tail = b""
-        self._seconds_left = self._counted_at = self._next_look = self._next_recount = 0.0
+        self._next_check = self._next_recount = 0.0
+        self._cpu_seen = self._cpu_charged = 0.0  # seconds: in all; and in this game, without compiling
+        self._most_memory = 0  # bytes, in this game
+        self.is_in_game = True  # or else the limit on a game's time does not hold
+        self.start_clock(0)
         self.compile_seconds = 0.0  # that it spent on polystack's kernels
         self.unread = b""  # from standard output
 
@@ -76,15 +94,28 @@ class Process:
     def ignores_input(self) -> bool:
         return self._pipes.is_backed_up
 
-    def start_clock(self, seconds: float) -> None:
-        """Give the coming calls of `read_line` so long in all. Compiling polystack's kernels does not count."""
-        self._seconds_left, self._counted_at = seconds, time.monotonic()
+    def start_clock(self, seconds: float, threads_add_up: bool = True) -> None:
+        """Give the coming calls of `read_line` so much CPU time in all. Compiling polystack's kernels does not count."""
+        self.clock = MoveClock(seconds, threads_add_up)
+        self._cpu_at_first_look: float | None = None
+        self._tick = min(_TICK, max(seconds / 10, 0.001))
+        self._looked_at = time.monotonic()
+
+    def begin_game(self) -> None:
+        """For a process that plays more than one: count its usage from here."""
+        self._cpu_seen = self._tree.cpu_seconds()
+        self._cpu_charged, self._most_memory, self.is_in_game = 0.0, 0, True
+
+    @property
+    def usage(self) -> Usage:
+        """As of the last `check_usage`."""
+        return Usage(round(self._cpu_charged, 3), round(self._most_memory / 2**20, 1))
 
     def read_line(self, most: int) -> bytes | None:
         """The next line with its end, or more than `most` bytes that have none, or None once the time is up."""
         with self._talking:
             while b"\n" not in self.unread and len(self.unread) <= most and STDOUT in self._open:
-                if self._seconds_left > 0:
+                if not self.clock.is_up:
                     self._wait_a_tick()
                 elif not self._receive_backlog():
                     return None
@@ -97,28 +128,32 @@ class Process:
         check_cancelled()
         if self._stopped:
             raise AgentError("crash", f"{self._noun} was stopped")
-        self._receive(min(self._seconds_left, _TICK))
+        self._receive(self._tick)
         now = time.monotonic()
-        passed, self._counted_at = min(now - self._counted_at, _LONGEST_STEP), now
-        if now >= self._next_look or passed >= self._seconds_left:
-            self._look(now)
-        if self._is_compiling and self.compile_seconds < MOST_COMPILE_SECONDS:
-            self.compile_seconds += passed
+        if now - self._looked_at >= self._tick:
+            self._charge(min(now - self._looked_at, _LONGEST_STEP))
+            self._looked_at = now
+        elif now >= self._next_check:
+            self.check_usage(recount=now >= self._next_recount)
+
+    def _charge(self, wall: float) -> None:
+        """A quick answer should cost no reading of the CPU time, so the clock counts that from its first look on."""
+        self.check_usage(recount=time.monotonic() >= self._next_recount)
+        if self._cpu_at_first_look is None:
+            self._cpu_at_first_look = self._cpu_charged
+        self.clock.cpu = self._cpu_charged - self._cpu_at_first_look
+        if self._is_compiling:
+            self.compile_seconds += wall
         else:
-            self._seconds_left -= passed
+            self.clock.wall += wall
+        if self._child.poll() is not None:
+            self._finish()  # a child that it left behind may hold the pipes open
 
     def _receive_backlog(self) -> bool:
         """Take in what came in time, while polystack itself was held up. Return whether that completes a line."""
         for _ in range(self._pipes.backlog):
             self._receive(0)
         return b"\n" in self.unread
-
-    def _look(self, now: float) -> None:
-        self._next_look = now + _TICK
-        self._is_compiling = self._compile_flag.exists()
-        self.check_memory(recount=now >= self._next_recount)
-        if self._child.poll() is not None:
-            self._finish()  # a child that it left behind may hold the pipes open
 
     def _receive(self, seconds: float) -> None:
         match self._pipes.receive(seconds):
@@ -145,19 +180,45 @@ class Process:
         self._drain(_LAST_WORDS_SECONDS, lambda: not self._open)
         self._open.clear()
 
-    def check_memory(self, recount: bool = True) -> None:
+    def check_usage(self, recount: bool = True) -> None:
+        """Measure what it uses, and hold it to every limit but the clock's."""
+        limits, now = self._limits, time.monotonic()
+        self._next_check = now + _TICK
         if recount:
             self._tree.recount()
-            self._next_recount = time.monotonic() + _RECOUNT_SECONDS
-        if used := self._tree.memory_beyond(self._memory_mb << 20):
-            limit = f"the limit is {self._memory_mb:,} MB"
+            self._next_recount = now + _RECOUNT_SECONDS
+        self._count_cpu_time()
+        used = self._tree.memory(limits.memory_mb << 20)
+        self._most_memory = max(self._most_memory, used)
+        if used > limits.memory_mb << 20:
+            limit = f"the limit is {limits.memory_mb:,} MB"
             raise AgentError("crash", f"{self._noun} used {used / 2**20:,.0f} MB of memory, and {limit}")
+        if self.is_in_game and limits.game_seconds and self._cpu_charged > limits.game_seconds:
+            raise AgentError("timeout", f"{self._noun} used up its {limits.game_seconds:g} s of CPU time for the game")
+        if recount and self._scratch and self._scratch.is_overfull:
+            raise AgentError("crash", f"{self._noun} filled its folder with more than {MOST_WRITTEN_MB} MB")
+
+    def _count_cpu_time(self) -> None:
+        before, self._cpu_seen = self._cpu_seen, self._tree.cpu_seconds()
+        self._is_compiling = self.compile_seconds < MOST_COMPILE_SECONDS and self._compile_flag.exists()
+        if not self._is_compiling:
+            self._cpu_charged += self._cpu_seen - before
+
+    def run_to_end(self) -> int | None:
+        """Wait for a command that takes no input, and pass all its output to `on_stderr`. None if its time is up first."""
+        self._pipes.close_input()
+        with self._talking:
+            while self._open and not self.clock.is_up:
+                self._wait_a_tick()
+                output, self.unread = self.unread, b""
+                self._on_stderr(output)
+            return None if self._open else self._await_exit(_LONGEST_EXIT)
 
     def _await_exit(self, seconds: float) -> int | None:
         self._drain(seconds, lambda: self._child.poll() is not None)
         status = self._child.poll()
         self._finish()
-        return status
+        return sandbox.status_within(status) if status and self._limits.sandbox else status
 
     def _how_it_ended(self) -> str:
         if self._stopped:

@@ -1,4 +1,4 @@
-"""A process and its descendants: their memory, and killing them."""
+"""A process and its descendants: their memory and CPU time, and killing them."""
 
 import threading
 from contextlib import suppress
@@ -12,6 +12,7 @@ class ProcessTree:
     def __init__(self, pid: int) -> None:
         self._counting = threading.RLock()  # or else an older count could replace a newer one
         self._members: set[psutil.Process] = set()
+        self._cpu_seconds = 0.0
         with suppress(psutil.Error):
             self._root = psutil.Process(pid)
             self._members = {self._root}
@@ -25,12 +26,20 @@ class ProcessTree:
                     members.update(self._root.children(recursive=True))
             self._members = members
 
-    def memory_beyond(self, limit: int) -> int | None:
-        """The bytes in use if they exceed the limit. Pages that the members share count once."""
+    def cpu_seconds(self) -> float:
+        """A member's count takes in the children that it has waited for. The sum never goes back."""
+        seconds = 0.0
+        for member in self._members:
+            with suppress(psutil.Error):
+                if member.is_running():  # or else its number may be another process's by now
+                    seconds += sum(member.cpu_times()[:4])
+        self._cpu_seconds = max(self._cpu_seconds, seconds)
+        return self._cpu_seconds
+
+    def memory(self, limit: int) -> int:
+        """The bytes in use. Telling shared pages apart is slow, so they count once only where the limit is at stake."""
         used = self._sum(shares_once=False)
-        if used > limit and len(self._members) > 1:  # telling shared pages apart is slow, so only now
-            used = self._sum(shares_once=True)
-        return used if used > limit else None
+        return self._sum(shares_once=True) if used > limit and len(self._members) > 1 else used
 
     def _sum(self, shares_once: bool) -> int:
         private, largest_shared = 0, 0

@@ -4,6 +4,8 @@ import copy
 import logging
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from polystack.agents.base import Agent
@@ -11,6 +13,7 @@ from polystack.agents.external import contest_protocol as protocol
 from polystack.agents.external.commands import WINDOWS, describe_status, find_program
 from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
 from polystack.agents.external.process import Process
+from polystack.agents.external.scratch import ScratchFolder
 from polystack.agents.identity import Identity, identity_of_command
 from polystack.checks import instance_of
 from polystack.errors import AgentError, IllegalMoveError, InputError, ProtocolError
@@ -27,6 +30,17 @@ _FLUSH_HINT = (
     "If it did print one, flush standard output after every line: "
     "print(..., flush=True) in Python, fflush(stdout) in C, std::endl in C++, flush(output) in Pascal"
 )
+_HEAP_HINT = ". Java keeps its garbage until its heap is full: give it a smaller one, as in java -Xmx500m"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """An entrant's own files, built if they need it. Each game gets a fresh copy of them."""
+
+    files: ScratchFolder
+    command: list[str]
+    identity: Identity
+    build_log: str = ""
 
 
 class ProgramAgent(Agent):
@@ -50,12 +64,20 @@ class ProgramAgent(Agent):
         self.command, self.limits, self._folder = list(command), limits, folder
         self._program = find_program(command, folder or Path())
         self._identity: Identity | None = None
+        self._prepared: Prepared | None = None
         self._set_idle()
+
+    @classmethod
+    def from_prepared(cls, name: str, rules: Rules, prepared: Prepared, limits: Limits) -> "ProgramAgent":
+        agent = cls(name, rules, prepared.command, limits, prepared.files.start)
+        agent._prepared, agent._identity, agent.build_log = prepared, prepared.identity, prepared.build_log
+        return agent
 
     def _set_idle(self) -> None:
         self._process: Process | None = None
+        self._scratch: ScratchFolder | None = None  # of this game
         self._closed = False
-        self._guard = threading.Lock()  # over the two above
+        self._guard = threading.Lock()  # over the three above
         self._answered: tuple[int, str, Move] | None = None  # the latest move's number from 0, piece and answer
         self._received: str | None = None
         self._stderr_room = 0
@@ -95,13 +117,23 @@ class ProgramAgent(Agent):
 
     def _start(self) -> Process | None:
         self._stop()
-        self.exit_remark, self._stderr_room = None, STDERR_TOLD
-        # Windows looks for a program by other rules than its shell does, so it is told which file was found.
-        command = [str(self._program), *self.command[1:]] if WINDOWS else self.command
+        self.exit_remark, self.usage, self._stderr_room = None, None, STDERR_TOLD
         with self._guard:
             if not self._closed:
-                self._process = Process(command, self.limits.memory_mb, self._hear_stderr, folder=self._folder)
+                self._scratch = self._prepared.files.copy() if self._prepared else None
+                self._process = Process(
+                    self._command_now(), self.limits, self._hear_stderr, folder=self._folder, scratch=self._scratch
+                )
             return self._process
+
+    def _command_now(self) -> list[str]:
+        program = self._program
+        if self._prepared and self._scratch and program.is_relative_to(self._prepared.files.root):
+            if not WINDOWS:
+                return self.command
+            program = self._scratch.root / program.relative_to(self._prepared.files.root)
+        # Windows looks for a program by other rules than its shell does, and a sandbox must know what to show.
+        return [str(program), *self.command[1:]] if WINDOWS or self.limits.sandbox else self.command
 
     def _hear_stderr(self, data: bytes) -> None:
         if told := data[: self._stderr_room]:
@@ -128,7 +160,7 @@ class ProgramAgent(Agent):
             self._tell(RECEIVED, extra[: self.limits.output_bytes])
             raise AgentError("malformed", f"each item takes one line in answer, but {quoted(extra)} came after it")
         if first:
-            process.check_memory()
+            process.check_usage()
         return move
 
     def _await_answer(self, process: Process, seconds: float) -> str:
@@ -142,12 +174,15 @@ class ProgramAgent(Agent):
                 raise AgentError("malformed", f"the program printed more than {limit:,} bytes for one answer")
             if not protocol.is_blank(text):
                 return text
+        problem = f"the program {process.clock.describe()}"
         if process.unread.strip():
             self._note_received(process.unread)
-            hint = "The answer must end with a newline"
-        else:
-            hint = "The program has stopped reading its input" if process.ignores_input else _FLUSH_HINT
-        raise AgentError("timeout", f"the program gave no answer within {seconds:g} s. {hint}")
+            problem += ". The answer must end with a newline"
+        elif process.ignores_input:
+            problem += ". The program has stopped reading its input"
+        elif process.clock.is_idle:
+            problem += f". {_FLUSH_HINT}"
+        raise AgentError("timeout", problem)
 
     def _note_received(self, line: bytes) -> str:
         self._received = line.decode(errors="replace").rstrip("\r\n")
@@ -155,8 +190,9 @@ class ProgramAgent(Agent):
         return self._received
 
     def _report(self, process: Process, number: int, sent: list[str], fault: AgentError) -> str:
+        needs_heap_limit = self._program.stem == "java" and "of memory" in str(fault)
         lines = [
-            f"move {number}: {fault}",
+            f"move {number}: {fault}" + (_HEAP_HINT if needs_heap_limit else ""),
             f"  sent:      {', '.join(map(quoted, sent))}",
             f"  received:  {'nothing' if self._received is None else quoted(self._received)}",
         ]
@@ -168,6 +204,8 @@ class ProgramAgent(Agent):
         """Close the program's input, give it a moment to exit, and kill what is left."""
         try:
             if (process := self._process) and self._answered:
+                with suppress(AgentError):  # the game is played, and this is only for the record
+                    process.check_usage(recount=False)
                 self.exit_remark = _remark_on(process.hang_up(_EXIT_SECONDS), process.unread)
         finally:
             self._stop()
@@ -175,14 +213,18 @@ class ProgramAgent(Agent):
     def _stop(self) -> None:
         with self._guard:
             process, self._process, self._answered = self._process, None, None
+            scratch, self._scratch = self._scratch, None
         if process:
             process.stop()
+            self.usage = process.usage
             if process.compile_seconds:
                 logging.getLogger("polystack").warning(
                     "%s spent %.1f s compiling polystack's kernels, which was not counted as its time",
                     printable(self.name),
                     process.compile_seconds,
                 )
+        if scratch:
+            scratch.close()
 
     def close(self) -> None:
         with self._guard:

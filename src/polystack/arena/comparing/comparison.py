@@ -2,8 +2,9 @@
 
 import io
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any
 
 import rich.table
@@ -11,15 +12,18 @@ from rich import box
 from rich.console import Console, Group
 from rich.text import Text
 
+from polystack.agents.usage import Usage
 from polystack.arena.comparing.lifetimes import shortest_sound_cap
 from polystack.arena.comparing.plan import TRIAL_GAMES, Plan
-from polystack.arena.comparing.ranking import Pair, Standing, Table
+from polystack.arena.comparing.ranking import Pair, Standing, Table, count_comparisons
+from polystack.arena.statistics import fewest_games_to_settle
 from polystack.game.rules import Rules, rules_to_json
 from polystack.game.scoring import scoring_of
 from polystack.text import count_of, printable
 
 Grid = tuple[list[str], list[list[str]]]  # headings, and rows of plain text
 
+INTERIM = "This is an interim result: the run was stopped, and only the games that every entrant had played count."
 _INFINITIES = {math.inf: "∞", -math.inf: "-∞"}
 TEXT_COLUMNS = ("agent", "pair", "faults", "tied with", "verdict")  # the others hold numbers
 
@@ -34,6 +38,15 @@ class Fault:
     verdict: str
     message: str
 
+    @property
+    def headline(self) -> str:
+        """The message's first line, and the last that the program wrote to standard error."""
+        first, *rest = printable(self.message).split("\n")
+        last_words = (
+            f" ({rest[-1].strip()})" if rest and "its last lines" in self.message and self.verdict == "crash" else ""
+        )
+        return f"{self.verdict}, {first}{last_words}"
+
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Table):
@@ -42,6 +55,10 @@ class Comparison(Table):
     by_width: dict[int, Table]
     first_faults: list[Fault]
     plan: Plan
+    unplayed: dict[str, str]  # the entrants that could not be built or loaded, each with the reason
+    remarks: dict[str, str]  # by entrant: how it left a game untidily
+    usage: dict[str, Usage]  # by entrant that has a process: the mean CPU time of a game, and the most memory
+    is_interim: bool = False  # the run was stopped, and `plan` has the games that all had played by then
 
     @property
     def rules(self) -> Rules:
@@ -66,6 +83,8 @@ class Comparison(Table):
             "rules": rules_to_json(self.rules),
             "seed": self.seed,
             "notes": notes(self),
+            "unplayed": [{"agent": name, "reason": reason} for name, reason in self.unplayed.items()],
+            "remarks": [{"agent": name, "remark": remark} for name, remark in self.remarks.items()],
         }
 
     def __rich__(self) -> Group:
@@ -73,14 +92,13 @@ class Comparison(Table):
         for width, table in self.by_width.items():
             parts += [Text(f"\nWidth {width}", style="bold"), _rich_table(ranking_grid(table, self.score))]
         parts.append(Text("\nAveraged over the widths" if self.by_width else "", style="bold"))
-        parts.append(_rich_table(ranking_grid(self, self.score)))
+        parts.append(_rich_table(ranking_grid(self, self.score, self)))
         neighbours = set(pairwise(standing.agent for standing in self.ranking))
         if pairs := [pair for pair in self.pairs if (pair.first, pair.second) in neighbours]:
             parts += [Text(), _rich_table(pairs_grid(pairs))]
-        remarks = [
-            f"{fault.agent}, seed {fault.seed}: {fault.verdict}, " + printable(fault.message.partition("\n")[0])
-            for fault in self.first_faults
-        ]
+        remarks = [f"{fault.agent}, seed {fault.seed}: {fault.headline}" for fault in self.first_faults]
+        remarks += [f"{name}: {remark}" for name, remark in self.remarks.items()]
+        remarks += [f"{name} could not play: " + reason.partition("\n")[0] for name, reason in self.unplayed.items()]
         return Group(*parts, *(Text("\n" + "\n".join(lines)) for lines in (remarks, notes(self)) if lines))
 
     def __repr__(self) -> str:
@@ -108,7 +126,8 @@ def title(comparison: Comparison) -> str:
     size = f"width {size}" + (f", height {rules.height}" if rules.clears else "")
     length = f"{'at most ' if rules.clears else ''}{rules.max_pieces:,} pieces"
     games = count_of(len(seeds), "game")
-    return f"{rules.name}, {size}, pieces {rules.letters}: {games} of {length}, from seed {seeds.start}"
+    dealt = f"from seed {seeds.start}" if comparison.plan.sequence is None else "on a fixed sequence"
+    return f"{rules.name}, {size}, pieces {rules.letters}: {games} of {length}, {dealt}"
 
 
 def numbers(*values: float) -> list[str]:
@@ -119,52 +138,90 @@ def numbers(*values: float) -> list[str]:
     return [f"{value:z,.{decimals}f}" if math.isfinite(value) else _INFINITIES[value] for value in values]
 
 
-def ranking_grid(table: Table, score: str) -> Grid:
-    places = {standing.agent: place for place, standing in enumerate(table.ranking, 1)}
-    headings = ["#", "agent", f"mean {score}", "95% interval", "games", "censored", "faults", "tied with"]
-    rows = [_ranking_row(standing, places) for standing in table.ranking]
+def ranking_grid(table: Table, score: str, whole: Comparison | None = None) -> Grid:
+    """The table of the `whole` comparison also has what entrants used, and a row for each that could not play."""
+    places = {standing.agent: standing.place for standing in table.ranking}
+    headings = [
+        "#",
+        "agent",
+        f"mean {score}",
+        "95% interval",
+        "excess",
+        "games",
+        "censored",
+        "faults",
+        "tied with",
+        "CPU s",
+        "MB",
+    ]
+    usage, unplayed = (whole.usage, whole.unplayed) if whole else ({}, {})
+    rows = [_ranking_row(standing, places, usage.get(standing.agent)) for standing in table.ranking]
+    rows += [
+        [{"agent": name, "faults": "could not play"}.get(heading, "") for heading in headings] for name in unplayed
+    ]
     used = [column for column in range(len(headings)) if any(row[column] for row in rows)]
     return [headings[column] for column in used], [[row[column] for column in used] for row in rows]
 
 
-def _ranking_row(standing: Standing, places: dict[str, int]) -> list[str]:
-    mean, low, high = numbers(standing.mean, standing.low, standing.high)
+def _ranking_row(standing: Standing, places: dict[str, int], usage: Usage | None) -> list[str]:
     return [
-        str(places[standing.agent]),
+        str(standing.place),
         standing.agent,
-        f"≥ {low}" if standing.lower_bound else mean,
-        f"{low} to {high}",
+        *mean_and_interval(standing),
+        excess_of(standing),
         f"{standing.games:,}",
         f"{standing.censored:,}" if standing.censored else "",
-        ", ".join(f"{count:,} {verdict}" for verdict, count in standing.faults.items()),
-        _runs(sorted(places[name] for name in standing.tied_with)),
+        faults_of(standing),
+        _runs({places[name] for name in standing.tied_with}, sorted(set(places.values()))),
+        *([f"{usage.cpu_seconds:,.2f}", f"{usage.memory_mb:,.0f}"] if usage else ["", ""]),
     ]
 
 
-def _runs(places: list[int]) -> str:
-    """As in "#2-5, #7"."""
-    starts = [place for place in places if place - 1 not in places]
-    ends = [place for place in places if place + 1 not in places]
-    return ", ".join(f"#{start}-{end}" if end > start else f"#{start}" for start, end in zip(starts, ends, strict=True))
+def mean_and_interval(standing: Standing) -> tuple[str, str]:
+    if not math.isfinite(standing.high) and not standing.lower_bound:
+        return numbers(standing.mean)[0], ""
+    mean, low, high = numbers(standing.mean, standing.low, standing.high)
+    return (
+        f"≥ {low}" if standing.lower_bound else mean,
+        "all equal" if standing.low == standing.high else f"{low} to {high}",
+    )
 
 
-def pairs_grid(pairs: list[Pair]) -> Grid:
-    rows = []
-    for pair in pairs:
-        lead, low, high = numbers(pair.lead, pair.low, pair.high)
-        rows.append([f"{pair.first} vs {pair.second}", lead, f"{low} to {high}", verdict(pair)])
+def lead_and_interval(pair: Pair) -> tuple[str, str]:
+    lead, low, high = numbers(pair.lead, pair.low, pair.high)
+    return lead, f"{low} to {high}" if math.isfinite(pair.high) else "too few games"
+
+
+def excess_of(standing: Standing) -> str:
+    return "" if standing.excess is None else f"{standing.excess:,.1f}"
+
+
+def faults_of(standing: Standing) -> str:
+    return ", ".join(f"{count:,} {verdict}" for verdict, count in standing.faults.items())
+
+
+def _runs(chosen: set[int], places: list[int]) -> str:
+    """As in "#2-5, #7". `places` are all that there are, in order."""
+    runs = [list(run) for is_chosen, run in groupby(places, chosen.__contains__) if is_chosen]
+    return ", ".join(f"#{run[0]}-{run[-1]}" if len(run) > 1 else f"#{run[0]}" for run in runs)
+
+
+def pairs_grid(pairs: Iterable[Pair]) -> Grid:
+    rows = [[f"{pair.first} vs {pair.second}", *lead_and_interval(pair), verdict(pair)] for pair in pairs]
     return ["pair", "lead", "corrected interval", "verdict"], rows
 
 
 def verdict(pair: Pair) -> str:
     if not pair.tie:
         return "better"
-    return "tie: no lead at all" if pair.more_games is None else f"tie: about {pair.more_games:,} more games to settle"
+    if pair.more_games is None:
+        return "not settled" if pair.lead else "tie: no lead at all"
+    return f"tie: about {pair.more_games:,} more games to settle"
 
 
 def notes(comparison: Comparison) -> list[str]:
     """What a reader must know to read these figures rightly."""
-    ranking, rules, found = comparison.ranking, comparison.rules, []
+    ranking, rules, found = comparison.ranking, comparison.rules, [INTERIM] if comparison.is_interim else []
     if scoring_of(rules).sign < 0:
         found.append("Lower towers are better.")
     if any(standing.censored for standing in ranking):
@@ -179,12 +236,30 @@ def notes(comparison: Comparison) -> list[str]:
             "≥ marks a lower bound: that agent died too seldom to give a mean. To tell such agents apart, make the "
             "game harder (--height 10) or longer (--max-pieces)."
         )
-    if comparison.first_faults and rules.clears:
-        found.append("A fault ends the game as a death, with the lines cleared so far.")
-    elif comparison.first_faults:
-        found.append("After a fault, every piece not placed counts as if the longest piece were stood on top.")
+    if comparison.first_faults:
+        found.append(fault_rule(rules))
     if any(standing.faults.get("timeout", 0) > TRIAL_GAMES for standing in ranking):
         found.append(
             f"An agent that times out in each of its first {TRIAL_GAMES} games forfeits the rest, as timeouts."
         )
-    return found
+    return found + _why_all_are_tied(comparison)
+
+
+def fault_rule(rules: Rules) -> str:
+    if rules.clears:
+        return "A fault ends the game as a death, with the lines cleared so far."
+    return "After a fault, every piece not placed counts as if the longest piece were stood on top."
+
+
+def _why_all_are_tied(comparison: Comparison) -> list[str]:
+    plan, agents = comparison.plan, len(comparison.ranking)
+    if plan.sequence is not None:
+        return [
+            "One sequence tells nothing of other pieces, so there are places, but no intervals and no settled pairs."
+        ]
+    least = fewest_games_to_settle(count_comparisons(agents, len(plan.variants)))
+    if agents > 1 and len(plan.seeds) < least:
+        return [
+            f"All are tied because no lead can be settled in so few games: among {agents} agents it takes at least {least}."
+        ]
+    return []

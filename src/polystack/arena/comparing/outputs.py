@@ -8,41 +8,65 @@ from pathlib import Path
 from typing import Any
 
 from polystack.arena.comparing.comparison import Comparison
-from polystack.arena.comparing.entrants import Entrant
+from polystack.arena.comparing.feedback import write_feedback
+from polystack.arena.comparing.marks import mark_all, mark_rows
+from polystack.arena.comparing.points import Marking
 from polystack.arena.comparing.ranking import Games, Table
+from polystack.arena.comparing.store import Store
+from polystack.arena.comparing.work import Entry
 from polystack.files import write_atomically, write_text
 from polystack.game.records import ENDS, FAULTS, GAME
 from polystack.game.rules import rules_to_json
+from polystack.game.scoring import scoring_of
 
-REPORT = "report.html"
+REPORT, MARKS = "report.html", "marks.csv"
 
 _ROWS_AT_ONCE = 50_000
 
 
-def write_outputs(folder: Path, comparison: Comparison, entrants: Mapping[str, Entrant], games: Games) -> None:
-    from polystack.arena.comparing.report import render_report  # Matplotlib is slow to import
+def write_outputs(
+    store: Store, comparison: Comparison, entries: Mapping[int, Entry], games: Games, marking: Marking
+) -> None:
+    from polystack.arena.comparing.report import PlayedFiles, render_report  # Matplotlib is slow to import
 
-    write_text(folder / "comparison.json", json.dumps(comparison.to_json(), indent=2, allow_nan=False) + "\n")
+    folder, scoring = store.folder, scoring_of(comparison.rules)
+    assert folder is not None
+    with write_atomically(folder / "comparison.json") as file:
+        file.writelines(map(str.encode, json.JSONEncoder(indent=2, allow_nan=False).iterencode(comparison.to_json())))
+        file.write(b"\n")
     tables: dict[Any, Table] = {"all" if comparison.by_width else comparison.rules.width: comparison}
     tables |= comparison.by_width
     _write_csv(folder / "ranking.csv", [_csv(_ranking_rows(tables))])
     _write_csv(folder / "pairs.csv", [_csv(_pair_rows(tables))])
     _write_csv(folder / "games.csv", _game_lines(comparison, games))
-    pieces, piece_file = rules_to_json(comparison.rules)["pieces"], folder.absolute() / "played-pieces.txt"
-    if not isinstance(pieces, str):  # the report's commands need a file to name
-        write_text(piece_file, "\n".join("\n".join([name, *rows, ""]) for name, rows in pieces.items()))
-    write_text(folder / REPORT, render_report(comparison, entrants, games, piece_file))
+    marks, rule = mark_all(comparison, games, marking), marking.describe(scoring.name, scoring.sign)
+    pages = write_feedback(store, comparison, entries, games, marks, rule)
+    _write_marks(folder / MARKS, mark_rows(comparison, marks, pages), marking.decimal_comma)
+    files = PlayedFiles(folder.absolute() / "played-pieces.txt", folder.absolute() / "played-sequence.txt")
+    if not isinstance(pieces := rules_to_json(comparison.rules)["pieces"], str):
+        write_text(files.pieces, "\n".join("\n".join([name, *rows, ""]) for name, rows in pieces.items()))
+    if comparison.plan.sequence is not None:
+        write_text(files.sequence, comparison.plan.sequence + "\n")
+    entrants = {entry.entrant.name: entry.entrant for entry in entries.values()}
+    write_text(folder / REPORT, render_report(comparison, entrants, games, files, rule))
+
+
+def _write_marks(path: Path, rows: Iterable[list[Any]], decimal_comma: bool) -> None:
+    """Excel shows accents rightly only after a byte order mark."""
+    if decimal_comma:
+        rows = ([str(cell).replace(".", ",") if isinstance(cell, float) else cell for cell in row] for row in rows)
+    _write_csv(path, ["\ufeff", _csv(rows, ";" if decimal_comma else ",")])
 
 
 def _write_csv(path: Path, chunks: Iterable[str]) -> None:
     with write_atomically(path) as file:
         for chunk in chunks:
-            file.write(chunk.encode())
+            file.write(chunk.encode(errors="replace"))
 
 
-def _csv(rows: Iterable[Iterable[Any]]) -> str:
+def _csv(rows: Iterable[Iterable[Any]], delimiter: str = ",") -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    csv.writer(text, delimiter=delimiter).writerows(map(_inert, row) for row in rows)
     return text.getvalue()
 
 
@@ -53,17 +77,23 @@ def _inert(value: Any) -> Any:
 
 def _ranking_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
     keys = ["agent", "mean", "low", "high", "games", "lower_bound", "censored"]
-    yield [*keys, *FAULTS, "width", "place"]
+    yield [*keys, *FAULTS, "width", "place", "excess"]
     for width, table in tables.items():
-        for place, row in enumerate(table.to_json()["ranking"], 1):
-            yield [*(row[key] for key in keys), *(row["faults"].get(end, 0) for end in FAULTS), width, place]
+        for row in Table(table.ranking, []).to_json()["ranking"]:
+            yield [
+                *(row[key] for key in keys),
+                *(row["faults"].get(end, 0) for end in FAULTS),
+                width,
+                row["place"],
+                row["excess"],
+            ]
 
 
 def _pair_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
     keys = ["first", "second", "lead", "low", "high", "p", "tie", "more_games"]
     yield [*keys, "width"]
     for width, table in tables.items():
-        yield from ([*(row[key] for key in keys), width] for row in table.to_json()["pairs"])
+        yield from ([*(row[key] for key in keys), width] for row in Table([], table.pairs).to_json()["pairs"])
 
 
 def _game_lines(comparison: Comparison, games: Games) -> Iterator[str]:

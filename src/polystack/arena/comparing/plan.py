@@ -1,15 +1,16 @@
 """What a comparison is to play: its defaults, and their agreement with what a folder already holds."""
 
+import hashlib
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from polystack.agents.external.limits import Limits
 from polystack.arena.comparing.lifetimes import shortest_sound_cap
 from polystack.checks import whole_number
 from polystack.errors import InputError
-from polystack.game.game import choose_seed
-from polystack.game.rules import Rules, settings_to_json
+from polystack.game.game import Game, choose_seed
+from polystack.game.rules import Rules, format_for, settings_to_json
 from polystack.game.scoring import scoring_of
 
 MAX_GAMES = 10_000_000  # of all agents and widths together
@@ -26,13 +27,22 @@ class Plan:
     variants: tuple[Rules, ...]  # the same rules at each width, with a cap
     seeds: range
     limits: Limits
+    sequence: str | None = None  # the pieces of every game, in place of the seeds'
 
     def settings(self) -> dict[str, Any]:
         """What a store records. The widths are part of its entries."""
         rules = self.variants[0]
-        settings = {"rules": rules.name, **settings_to_json(rules), "seed": self.seeds.start, **asdict(self.limits)}
+        settings = {"rules": rules.name, **settings_to_json(rules), "seed": self.seeds.start, **self.limits.amounts()}
         del settings["width"]
+        if self.sequence is not None:
+            settings["sequence"] = hashlib.sha256(self.sequence.encode()).hexdigest()[:16]
         return settings
+
+    @property
+    def store_format(self) -> int:
+        """The oldest whose readers heed all these settings."""
+        is_newer = self.sequence is not None or self.limits.game_seconds is not None
+        return max(format_for(self.variants[0]), 2 if is_newer else 1)
 
 
 def make_plan(
@@ -45,8 +55,13 @@ def make_plan(
     agents: int,
     slow: bool,
     stored: dict[str, Any],
+    sequence: str | None = None,
 ) -> Plan:
     """What was left open comes from the stored settings, or else from the defaults."""
+    if sequence is not None:
+        Game(rules, 0, sequence=sequence)  # which refuses what is no sequence
+        rules = rules.replace(max_pieces=min(len(sequence), rules.max_pieces or len(sequence)))
+        stored = {"games": 1, "seed": 1} | stored
     variants = list(dict.fromkeys(rules.replace(width=width) for width in widths or [rules.width]))
     usual_games, usual_cap = SLOW_DEFAULTS if slow else COMPILED_DEFAULTS
     cap = rules.max_pieces or stored.get("max_pieces") or max(usual_cap, *map(shortest_sound_cap, variants))
@@ -54,7 +69,7 @@ def make_plan(
         games = stored.get("games", usual_games if scoring_of(rules).never_worsens else TOWER_GAMES)
     games = whole_number("games", games, 1, MAX_GAMES // (agents * len(variants)))
     first = choose_seed(stored.get("seed") if seed is None else seed, games)
-    return Plan(tuple(each.replace(max_pieces=cap) for each in variants), range(first, first + games), limits)
+    return Plan(tuple(each.replace(max_pieces=cap) for each in variants), range(first, first + games), limits, sequence)
 
 
 def check_same_settings(plan: Plan, stored: dict[str, Any], stored_widths: list[int], folder: object) -> None:

@@ -1,7 +1,7 @@
 """From stored games to a ranking and its paired differences."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
@@ -11,12 +11,10 @@ from polystack.arena.comparing.lifetimes import Estimate, average, mean_lines
 from polystack.arena.statistics import finite, mean_interval, paired_difference
 from polystack.game.records import ENDS, LIMIT, OVERFLOW
 from polystack.game.rules import Rules
-from polystack.game.scoring import Scoring, scoring_of
+from polystack.game.scoring import scoring_of
 from polystack.kernels.core.layout import Array
 
-Games = Mapping[
-    str, Sequence[Array]
-]  # by agent, then one array of `records.GAME` for each width, all on the same seeds
+Games = Mapping[str, Sequence[Array]]  # by agent: an array of `records.GAME` for each width, all on the same seeds
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,8 @@ class Standing:
     censored: int  # games that the cap stopped
     faults: dict[str, int]  # by verdict
     tied_with: list[str]
+    place: int  # from 1; equal results share one
+    excess: float | None  # the tower's mean, over the games without a fault
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Pair:
     high: float
     p: float
     tie: bool
-    more_games: int | None  # that would settle a tie; None if the games showed no lead at all
+    more_games: int | None  # that would settle a tie; None if the games showed no lead at all, or were on one sequence
 
 
 @dataclass(frozen=True)
@@ -58,46 +58,75 @@ class Table:
 
 
 def _as_json(row: Standing | Pair) -> dict[str, Any]:
-    return {key: finite(value) if isinstance(value, float) else value for key, value in asdict(row).items()}
+    return {key: finite(value) if isinstance(value, float) else value for key, value in vars(row).items()}
 
 
-def rank(games: Games, variants: Sequence[Rules]) -> tuple[Table, dict[int, Table]]:
-    """The table over all the widths, and one for each width if there are several."""
-    tables = len(variants) + 1 if len(variants) > 1 else 1
-    comparisons = max(1, tables * len(games) * (len(games) - 1) // 2)
+def rank(games: Games, variants: Sequence[Rules], one_sequence: bool = False) -> tuple[Table, dict[int, Table]]:
+    """The table over all the widths, and one for each width if there are several.
+
+    Games on `one_sequence` of pieces count as a single game, since they tell nothing of any other.
+    """
+    comparisons = count_comparisons(len(games), len(variants))
     by_width = {
-        rules.width: _table({name: [played[index]] for name, played in games.items()}, [rules], comparisons)
-        for index, rules in enumerate(variants if tables > 1 else [])
+        rules.width: _table(
+            {name: [played[index]] for name, played in games.items()}, [rules], comparisons, one_sequence
+        )
+        for index, rules in enumerate(variants if len(variants) > 1 else [])
     }
-    return _table(games, variants, comparisons), by_width
+    return _table(games, variants, comparisons, one_sequence), by_width
 
 
-def _table(games: Games, variants: Sequence[Rules], comparisons: int) -> Table:
-    scoring = scoring_of(variants[0])
-    # A seed deals the same pieces at every width, so the seed is the unit, with its widths averaged.
-    by_seed = {
-        name: np.mean(list(map(scoring.within_limit, played, variants)), axis=0) for name, played in games.items()
-    }
-    sign = scoring.sign
-    estimates = {name: _estimate(played, variants, by_seed[name]) for name, played in games.items()}
-    order = sorted(games, key=lambda name: (-sign * by_seed[name].mean(), -sign * estimates[name].mean, name))
-    pairs = []
+def count_comparisons(agents: int, widths: int) -> int:
+    """The pairs in all the tables."""
+    return max(1, (widths + 1 if widths > 1 else 1) * agents * (agents - 1) // 2)
+
+
+def score_by_seed(played: Sequence[Array], variants: Sequence[Rules]) -> Array:
+    """A seed deals the same pieces at every width, so the seed is the unit, with its widths averaged."""
+    scores: Array = np.mean(list(map(scoring_of(variants[0]).within_limit, played, variants)), axis=0)
+    return scores
+
+
+def _table(games: Games, variants: Sequence[Rules], comparisons: int, one_sequence: bool) -> Table:
+    sign = scoring_of(variants[0]).sign
+    by_seed = {name: score_by_seed(played, variants) for name, played in games.items()}
+    if one_sequence:
+        by_seed = {name: scores.mean(keepdims=True) for name, scores in by_seed.items()}
+        estimates = {name: Estimate(*mean_interval(scores)) for name, scores in by_seed.items()}
+    else:
+        estimates = {name: _estimate(played, variants, by_seed[name]) for name, played in games.items()}
+    # Rounded, since equal means of different scores may differ in their last bits.
+    means = {name: (float(by_seed[name].mean()), float(estimates[name].mean)) for name in games}
+    results = {name: [round(-sign * mean, 9) for mean in means[name]] for name in games}
+    order = sorted(games, key=lambda name: (results[name], name))
+    pairs, tied = [], {name: list[str]() for name in order}
     for first, second in combinations(order, 2):
         lead = paired_difference(sign * (by_seed[first] - by_seed[second]), comparisons)
-        pairs.append(Pair(first, second, *lead[:4], not lead.settled, lead.more_games))
-    return Table([_standing(name, games[name], estimates[name], pairs, scoring) for name in order], pairs)
+        pairs.append(Pair(first, second, *lead[:4], not lead.settled, None if one_sequence else lead.more_games))
+        if not lead.settled:
+            tied[first].append(second)
+            tied[second].append(first)
+    places = {name: 1 + sum(other < results[name] for other in results.values()) for name in order}
+    return Table(
+        [_standing(name, games[name], variants, estimates[name], tied[name], places[name]) for name in order], pairs
+    )
 
 
 def _estimate(played: Sequence[Array], variants: Sequence[Rules], by_seed: Array) -> Estimate:
     if scoring_of(variants[0]).never_worsens and any((games["end"] == LIMIT).any() for games in played):
         each = list(map(mean_lines, played, variants))
         return each[0] if len(each) == 1 else average(each)
+    if len(by_seed) > 1 and by_seed.min() == by_seed.max():
+        score = float(by_seed[0])
+        return Estimate(score, score, score)
     return Estimate(*mean_interval(by_seed))
 
 
-def _standing(name: str, played: Sequence[Array], estimate: Estimate, pairs: list[Pair], scoring: Scoring) -> Standing:
+def _standing(
+    name: str, played: Sequence[Array], variants: Sequence[Rules], estimate: Estimate, tied_with: list[str], place: int
+) -> Standing:
+    scoring = scoring_of(variants[0])
     ends = np.sum([np.bincount(games["end"], minlength=len(ENDS)) for games in played], axis=0).tolist()
-    ties = [(pair.first, pair.second) for pair in pairs if pair.tie]
     return Standing(
         name,
         *estimate[:3],
@@ -105,5 +134,17 @@ def _standing(name: str, played: Sequence[Array], estimate: Estimate, pairs: lis
         lower_bound=estimate.lower_bound,
         censored=ends[LIMIT] if scoring.never_worsens else 0,
         faults={ENDS[end]: count for end, count in enumerate(ends) if end > OVERFLOW and count},
-        tied_with=[first if second == name else second for first, second in ties if name in (first, second)],
+        tied_with=tied_with,
+        place=place,
+        excess=_mean_excess(played, variants) if "excess" in scoring.figures else None,
     )
+
+
+def _mean_excess(played: Sequence[Array], variants: Sequence[Rules]) -> float | None:
+    finished = [games[games["end"] == LIMIT] for games in played]
+    if not all(map(len, finished)):
+        return None
+    means = [
+        np.mean(games["height"] - games["cells"] / rules.width) for games, rules in zip(finished, variants, strict=True)
+    ]
+    return float(np.mean(means))

@@ -1,10 +1,9 @@
 """A comparison as one HTML page that needs no other file. `report.html` is its template."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
-
-import jinja2
 
 from polystack.agents.external.commands import WINDOWS, join_command
 from polystack.agents.sources import AgentSource
@@ -12,24 +11,27 @@ from polystack.arena.comparing import comparison as wording
 from polystack.arena.comparing import plots
 from polystack.arena.comparing.comparison import Comparison
 from polystack.arena.comparing.entrants import Entrant
-from polystack.arena.comparing.ranking import Games, Pair, Table
+from polystack.arena.comparing.plan import Plan
+from polystack.arena.comparing.ranking import Games, Pair, Standing, Table
+from polystack.arena.comparing.templates import render
 from polystack.game.rules import Rules, rules_to_options
 from polystack.game.scoring import scoring_of
 from polystack.kernels.core.layout import Array
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__, "."),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+MOST_DRAWN = 30  # entrants in a chart, or in a head-to-head table
 
 
 class WidthSection(NamedTuple):
     rules: Rules
     table: Table
     games: dict[str, Array]  # by agent, best first
+
+
+class PlayedFiles(NamedTuple):
+    """What the commands that play a game again may have to name."""
+
+    pieces: Path
+    sequence: Path
 
 
 class ReplayChoice(NamedTuple):
@@ -42,30 +44,34 @@ class ReplayChoice(NamedTuple):
     worst_seed: int
 
 
-def render_report(comparison: Comparison, entrants: Mapping[str, Entrant], games: Games, piece_file: Path) -> str:
-    """`piece_file` holds the piece set, if letters cannot name it."""
+def render_report(
+    comparison: Comparison, entrants: Mapping[str, Entrant], games: Games, files: PlayedFiles, points_rule: str
+) -> str:
     sections = []
     for index, rules in enumerate(comparison.plan.variants):
         table = comparison.by_width.get(rules.width, comparison)
         sections.append(WidthSection(rules, table, {row.agent: games[row.agent][index] for row in table.ranking}))
-    page = _TEMPLATES.get_template("report.html").render(
+    return render(
+        "report.html",
         comparison=comparison,
-        sections=sections,
-        choices=list(_replay_choices(sections, entrants, piece_file)),
+        sections=[section._replace(games=dict(islice(section.games.items(), MOST_DRAWN))) for section in sections],
+        choices=list(_replay_choices(sections, entrants, comparison.plan, files)),
+        colours={row.agent: number for number, row in enumerate(comparison.ranking)},
+        points_rule=points_rule,
         wording=wording,
         plots=plots,
-        pairs_by_names=_pairs_by_names,
+        pairs_among=_pairs_among,
+        MOST_DRAWN=MOST_DRAWN,
     )
-    return page.encode(errors="replace").decode()  # a path need not be valid text
 
 
-def _pairs_by_names(table: Table) -> dict[tuple[str, str], Pair]:
-    """Each pair, under its names in both orders."""
-    return {names: pair for pair in table.pairs for names in [(pair.first, pair.second), (pair.second, pair.first)]}
+def _pairs_among(shown: list[Standing], table: Table) -> dict[tuple[str, str], Pair]:
+    names = {row.agent for row in shown}
+    return {(pair.first, pair.second): pair for pair in table.pairs if pair.first in names and pair.second in names}
 
 
 def _replay_choices(
-    sections: list[WidthSection], entrants: Mapping[str, Entrant], piece_file: Path
+    sections: list[WidthSection], entrants: Mapping[str, Entrant], plan: Plan, files: PlayedFiles
 ) -> Iterator[ReplayChoice]:
     for rules, _, games in sections:
         scoring = scoring_of(rules)
@@ -74,23 +80,18 @@ def _replay_choices(
                 merit = scoring.sign * scoring.within_limit(records, rules)
                 yield ReplayChoice(
                     f"{name}, width {rules.width}" if len(sections) > 1 else name,
-                    *replay_commands(entrants[name].source, rules, piece_file),
+                    *replay_commands(entrants[name].source, rules, plan, files),
                     best_seed=int(records["seed"][merit.argmax()]),
                     worst_seed=int(records["seed"][merit.argmin()]),
                 )
 
 
-def replay_commands(source: AgentSource, rules: Rules, piece_file: Path) -> tuple[str, str]:
+def replay_commands(source: AgentSource, rules: Rules, plan: Plan, files: PlayedFiles) -> tuple[str, str]:
     """For this platform's shell: what comes before the seed, and what comes after it."""
-    options = [
-        "--agent",
-        source.name,
-        *rules_to_options(rules, str(piece_file)),
-        "--games",
-        "1",
-        "--record",
-        "game.json",
-    ]
+    options = ["--agent", source.name, *rules_to_options(rules, str(files.pieces))]
+    options += [] if plan.sequence is None else ["--sequence", str(files.sequence)]
+    options += [] if source.is_compiled else plan.limits.to_options()
+    options += ["--games", "1", "--record", "game.json"]
     commands = [["polystack", "play", *options, "--seed"]]
     if source.folder and source.folder != Path.cwd():
         commands.insert(0, ["pushd" if WINDOWS else "cd", str(source.folder)])  # `cd` would not change the drive

@@ -1,5 +1,10 @@
-"""Keeping an executor busy with the games that a store still lacks."""
+"""Keeping an executor busy with the games that a store still lacks.
 
+The entries take turns, and the next turn goes to the one that is furthest behind, so a run that is stopped is fair.
+"""
+
+import logging
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 
@@ -12,6 +17,9 @@ from polystack.game.records import ENDS, blank_records
 
 _BATCH_SECONDS = 0.5
 _LARGEST_BATCH = 50_000
+_TURNS = 25  # for each entry
+_LONG_TURN_SECONDS = 5.0  # at least, for one that must be started or built anew at each turn
+_LONG_RUN_SECONDS = 120.0
 _TIMEOUT = ENDS.index("timeout")
 _FORFEIT = f"not played, since each of its first {TRIAL_GAMES} games ended in a timeout"
 
@@ -27,15 +35,41 @@ class Backlog:
         source = entry.entrant.source
         self._on_trial = source.text is not None and not source.is_compiled  # only such an agent has time limits
         self.left = sum(map(len, self._stretches))  # not yet stored
+        self._starts_slowly = self._on_trial and (source.kind != "program" or entry.agent is None)
+        self._games_a_turn = math.ceil(len(seeds) / _TURNS)
+        self._seconds = self._seconds_a_game = 0.0  # played in this run; and by the last batch
+        self._batches = 0
+        self._begin_turn(2)  # a short one, from which the run's length is soon known
 
-    def take(self, slots: int) -> range | None:
-        """The next seeds to play, if any can start now."""
-        if not self._stretches or (self._on_trial and self._stretches[0].start not in self._trial):
+    def _begin_turn(self, games: int) -> None:
+        self.turn = self._stretches[0].start if self._stretches else 0  # the seed that it starts from
+        self._left_in_turn, self._seconds_before_turn = games, self._seconds
+
+    def _end_turn_if_due(self) -> None:
+        is_too_soon = self._starts_slowly and self._seconds - self._seconds_before_turn < _LONG_TURN_SECONDS
+        if self._left_in_turn <= 0 and not is_too_soon:
+            self._begin_turn(self._games_a_turn)
+
+    @property
+    def can_start(self) -> bool:
+        return bool(self._stretches) and not (self._on_trial and self._stretches[0].start not in self._trial)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """Of one worker's time; None until its speed is known."""
+        games = min(self.left, len(self._trial)) if self._on_trial else self.left
+        if games and self._batches < 2:  # the first pays for starting
             return None
+        return games * self._seconds_a_game
+
+    def take(self, slots: int) -> range:
+        """The next seeds to play. Ask `can_start` first."""
         stretch = self._stretches.popleft()
-        size = 1 if self._on_trial else max(1, min(self._size, self.left // (2 * slots)))
+        size = 1 if self._on_trial else max(1, min(self._size, self._games_a_turn, self.left // (2 * slots)))
         if len(stretch) > size:
             self._stretches.appendleft(stretch[size:])
+        self._left_in_turn -= size
+        self._end_turn_if_due()
         return stretch[:size]
 
     def note(self, seeds: range, results: Results) -> None:
@@ -44,6 +78,8 @@ class Backlog:
         if played < len(seeds):
             self._stretches.appendleft(seeds[played:])
         self.left -= played
+        self._seconds, self._seconds_a_game = self._seconds + results.seconds, results.seconds / max(played, 1)
+        self._batches += 1
         fitting = int(played * _BATCH_SECONDS / max(results.seconds, 1e-6))
         self._size = max(1, min(fitting, 8 * played, _LARGEST_BATCH))
         self.review_trial()
@@ -67,16 +103,28 @@ def _forfeits(seeds: range) -> Results:
 
 
 def play_all(executor: Executor, backlogs: Sequence[Backlog], store: Store, report: Callable[[], None]) -> None:
-    """Play entry after entry, storing each batch as it comes in. `report` is called several times a second."""
+    """Store each batch as it comes in. `report` is called several times a second."""
     for backlog in backlogs:
         backlog.review_trial()
+    has_estimated = False
     while any(backlog.left for backlog in backlogs):
         slots = executor.slots
-        for backlog in backlogs:
-            while executor.pending < 2 * slots and (seeds := backlog.take(slots)):
-                executor.submit((backlog, seeds), play_batch, backlog.entry, seeds)
+        while executor.pending < 2 * slots and (ready := [backlog for backlog in backlogs if backlog.can_start]):
+            backlog = min(ready, key=lambda each: each.turn)
+            seeds = backlog.take(slots)
+            executor.submit((backlog, seeds), play_batch, backlog.entry, seeds)
         finished = executor.collect()
         store.add((backlog.number, results) for (backlog, _), results in finished)
         for (backlog, seeds), results in finished:
             backlog.note(seeds, results)
+        has_estimated = has_estimated or _tell_time_left(backlogs, slots)
         report()
+
+
+def _tell_time_left(backlogs: Sequence[Backlog], slots: int) -> bool:
+    """Say how long a long run will take, once every entry has shown its speed. Return whether they have."""
+    known = [seconds for backlog in backlogs if (seconds := backlog.seconds_left) is not None]
+    if len(known) == len(backlogs) and (left := sum(known) / slots) >= _LONG_RUN_SECONDS:
+        length = f"{left / 60:.0f} minutes" if left < 7200 else f"{left / 3600:,.1f} hours"
+        logging.getLogger("polystack").warning("the remaining games will take about %s", length)
+    return len(known) == len(backlogs)

@@ -7,19 +7,21 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
+from polystack.agents.usage import Usage
 from polystack.arena.running.driver import Results
 from polystack.errors import InputError
-from polystack.files import reason_of
+from polystack.files import make_folder
 from polystack.game.records import ENDS, GAME
 from polystack.game.rules import NEWEST_FORMAT
 from polystack.kernels.core.layout import Array
 
 FILE_NAME = "results.sqlite"
 
+_NEWEST = max(NEWEST_FORMAT, 2)  # 2 has a fixed sequence, or a limit on a game's time
 _APPLICATION = int.from_bytes(b"plys")
 _END_NAMES = " ".join(f"WHEN {number} THEN '{name}'" for number, name in enumerate(ENDS))
 _SCHEMA = f"""
@@ -38,6 +40,13 @@ CREATE VIEW results AS
     FROM games JOIN entries ON id = games.entry LEFT JOIN faults USING (entry, seed);
 COMMIT;
 """
+# Any format may have this table, or lack it.
+_DETAILS = """
+CREATE TABLE IF NOT EXISTS details (
+    entry INTEGER, seed INTEGER, cpu_seconds REAL, memory_mb REAL, remark TEXT, moves BLOB, dialogue TEXT,
+    PRIMARY KEY (entry, seed)
+)
+"""
 _ENTER = """
 INSERT INTO entries (agent, width, fingerprint) VALUES (?, ?, ?)
 ON CONFLICT (agent, width) DO UPDATE SET fingerprint = excluded.fingerprint
@@ -55,7 +64,7 @@ class Store:
         self.folder = folder
         with ExitStack() as opened, self._explaining():
             if folder:
-                _make_folder(folder)
+                make_folder(folder)
                 _lock(opened.enter_context(closing(sqlite3.connect(folder / ".lock", timeout=0))), folder)
             self._db = opened.enter_context(closing(sqlite3.connect(folder / FILE_NAME if folder else ":memory:")))
             self._check_format()
@@ -91,8 +100,9 @@ class Store:
             self._db.executescript(_SCHEMA)
         elif application != _APPLICATION:
             raise InputError(f"the {FILE_NAME} in {self.folder} is not a result store of polystack")
-        elif version > NEWEST_FORMAT:
+        elif version > _NEWEST:
             raise InputError(f"the results in {self.folder} have format {version}, which needs a newer polystack")
+        self._db.execute(_DETAILS)
 
     def forget_if_unplayed(self) -> None:
         """A run that stored no game binds the folder to nothing."""
@@ -135,6 +145,15 @@ class Store:
                 insert = f"INSERT INTO games VALUES ({entry:d}, ?, ?, ?, ?, ?, ?, ?)"
                 self._db.executemany(insert, results.games.tolist())
                 self._db.executemany(f"INSERT INTO faults VALUES ({entry:d}, ?, ?)", results.faults.items())
+                rows = [(seed, *(each.usage or (None, None)), *each[1:]) for seed, each in results.details.items()]
+                self._db.executemany(f"INSERT OR REPLACE INTO details VALUES ({entry:d}, ?, ?, ?, ?, ?, ?)", rows)
+
+    def forget_faults(self, entry: int, seeds: range) -> None:
+        """So that those games are played again."""
+        faulted = f"WHERE (entry, seed) IN (SELECT entry, seed FROM faults {_OF_SEEDS})"
+        with self._explaining(), self._db:
+            for table in ("games", "details", "faults"):
+                self._db.execute(f"DELETE FROM {table} {faulted}", (entry, seeds[0], seeds[-1]))
 
     def missing(self, entry: int, seeds: range) -> list[range]:
         """The stretches of these seeds that have no game yet."""
@@ -157,17 +176,31 @@ class Store:
             rows = self._db.execute(f"{select} GROUP BY ending", (entry, seeds[0], seeds[-1]))
             return [(seed, ENDS[end], message) for seed, end, message in rows]
 
+    def usage(self, entry: int, seeds: range) -> Usage | None:
+        """The mean CPU time of a game, and the most memory."""
+        select = f"SELECT avg(cpu_seconds), max(memory_mb) FROM details {_OF_SEEDS}"
+        with self._explaining():
+            seconds, memory = self._db.execute(select, (entry, seeds[0], seeds[-1])).fetchone()
+        return None if seconds is None else Usage(seconds, memory)
+
+    def first_remark(self, entry: int, seeds: range) -> str | None:
+        return cast(str | None, self._first("remark", entry, seeds))
+
+    def moves(self, entry: int, seed: int) -> bytes | None:
+        """A byte for each action."""
+        return cast(bytes | None, self._first("moves", entry, range(seed, seed + 1)))
+
+    def dialogue(self, entry: int, seed: int) -> str | None:
+        return cast(str | None, self._first("dialogue", entry, range(seed, seed + 1)))
+
+    def _first(self, column: str, entry: int, seeds: range) -> object:
+        select = f"SELECT {column} FROM details {_OF_SEEDS} AND {column} IS NOT NULL ORDER BY seed LIMIT 1"
+        with self._explaining():
+            return next((value for (value,) in self._db.execute(select, (entry, seeds[0], seeds[-1])).fetchall()), None)
+
 
 def holds_store(folder: Path | None) -> bool:
     return folder is not None and os.path.exists(folder / FILE_NAME)  # noqa: PTH110 (`Path` raises on a long name)
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except (OSError, ValueError) as error:
-        reason = "a file has that name" if isinstance(error, FileExistsError) else reason_of(error)
-        raise InputError(f"cannot make the folder {folder}: {reason}") from None
 
 
 def _lock(lock: sqlite3.Connection, folder: Path) -> None:

@@ -29,6 +29,7 @@ class Entry:
     run: str  # keeps a worker of a cluster from using what it loaded for an earlier run
     agent: Agent | None  # as it was loaded in this process; None in work for a cluster
     identity: Identity
+    sequence: str | None = None
 
     @property
     def key(self) -> tuple[str, str, Rules]:
@@ -49,14 +50,20 @@ def play_batch(entry: Entry, seeds: range) -> Results:
     """The games of these seeds, or of the first of them. `seconds` is all the time that they took."""
     try:
         agent, started = _agent_for_this_thread(entry), time.perf_counter()
-        series = Series(entry.rules, seeds, keep_going=lambda: time.perf_counter() - started < _BATCH_SECONDS)
+        series = Series(
+            entry.rules,
+            seeds,
+            sequence=entry.sequence,
+            keeps_details=not agent.runs_in_kernels,
+            keep_going=lambda: time.perf_counter() - started < _BATCH_SECONDS,
+        )
         series.play(agent)
     except InputError as error:
         where = "" if entry.agent else " on a worker of the cluster, which needs the same files as this machine"
         raise InputError(f"cannot play {entry.entrant.name}{where}: {error}") from None
     games, faults = series.results.games, series.results.faults
     storable = {seed: text[:_MESSAGE_LIMIT].encode(errors="backslashreplace").decode() for seed, text in faults.items()}
-    return Results(games[games["end"] != UNFINISHED], time.perf_counter() - started, storable)
+    return Results(games[games["end"] != UNFINISHED], time.perf_counter() - started, storable, series.results.details)
 
 
 def _agent_for_this_thread(entry: Entry) -> Agent:

@@ -11,11 +11,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from polystack.agents.base import Agent
 from polystack.agents.bulk import BulkPlayer
+from polystack.agents.usage import Usage
 from polystack.cancellation import check_cancelled
 from polystack.errors import AgentError
 from polystack.game.game import Game
@@ -33,11 +35,21 @@ def ignore(*_: object) -> None:
     """For a `Progress` or a `LogTaker` that no one wants."""
 
 
+class GameDetails(NamedTuple):
+    """What cannot be worked out again from a game's seed, if someone's own code played it."""
+
+    usage: Usage | None
+    remark: str | None  # on how a program left the game
+    moves: bytes  # a byte for each action
+    dialogue: str | None  # its last lines, after a fault
+
+
 @dataclass
 class Results:
     games: Array  # of `records.GAME`, in the order of the seeds
     seconds: float = 0.0  # playing time, without start-up
     faults: dict[int, str] = field(default_factory=dict)  # by seed: what the agent did wrong
+    details: dict[int, GameDetails] = field(default_factory=dict)  # by seed, where they were asked for
 
 
 class Pacer:

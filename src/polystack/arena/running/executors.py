@@ -4,6 +4,7 @@ Work calls `check_cancelled` every so often, which is how an executor stops it. 
 the interpreter lock, and a user's code that needs a process of its own is an agent that has one.
 """
 
+import logging
 import os
 import queue
 import threading
@@ -17,6 +18,7 @@ from typing import Any, Protocol, Self, TypeVar, cast
 
 from polystack.cancellation import Cancelled, cancel_when
 from polystack.checks import whole_number
+from polystack.text import count_of
 
 MAX_WORKERS = 1024
 
@@ -34,6 +36,16 @@ def count_workers(workers: int | None = None) -> int:
     if workers is not None:
         return whole_number("workers", workers, 1, MAX_WORKERS)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def warn_if_crowded(workers: int) -> None:
+    """For agents under time limits."""
+    if workers > (cores := count_workers()):
+        logging.getLogger("polystack").warning(
+            "%d workers share %s. Limits are on CPU time, but a program that gets under a tenth of a core can time out",
+            workers,
+            count_of(cores, "core"),
+        )
 
 
 class Slot:

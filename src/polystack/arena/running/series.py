@@ -8,8 +8,9 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 
 from polystack.agents.base import Agent
-from polystack.arena.running.dialogue import saving_dialogue
-from polystack.arena.running.driver import Progress, Results, ignore, play_game, play_in_bulk
+from polystack.agents.usage import Usage
+from polystack.arena.running.dialogue import keeping_last_lines, saving_dialogue
+from polystack.arena.running.driver import GameDetails, Progress, Results, ignore, play_game, play_in_bulk
 from polystack.arena.running.executors import executor_for
 from polystack.cancellation import INTERRUPTIONS
 from polystack.files import check_writable
@@ -54,11 +55,13 @@ class Series:
     sequence: str | None = None  # the pieces of every game, in place of the seed's
     record: FileNamer | None = None
     dialogue: FileNamer | None = None  # for a program
+    keeps_details: bool = False  # of games that do not run in bulk; not together with `dialogue`
     before_game: Callable[[int], None] = ignore  # told the seed, unless the games run in bulk
     keep_going: Callable[[], bool] = lambda: True  # asked after each game, or each batch in bulk
 
     results: Results = field(init=False)
     remarks: set[str] = field(init=False, default_factory=set)  # on how a program left its games
+    usages: list[Usage] = field(init=False, default_factory=list)  # of an agent that has a process
     last_board: Board | None = field(init=False, default=None)  # unless the games ran in bulk
 
     def __post_init__(self) -> None:
@@ -113,21 +116,30 @@ class Series:
             self._note_time(time.perf_counter() - started)
 
     def _play_one_by_one(self, agent: Agent, indices: Iterator[int], progress: Progress) -> None:
-        seconds = 0.0
+        seconds, play = 0.0, self._play_for_details if self.keeps_details else self._play_and_save
         for index in indices:
             self.before_game(self.seeds[index])
             game, started = Game(self.rules, self.seeds[index], sequence=self.sequence), time.perf_counter()
             try:
-                played = self._play_and_save(agent, game, progress)
+                played = play(agent, game, progress)
             except INTERRUPTIONS:
                 fill_record(self.results.games[index], game.board._state, None)
                 self._note_time(seconds + time.perf_counter() - started)
                 raise
             self.results.faults.update(played.faults)
+            self.results.details.update(played.details)
             self.results.games[index], self.last_board = played.games[0], game.board
             self._note_time(seconds := seconds + played.seconds)
             if not self.keep_going():
                 break
+
+    def _play_for_details(self, agent: Agent, game: Game, progress: Progress) -> Results:
+        actions = bytearray()
+        with keeping_last_lines(agent) as last_lines:
+            played = play_game(agent, game, progress, lambda log: actions.extend(log[:, 1].tolist()))
+        remark, dialogue = (None, last_lines() or None) if played.faults else (agent.exit_remark, None)
+        played.details[game.seed] = GameDetails(agent.usage, remark, bytes(actions), dialogue)
+        return played
 
     def _play_and_save(self, agent: Agent, game: Game, progress: Progress) -> Results:
         replay = recording(self.record(self.rules, game.seed), game, agent.name) if self.record else nullcontext()
@@ -139,6 +151,8 @@ class Series:
                 writer.finish(game.board, end)
         if agent.exit_remark and not played.faults:
             self.remarks.add(agent.exit_remark)
+        if agent.usage:
+            self.usages.append(agent.usage)
         return played
 
     @contextmanager

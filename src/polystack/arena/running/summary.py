@@ -34,8 +34,8 @@ def summary_of(series: Series) -> Summary:
     summary = Summary(scoring.name, len(scores), len(series.results.faults))
     if scoring.never_worsens and (cut := int(np.count_nonzero(ends == LIMIT))):
         return summary._replace(cut=cut, at_least=float(scores.mean()))
-    if len(scores) < 2:
-        return summary._replace(mean=float(scores[0])) if len(scores) else summary
+    if len(scores) < 2 or series.sequence is not None:  # games on one sequence tell nothing of any other
+        return summary._replace(mean=float(scores.mean())) if len(scores) else summary
     from polystack.arena.statistics import mean_interval  # SciPy is slow to import
 
     return summary._replace(**mean_interval(scores)._asdict())

@@ -1,0 +1,1 @@
+"""Source files, zips and folders as programs: unpacking them, and building what they hold."""

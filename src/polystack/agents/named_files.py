@@ -1,0 +1,44 @@
+"""The files beside a source file that it seems to use, found by reading it."""
+
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+_MOST_READ = 1 << 20  # bytes of a source file
+_MOST_FILES = 200
+_QUOTED = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
+_IMPORT_LINES = {
+    ".py": re.compile(r"^[ \t]*(?:import|from)\b.*", re.MULTILINE),
+    ".pas": re.compile(r"\buses\b[^;]*", re.IGNORECASE),
+}
+_CODE = {".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".js", ".mjs", ".cjs", ".sh", ".java", *_IMPORT_LINES}
+
+
+def files_named_in(source: Path) -> list[Path]:
+    """Those in or below its folder whose paths it quotes or that it imports, and those that they name in turn."""
+    found, folder = [source], source.parent
+    for path in found:
+        if path.suffix.lower() in _CODE and len(found) < _MOST_FILES:
+            candidates = (place / name for name in sorted(_names_in(path)) for place in (path.parent, folder))
+            found += [each for each in dict.fromkeys(candidates) if each not in found and _is_file_in(each, folder)]
+    return found[1:]
+
+
+def _names_in(path: Path) -> set[str]:
+    try:
+        with path.open("rb") as file:
+            text = file.read(_MOST_READ).decode(errors="replace")
+    except (OSError, ValueError):
+        return set()
+    names = {name + ending for name in _QUOTED.findall(text) for ending in ("", path.suffix)}
+    if lines := _IMPORT_LINES.get(path.suffix.lower()):
+        modules = re.findall(r"\w[\w.]*", " ".join(lines.findall(text)))
+        names |= {module.replace(".", "/") + path.suffix for module in modules if module not in sys.stdlib_module_names}
+    return names
+
+
+def _is_file_in(path: Path, folder: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return ".." not in path.relative_to(folder).parts and path.is_file()
+    return False

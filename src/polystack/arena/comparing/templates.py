@@ -1,0 +1,19 @@
+"""Filling in the pages' templates. Whatever goes into one is text, unless the template marks it as safe."""
+
+from typing import Any
+
+import jinja2
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__, "."),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(template: str, **values: Any) -> str:
+    return (
+        _TEMPLATES.get_template(template).render(values).encode(errors="replace").decode()
+    )  # a path need not be valid text

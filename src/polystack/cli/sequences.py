@@ -1,0 +1,36 @@
+"""The option `--sequence`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from polystack.errors import InputError
+from polystack.game.rules import Rules
+
+SequenceOption = Annotated[
+    Path | None, typer.Option("--sequence", metavar="FILE", help="Deal the pieces that this file lists.")
+]
+
+
+def fit_to_sequence(path: Path | None, chosen: list[Rules], given: dict[str, Any]) -> tuple[list[Rules], str | None]:
+    """The rules with the file's length, and with its size where no option gives one; and the file's pieces."""
+    if path is None:
+        return chosen, None
+    from polystack.game.sequence_file import read_sequence
+
+    found = read_sequence(path, chosen[0].letters)
+    changes = {"max_pieces": min(len(found.pieces), given["max_pieces"] or len(found.pieces))}
+    for side, size in {"width": found.width, "height": found.height}.items():
+        if size is not None and not given[side]:
+            changes[side] = size
+    try:
+        return [rules.replace(**changes) for rules in chosen], found.pieces
+    except InputError as error:
+        raise InputError(f"the start line of {path}: {error}") from None
+
+
+def check_distinct(*paths: Path | None) -> None:
+    places = [path.resolve() for path in paths if path]
+    if len(set(places)) < len(places):
+        raise InputError("--record, --dialogue and --sequence must name different files")

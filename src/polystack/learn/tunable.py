@@ -1,0 +1,133 @@
+"""What CMA-ES can tune: a linear agent's weights, or the numbers marked in the name of someone's own agent."""
+
+import inspect
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from polystack.agents.base import Agent
+from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
+from polystack.agents.linear import LinearAgent
+from polystack.agents.python import loading
+from polystack.agents.python_names import NUMBER, number_from, split_python_name
+from polystack.agents.sources import source_of
+from polystack.agents.weights_file import write_weights
+from polystack.errors import InputError
+from polystack.files import write_text
+from polystack.game.rules import Rules
+from polystack.kernels.core.layout import Array
+from polystack.text import quoted
+
+MOST_NUMBERS = 100
+
+_MARK = re.compile(rf"\{{({NUMBER})\}}")
+
+
+class Tunable(ABC):
+    """An agent for each point of the search, which starts from the origin with steps of about 1."""
+
+    is_scale_free: ClassVar[bool]  # whether only a point's direction matters
+    marked_name: str | None = None  # by which a checkpoint knows it
+
+    @property
+    @abstractmethod
+    def size(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def population(self) -> int:
+        """The candidates of a generation."""
+
+    @abstractmethod
+    def load(self, point: Array, rules: Rules) -> Agent: ...
+
+    @abstractmethod
+    def write(self, point: Array, out: Path, **notes: Any) -> None: ...
+
+
+@dataclass(frozen=True)
+class FeatureWeights(Tunable):
+    features: tuple[str, ...]
+
+    is_scale_free = True
+
+    @property
+    def size(self) -> int:
+        return len(self.features)
+
+    @property
+    def population(self) -> int:
+        return 32
+
+    def _weights(self, point: Array) -> dict[str, float]:
+        """The largest is made 1 or -1."""
+        return dict(zip(self.features, (point / (np.abs(point).max() or 1)).round(6).tolist(), strict=True))
+
+    def load(self, point: Array, rules: Rules) -> Agent:
+        return LinearAgent("candidate", rules, self._weights(point))
+
+    def write(self, point: Array, out: Path, **notes: Any) -> None:
+        write_weights(out, self._weights(point), **notes)
+
+
+class MarkedNumbers(Tunable):
+    """Each `{4.0}` in the name is a number to tune, in steps of half its size at first. `{4}` stays a whole number."""
+
+    is_scale_free = False
+
+    def __init__(self, name: str, limits: Limits = DEFAULT_LIMITS) -> None:
+        self.marked_name = self._name = name if _MARK.search(name) else _with_parameters_marked(name)
+        self._starts = [number_from(text) for text in _MARK.findall(self._name)]
+        self._limits, self._folder = limits, Path.cwd()
+        if not 1 <= self.size <= MOST_NUMBERS or not all(abs(start) < 1e15 for start in self._starts):
+            raise InputError(
+                f"{quoted(name, 200)} must have from 1 to {MOST_NUMBERS} numbers to tune, each below 1e15. Put them in "
+                'braces, as in "cmd:./bot --holes {4.0}", or give a Python function parameters such as holes=4.0'
+            )
+
+    @property
+    def size(self) -> int:
+        """The library's search takes two numbers at least, so a single one gets an idle partner."""
+        return 2 if len(self._starts) == 1 else len(self._starts)
+
+    @property
+    def population(self) -> int:
+        """Hansen's default. Such agents are slow, so many small generations serve best."""
+        return 4 + int(3 * np.log(self.size))
+
+    def name_at(self, point: Array) -> str:
+        numbers = iter(map(_moved, self._starts, point.tolist()))
+        return _MARK.sub(lambda _: next(numbers), self._name)
+
+    def load(self, point: Array, rules: Rules) -> Agent:
+        return source_of(self.name_at(point), self._folder).load_isolated(rules, self._limits)
+
+    def write(self, point: Array, out: Path, **notes: Any) -> None:
+        """The name with the numbers filled in, as text: a data file must never be able to start a command."""
+        write_text(out, self.name_at(point) + "\n")
+
+
+def _moved(start: float, steps: float) -> str:
+    if isinstance(start, int):
+        return str(round(start + steps * max(abs(start) / 2, 1)))
+    return repr(float(f"{start + steps * (abs(start) / 2 or 1):.4g}"))
+
+
+def _with_parameters_marked(name: str) -> str:
+    """A Python function's name, with a mark for each parameter whose value is a float. Any other name as it is."""
+    source = source_of(name)
+    if source.is_compiled or source.kind == "program" or not (parts := split_python_name(name)):
+        return name
+    with loading(name) as (function, _):
+        parameters = (
+            inspect.signature(function).parameters if inspect.isfunction(getattr(function, "func", function)) else {}
+        )
+    floats = {key: each.default for key, each in parameters.items() if type(each.default) is float}
+    given = {key: repr(value) for key, value in parts.parameters.items()} | {
+        key: f"{{{value!r}}}" for key, value in floats.items()
+    }
+    return f"{parts.source}:{parts.attribute}({', '.join(f'{key}={value}' for key, value in given.items())})"

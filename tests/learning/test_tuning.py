@@ -1,0 +1,101 @@
+"""CMA-ES on the numbers of someone's own agent."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import BARE_PYTHON, program
+
+import polystack
+from polystack import InputError, Rules
+from polystack.agents.python_names import split_python_name
+from polystack.learn import cma
+from polystack.learn.driver import train
+from polystack.learn.job import TrainingJob
+from polystack.learn.tunable import MarkedNumbers
+
+RULES = Rules("tower", width=20, pieces="o", max_pieces=20)
+# It deals the pieces round so many piles. The more the better, but more than 10 do not fit.
+PROGRAM = """
+import sys
+input()
+for count, _ in enumerate(sys.stdin):
+    print("pos", 1 + 2 * (count % max(1, int(sys.argv[1]))), 0, flush=True)
+"""
+FUNCTION = (
+    "def choose(board, piece, piles=2.0, name='x', gap=2): return 1 + gap * (board.pieces % max(1, int(piles))), 0"
+)
+
+
+@pytest.fixture(autouse=True)
+def bots(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(cma, "_FIRST_MOVES", 1)
+    Path("program.py").write_text(PROGRAM)
+    Path("bot.py").write_text(FUNCTION)
+
+
+def generations(name, count):
+    for _ in range(count):
+        search = cma.CmaSearch(TrainingJob(RULES, Path("tuned.txt"), 1e9, 1, 2), MarkedNumbers(name))
+        search.is_done = iter([False, True]).__next__
+        train(search)
+    return Path("tuned.txt").read_text().strip()
+
+
+def test_a_programs_number_is_tuned_across_resumptions_and_keeps_clear_of_faults():
+    tuned = generations(program(*BARE_PYTHON, "program.py") + " {3}", 7)
+    outcome = polystack.play(tuned, RULES)
+    assert (
+        outcome.end == "limit" and outcome.height <= 8 < polystack.play(tuned.rpartition(" ")[0] + " 3", RULES).height
+    )
+    assert json.loads(Path("tuned.txt.cma.json").read_text())["format"] == 2
+    with pytest.raises(InputError, match="cannot resume"):
+        generations(program(*BARE_PYTHON, "program.py") + " {4}", 1)
+
+
+def test_the_command_tunes_a_functions_float_parameters(cli):
+    rules = ["--rules", "tower", "--width", 20, "--pieces", "o", "--max-pieces", 20]
+    options = ["--method", "cma", "--agent", "bot.py:choose", "--minutes", 0.001, "--seed", 2, "--out", "tuned.txt"]
+    tuned, first = cli("train", *rules, *options, "--json").json["scores"]
+    assert (first["agent"], first["mean"]) == ("bot.py:choose(piles=2.0)", 20)
+    assert tuned["agent"] == Path("tuned.txt").read_text().strip() != first["agent"]
+    assert polystack.play(tuned["agent"], RULES).height == tuned["mean"]
+
+
+def test_a_checkpoint_of_format_2_resumes():
+    shutil.copy(Path(__file__).parents[1] / "data/cma-checkpoint-2.json", "tuned.txt.cma.json")
+    job = TrainingJob(RULES, Path("tuned.txt"), 1e-9, 1)  # its time is spent already
+    assert len(train(cma.CmaSearch(job, MarkedNumbers("bot.py:choose")))) == 1
+    assert Path("tuned.txt").read_text() == "bot.py:choose(piles=2.965)\n"
+
+
+def test_marks_choose_what_is_tuned():
+    assert MarkedNumbers("bot.py:choose(piles=5, gap={2})").name_at(np.ones(2)) == "bot.py:choose(piles=5, gap=3)"
+    assert MarkedNumbers("bot.py:choose(gap=3)").name_at(np.ones(2)) == "bot.py:choose(gap=3, piles=3.0)"
+    assert MarkedNumbers("cmd:a {x} -w={-4.0},{0.}").name_at(np.array([1, -1])) == "cmd:a {x} -w=-2.0,-1.0"
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        (["--agent", "bot.py:choose"], "--method cma"),
+        (["--method", "cma", "--agent", "greedy"], "numbers to tune"),
+        (["--method", "cma", "--agent", "bot.py:choose(depth={1})"], "unexpected keyword argument 'depth'"),
+        (["--method", "cma", "--agent", program(*BARE_PYTHON, "program.py") + " {2.5}"], "numbers that it starts from"),
+    ],
+    ids=range(4),
+)
+def test_a_wrong_call_is_refused(cli, options, reason):
+    run = cli("train", "--rules", "tower", "--out", "tuned.txt", *options)
+    assert run.status == 2 and reason in run.err and not list(Path().glob("tuned*"))
+
+
+@given(st.lists(st.sampled_from([*"():=,.-e1 a", "bot.py:f", "x=1"])))
+def test_fuzz_a_python_name(words):
+    if name := split_python_name("".join(words)):
+        assert name.source and all(isinstance(value, int | float) for value in name.parameters.values())
