@@ -1,7 +1,7 @@
 """What every agent can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -34,6 +34,13 @@ class Explanation:
 
     candidates: list[Candidate]
     decided_by: str | None = None
+
+
+class Parameters(NamedTuple):
+    """The weights of features, and the model, if any, that chooses among the placements that they rank highest."""
+
+    weights: Mapping[str, float]
+    model: Any = None  # a `learned.model.Model`
 
 
 class Agent(ABC):
@@ -137,6 +144,10 @@ class Agent(ABC):
 
     def risk_estimator(self) -> Any:
         """A learned agent whose net tells how dangerous a board is for this one, if it has one."""
+        return None
+
+    def parameters_for_export(self) -> Parameters | None:
+        """The numbers from which another program can play as this agent does, if there are such."""
         return None
 
     def stored_identity(self) -> Identity:

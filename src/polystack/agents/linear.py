@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from polystack.agents.base import Candidate, Explanation
+from polystack.agents.base import Candidate, Explanation, Parameters
 from polystack.agents.compiled import CompiledAgent
 from polystack.agents.identity import Identity, identity_of_numbers
 from polystack.agents.released_policies import released_linear
@@ -61,6 +61,9 @@ class LinearAgent(CompiledAgent):
 
     def _new_policy(self) -> Linear | TowerLinear:
         return self._policy
+
+    def parameters_for_export(self) -> Parameters:
+        return Parameters(self.weights)
 
     def stored_identity(self) -> Identity:
         weights = sorted((name, float(np.float32(weight))) for name, weight in self.weights.items() if weight)

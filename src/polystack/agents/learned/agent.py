@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from polystack.agents.base import Candidate, Explanation
+from polystack.agents.base import Candidate, Explanation, Parameters
 from polystack.agents.compiled import CompiledAgent
 from polystack.agents.identity import Identity, identity_of_numbers
 from polystack.agents.learned.model import Model
@@ -66,6 +66,9 @@ class LearnedAgent(CompiledAgent):
 
     def risk_estimator(self) -> "LearnedAgent | None":
         return self if self.model.height == self._made_for.height else None
+
+    def parameters_for_export(self) -> Parameters:
+        return Parameters(self.model.screen, self.model)
 
     def stored_identity(self) -> Identity:
         model = self.model

@@ -9,7 +9,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -56,6 +56,14 @@ class _Header(msgspec.Struct):
     early_pieces: Annotated[float, msgspec.Meta(gt=0, le=1e30)]
 
 
+class OtherRulesError(InputError):
+    """A model is not for the rules that it was read for. `widths` are the ones that it serves."""
+
+    def __init__(self, message: str, widths: Sequence[int] = ()) -> None:
+        super().__init__(message)
+        self.widths = widths
+
+
 def is_model(path: Path) -> bool:
     """Models are zip archives. A pipe is not looked into, since that would use up its start."""
     try:
@@ -96,7 +104,7 @@ def read_archive(path: Path, rules: Rules) -> tuple[Model, dict[str, bytes]]:
         raise InputError(f"the model {path} is damaged") from None
     except KeyError as missing:
         raise InputError(f"the model {path} is damaged, or not a model: it has no {missing}") from None
-    raise InputError(f"the model {path} is for {printable(str(model))}, not for {rules}")
+    raise OtherRulesError(f"the model {path} is for {printable(str(model))}, not for {rules}", model.widths)
 
 
 def _packed(table: Array) -> bytes:
