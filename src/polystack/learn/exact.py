@@ -35,7 +35,10 @@ class ExactSolver(TrainingMethod[ModelCheckpoint]):
     score_name = "waste a piece, at most"
 
     def fresh_state(self) -> ModelCheckpoint:
-        return ModelCheckpoint(_blank_model(self.job.rules, self.job.seconds), np.zeros(0, np.float32))
+        return ModelCheckpoint(self._fresh_model(), np.zeros(0, np.float32))
+
+    def _fresh_model(self) -> Model:
+        return blank_table(self.job.rules, _largest_bound(self.job.rules, self.job.seconds))
 
     def begin(self) -> None:
         self._graph = _Graph(self.job.rules, self.state.model)
@@ -68,11 +71,15 @@ class ExactSolver(TrainingMethod[ModelCheckpoint]):
         checkpoint.unlink()
 
 
-def _blank_model(rules: Rules, seconds: float) -> Model:
+def _largest_bound(rules: Rules, seconds: float) -> int:
     moves = int(tables_for(rules).counts.sum()) / (2 if is_symmetric(rules) else 1)
     bound = BOUNDS[rules.width]
     while bound > 2 and (2 * bound + 1) ** (rules.width - 1) * moves > min(_MOST_MOVES, seconds * _MOVES_PER_SECOND):
         bound -= 1
+    return bound
+
+
+def blank_table(rules: Rules, bound: int) -> Model:
     model = Model([rules.width], None, rules.letters, outlines(rules), {}, [Stage(MAX_PLACEMENTS, MAX_PLACEMENTS, 1.0)])
     return replace(model, bound=bound, table=np.zeros((2 * bound + 1) ** (rules.width - 1), np.float32))
 

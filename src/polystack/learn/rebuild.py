@@ -5,13 +5,15 @@ Each is trained on one thread, with a fixed seed and number of moves. A name sel
 
 import math
 import sys
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from polystack.agents.learned.shipped import FOLDER, file_name
 from polystack.arena.running.backends import open_executor
+from polystack.export import small_models
 from polystack.game.rules import Rules
 from polystack.learn.driver import choose_method, train
-from polystack.learn.job import TrainingJob
+from polystack.learn.job import TrainingJob, TrainingMethod
+from polystack.learn.small import SmallFitting, SmallSolver
 
 
 class ShippedModel(NamedTuple):
@@ -22,6 +24,47 @@ class ShippedModel(NamedTuple):
     @property
     def name(self) -> str:
         return file_name(list(self.widths), self.height)
+
+    def method(self) -> TrainingMethod[Any]:
+        rules = Rules("classic" if self.height else "tower", width=_middle(self.widths), height=self.height)
+        job = TrainingJob(rules, FOLDER / self.name, math.inf, moves=self.million_moves * 10**6)
+        return choose_method(job, widths=list(self.widths))
+
+
+class SmallTable(NamedTuple):
+    """An exact solution for `polystack export`."""
+
+    width: int
+    bound: int
+
+    @property
+    def name(self) -> str:
+        return small_models.file_name(_one(self.width))
+
+    def method(self) -> TrainingMethod[Any]:
+        job = TrainingJob(Rules("tower", width=self.width), small_models.FOLDER / self.name, math.inf)
+        return SmallSolver(job, self.bound)
+
+
+class SmallNet(NamedTuple):
+    """A net for `polystack export`."""
+
+    widths: range
+    units: int
+    million_moves: int
+
+    @property
+    def name(self) -> str:
+        return small_models.file_name(self.widths)
+
+    def method(self) -> TrainingMethod[Any]:
+        rules = Rules("tower", width=_middle(self.widths))
+        job = TrainingJob(rules, small_models.FOLDER / self.name, math.inf, moves=self.million_moves * 10**6)
+        return SmallFitting(job, list(self.widths), self.units)
+
+
+def _middle(widths: range) -> int:
+    return widths[len(widths) // 2]
 
 
 def _one(width: int) -> range:
@@ -38,20 +81,29 @@ SHIPPED = [
     ShippedModel(_one(15), 25, 12),
 ]
 
+SMALL: list[SmallTable | SmallNet] = [
+    SmallTable(3, bound=16),
+    SmallTable(4, bound=10),
+    SmallNet(_one(5), units=6, million_moves=8),
+    SmallNet(_one(6), units=6, million_moves=10),
+    *(SmallNet(_one(width), units=6, million_moves=14) for width in range(7, 11)),
+    SmallNet(range(11, 17), units=6, million_moves=12),
+    SmallNet(range(17, 33), units=8, million_moves=3),
+]
 
-def build(model: ShippedModel) -> None:
-    rules = Rules(
-        "classic" if model.height else "tower", width=model.widths[len(model.widths) // 2], height=model.height
-    )
-    job = TrainingJob(rules, FOLDER / model.name, math.inf, moves=model.million_moves * 10**6)
-    train(choose_method(job, widths=list(model.widths)))
+_Buildable = ShippedModel | SmallTable | SmallNet
+
+
+def build(model: _Buildable) -> None:
+    train(model.method())
     print(model.name, flush=True)
 
 
 def main(prefixes: list[str]) -> None:
-    chosen = [model for model in SHIPPED if model.name.startswith(tuple(prefixes or [""]))]
+    models: list[_Buildable] = [*SHIPPED, *SMALL]
+    chosen = [model for model in models if model.name.startswith(tuple(prefixes or [""]))]
     if not chosen:
-        sys.exit(f"no model's name starts with that; the names are {', '.join(model.name for model in SHIPPED)}")
+        sys.exit(f"no model's name starts with that; the names are {', '.join(model.name for model in models)}")
     with open_executor() as executor:
         executor.map(build, chosen)
 

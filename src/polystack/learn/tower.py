@@ -28,11 +28,14 @@ class TowerFitting(Fitting):
         self._widths = widths or [job.rules.width]
 
     def _fresh_model(self) -> Model:
+        return self._untrained_net(_UNITS)
+
+    def _untrained_net(self, units: int) -> Model:
         rules = self.job.rules
         bound = round(np.interp(rules.width, [7, 9, 12, 20], [9, 7, 6, 5]))  # a wider board has shallower pits
         if any(len(piece.shapes[0].cells) > 4 for piece in rules.pieces):
             bound = max(bound, 8)
-        return tower_model(rules, self._widths, bound, _COST_OF_A_ROW * rules.width, _UNITS)
+        return tower_model(rules, self._widths, bound, _COST_OF_A_ROW * rules.width, units)
 
     def _choose_recipe(self) -> Recipe:
         """The wider the board, the sooner a move's effect fades."""

@@ -1,0 +1,1 @@
+"""Writing an agent as one source file that plays the tower contest by itself."""
