@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from polystack.cli import agents, compare, judge, lifetime, play, player, replay, serve, train
+from polystack.cli import agents, compare, export, judge, lifetime, play, player, replay, serve, train
 from polystack.cli.compile_ahead import compile_ahead
 from polystack.cli.plain_help import PlainCommand, hide_types
 from polystack.cli.signals import interruptible
@@ -55,6 +55,7 @@ for command in (
     serve.serve,
     player.player,
     judge.judge,
+    export.export,
     play.play,
     compare.compare,
     train.train,

@@ -1,0 +1,50 @@
+"""`polystack export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from polystack.cli.rule_options import RuleOptions, takes_rules
+from polystack.errors import InputError
+from polystack.export.languages import Language, language_for
+from polystack.text import printable
+
+
+@takes_rules(
+    "tower",
+    leave_out=["width", "height", "max_pieces"],
+    helps={"rules": "The rule set. Only the tower can be exported."},
+)
+def export(
+    *,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where the source file goes.")],
+    lang: Annotated[
+        Language | None, typer.Option(metavar="cpp|python", help="By default, what the ending of --out implies.")
+    ] = None,
+    agent: Annotated[
+        str, typer.Option("--agent", metavar="AGENT", help="best, greedy, a weights file or a model.")
+    ] = "best",
+    rules: RuleOptions,
+) -> None:
+    """Write a contest entry: one source file that plays the tower at every width, with only the standard library."""
+    from polystack.export.entry import entry_for
+    from polystack.export.source import source_code
+    from polystack.files import check_writable, write_text
+
+    language = language_for(out, lang)
+    check_writable(out)
+    _check_not_an_input(out, [agent, rules.settings["pieces"]])
+    source = source_code(entry_for(agent, rules.rules()), language)
+    write_text(out, source)
+    typer.echo(printable(f"wrote {out}, {len(source):,} bytes"), err=True)
+
+
+def _check_not_an_input(out: Path, names: list[str | None]) -> None:
+    for name in filter(None, names):
+        try:
+            is_input = out.is_file() and out.samefile(name)
+        except (OSError, ValueError):  # the name is not a file's
+            continue
+        if is_input:
+            raise InputError(f"cannot write {out}: the program is made from that file; choose another --out")
