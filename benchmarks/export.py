@@ -17,7 +17,7 @@ from polystack.agents.greedy import excess_curves
 from polystack.agents.sources import load_agent
 from polystack.arena.statistics import mean_interval, paired_difference
 from polystack.export.entry import entry_for
-from polystack.export.languages import Language
+from polystack.export.languages import ExportLanguage
 from polystack.export.source import source_code
 from polystack.kernels.core.stream import deal
 
@@ -41,7 +41,7 @@ def children_seconds() -> float:
 def build(folder: Path) -> dict[str, Command]:
     """The command that runs each language's program."""
     entry, cpp, python = entry_for("best", Rules("tower")), folder / "entry.cpp", folder / "entry.py"
-    for path, language in ((cpp, Language.CPP), (python, Language.PYTHON)):
+    for path, language in ((cpp, ExportLanguage.CPP), (python, ExportLanguage.PYTHON)):
         path.write_text(source_code(entry, language))
         print(f"{path.name}: {path.stat().st_size:,} bytes")
     before = children_seconds()

@@ -89,7 +89,7 @@ def test_a_board_under_new_rules_does_not_wait_for_another_threads_compiling():
 
 
 @pytest.mark.parametrize(
-    "command", ["serve", "player", "judge", "play", "compare", "train", "lifetime", "replay", "agents"]
+    "command", ["serve", "player", "judge", "play", "compare", "train", "lifetime", "replay", "agents", "export"]
 )
 def test_help_shows_flags_and_arguments_as_they_are_typed(cli, command):
     run = cli(command, "--help")

@@ -8,20 +8,20 @@ import pytest
 from support import BARE_PYTHON
 
 from polystack.export.entry import entry_for
-from polystack.export.languages import Language
+from polystack.export.languages import ExportLanguage
 from polystack.export.source import source_code
 
 needs_compiler = pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
-LANGUAGES = [Language.PYTHON, pytest.param(Language.CPP, marks=needs_compiler)]
+LANGUAGES = [ExportLanguage.PYTHON, pytest.param(ExportLanguage.CPP, marks=needs_compiler)]
 
 
 class Program:
     def __init__(self, folder, source, language):
         self.source = source
-        path = folder / ("entry.cpp" if language == Language.CPP else "entry.py")
+        path = folder / ("entry.cpp" if language == ExportLanguage.CPP else "entry.py")
         path.write_text(source, "ascii")
         self.command = [*BARE_PYTHON, str(path)]
-        if language == Language.CPP:
+        if language == ExportLanguage.CPP:
             self.command = [str(folder / "entry.exe")]
             flags = ["-std=c++17", "-Wall", "-Wextra", "-pedantic", "-Werror", "-D_GLIBCXX_ASSERTIONS"]
             subprocess.run(["g++", *flags, "-o", *self.command, path], check=True)

@@ -12,7 +12,7 @@ from polystack.agents.learned.model_file import read_model, write_model
 from polystack.agents.learned.shipped import FOLDER
 from polystack.agents.sources import load_agent
 from polystack.export import small_models
-from polystack.export.languages import Language
+from polystack.export.languages import ExportLanguage
 from polystack.learn.driver import train
 from polystack.learn.job import TrainingJob
 from polystack.learn.rebuild import SMALL
@@ -74,7 +74,7 @@ def test_a_model_plays_its_own_width_and_greedy_the_others(cli, tmp_path):
     shutil.copy(FOLDER / "tower-4-4.zip", "mine.zip")
     run = cli("export", "--agent", "mine.zip", "--out", "mine.py")
     assert run.status == 0 and "mine.zip serves only width 4, so at the others the program plays as greedy" in run.err
-    program = Program(tmp_path, Path("mine.py").read_text(), Language.PYTHON)
+    program = Program(tmp_path, Path("mine.py").read_text(), ExportLanguage.PYTHON)
     for width, name in {3: "greedy", 4: "mine.zip", 5: "greedy"}.items():
         rules = Rules("tower", width=width)
         agent, board, letters = load_agent(name, rules), Board(rules), some_pieces(rules, 100)
@@ -93,7 +93,7 @@ def test_other_pieces_get_one_notice_and_only_the_widths_that_they_fit(cli, tmp_
     Path("corner.txt").write_text("v\n#...\n#...\n#...\n####\n")
     run = cli("export", "--pieces", "corner.txt", "--out", "corner.py")
     assert run.status == 0 and run.err.count("plays as greedy") == 1 and "need 4 columns" in run.err
-    program = Program(tmp_path, Path("corner.py").read_text(), Language.PYTHON)
+    program = Program(tmp_path, Path("corner.py").read_text(), ExportLanguage.PYTHON)
     assert b"from 4 to 32" in program.run(b"start 3\n").stderr
     assert [column for column, _ in program.moves(4, "vv")] == [1, 1]
 

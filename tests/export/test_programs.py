@@ -19,8 +19,8 @@ from polystack.agents.learned.shipped import shipped_model
 from polystack.agents.learned.untrained import tower_model
 from polystack.agents.sources import load_agent
 from polystack.export import table_text
-from polystack.export.entry import Entry, entry_for
-from polystack.export.languages import Language
+from polystack.export.entry import ExportedPlayer, entry_for
+from polystack.export.languages import ExportLanguage
 from polystack.export.source import source_code
 
 TOWER = Rules("tower")
@@ -67,11 +67,11 @@ def height_after(rules, letters, moves):
     return max(board.heights)
 
 
-@pytest.mark.parametrize("language", list(Language))
+@pytest.mark.parametrize("language", list(ExportLanguage))
 def test_the_default_source_is_small_and_plain(language):
     source = source_code(entry_for("best", TOWER), language)
     assert len(source.replace("\n", "\r\n").encode("ascii")) <= 256_000
-    if language == Language.PYTHON:
+    if language == ExportLanguage.PYTHON:
         ast.parse(source, feature_version=(3, 7))
     else:
         assert 10_000 < max(map(len, re.findall(r'^R"\(.*?\)",$', source, re.DOTALL | re.MULTILINE))) < 16_000
@@ -82,8 +82,8 @@ def test_both_languages_make_the_same_legal_moves_at_every_width(default_program
     for width in WIDTHS:
         rules = TOWER.replace(width=width)
         letters = some_pieces(rules, 25)
-        moves = default_program(Language.CPP).moves(width, letters)
-        assert default_program(Language.PYTHON).moves(width, letters) == moves, width
+        moves = default_program(ExportLanguage.CPP).moves(width, letters)
+        assert default_program(ExportLanguage.PYTHON).moves(width, letters) == moves, width
         assert height_after(rules, letters, moves) < 100 / width + 15
 
 
@@ -139,7 +139,7 @@ def test_a_weights_file_makes_the_moves_of_the_oracle(tmp_path):
     path.write_text(json.dumps(WEIGHTS))
     letters, position = some_pieces(TOWER, 40), Position(10, None)
     for letter, move in zip(
-        letters, Program.of(tmp_path, path, TOWER, Language.PYTHON).moves(10, letters), strict=True
+        letters, Program.of(tmp_path, path, TOWER, ExportLanguage.PYTHON).moves(10, letters), strict=True
     ):
         assert move == linear_move(position, TETROMINOES[letter], WEIGHTS)
         position = position.drop(TETROMINOES[letter], move).after()
@@ -147,7 +147,7 @@ def test_a_weights_file_makes_the_moves_of_the_oracle(tmp_path):
 
 @pytest.mark.parametrize(("agent", "pieces"), [("greedy", "ojlszi"), ("best", "to")])
 def test_greedy_keeps_its_weights_for_each_width(tmp_path, agent, pieces):
-    program = Program.of(tmp_path, agent, TOWER.replace(pieces=pieces), Language.PYTHON)
+    program = Program.of(tmp_path, agent, TOWER.replace(pieces=pieces), ExportLanguage.PYTHON)
     for width in (3, 8, 21):
         rules = TOWER.replace(width=width, pieces=pieces)
         letters = some_pieces(rules, 150)
@@ -159,7 +159,7 @@ def test_another_figure_of_the_shapes_gets_the_learned_player(tmp_path):
     figure.write_text(OTHER_FIGURE)
     rules = TOWER.replace(width=6, pieces=figure)
     letters = some_pieces(rules, 400)
-    ours = height_after(rules, letters, Program.of(tmp_path, "best", rules, Language.PYTHON).moves(6, letters))
+    ours = height_after(rules, letters, Program.of(tmp_path, "best", rules, ExportLanguage.PYTHON).moves(6, letters))
     best, greedy = (
         height_after(rules, letters, engine_moves(load_agent(name, rules), letters)) for name in ("best", "greedy")
     )
@@ -197,7 +197,7 @@ def test_a_model_makes_the_moves_that_the_engine_finds_cheapest(tmp_path, langua
     if pieces == TOWER.letters:
         models.append(unscreened(shipped_model(rules.replace(width=4)), Stage(3, 3, 1.0)))
     parameters = {width: Parameters(model.screen, model) for model in models for width in model.widths}
-    program = Program(tmp_path, source_code(Entry("test", rules, parameters), language), language)
+    program = Program(tmp_path, source_code(ExportedPlayer("test", rules, parameters), language), language)
     for width, count in {4: 60, 5: 8, 10: 40, 13: 40, 32: 20}.items():
         if width in parameters:
             assert_cheapest_moves(program, parameters[width].model, rules.replace(width=width), count)
@@ -205,7 +205,7 @@ def test_a_model_makes_the_moves_that_the_engine_finds_cheapest(tmp_path, langua
 
 def test_the_program_reads_back_any_numbers(default_program):
     names = {"__name__": "entry"}
-    exec(default_program(Language.PYTHON).source, names)
+    exec(default_program(ExportLanguage.PYTHON).source, names)
     numbers = [0, 0, 1, *[0] * 1234, *range(-32768, 32768, 7), *range(-90, 90), 5, 5, 5, 5, 0, 0, 0]
     assert names["decode"]("\r\n".join(table_text.encode(numbers))) == numbers
 
@@ -224,7 +224,7 @@ def test_a_deep_pit_lifts_the_screen(tmp_path, language):
     """This screen passes one move, which builds on the highest column. Only the model can bring the others up."""
     rules = TOWER.replace(width=3)
     model = replace(shipped_model(rules), screen={"landing_height": 1.0}, stages=[Stage(1, 1, 0.0)])
-    entry = Entry("test", rules, {3: Parameters(model.screen, model)})
+    entry = ExportedPlayer("test", rules, {3: Parameters(model.screen, model)})
     program, board = Program(tmp_path, source_code(entry, language), language), Board(rules)
     for move in program.moves(3, "i" * 40):
         board.place("i", move)

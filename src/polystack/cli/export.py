@@ -7,7 +7,7 @@ import typer
 
 from polystack.cli.rule_options import RuleOptions, takes_rules
 from polystack.errors import InputError
-from polystack.export.languages import Language, language_for
+from polystack.export.languages import ExportLanguage, language_for
 from polystack.text import printable
 
 
@@ -20,7 +20,7 @@ def export(
     *,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where the source file goes.")],
     lang: Annotated[
-        Language | None, typer.Option(metavar="cpp|python", help="By default, what the ending of --out implies.")
+        ExportLanguage | None, typer.Option(metavar="cpp|python", help="By default, what the ending of --out implies.")
     ] = None,
     agent: Annotated[
         str, typer.Option("--agent", metavar="AGENT", help="best, greedy, a weights file or a model.")

@@ -21,13 +21,13 @@ ParametersByWidth = dict[int, Parameters]
 
 
 @dataclass(frozen=True)
-class Entry:
+class ExportedPlayer:
     agent_name: str
     rules: Rules  # at any of the widths
     parameters: ParametersByWidth
 
 
-def entry_for(agent: str | os.PathLike[str], rules: Rules) -> Entry:
+def entry_for(agent: str | os.PathLike[str], rules: Rules) -> ExportedPlayer:
     """The agent at every width that the pieces fit, with `greedy` where it cannot play. `rules.width` has no effect."""
     if rules.clears:
         raise InputError(f"an exported program plays the tower, not {rules.name}")
@@ -41,7 +41,7 @@ def entry_for(agent: str | os.PathLike[str], rules: Rules) -> Entry:
     parameters = {width: own.get(width) or _fallback(board) for width, board in boards.items()}
     if min(boards) > MIN_WIDTH:
         _say(f"these pieces need {min(boards)} columns, so the program refuses a narrower board")
-    return Entry(source.short_name, rules, parameters)
+    return ExportedPlayer(source.short_name, rules, parameters)
 
 
 def _rules_by_width(rules: Rules) -> dict[int, Rules]:

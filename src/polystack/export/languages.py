@@ -6,15 +6,20 @@ from pathlib import Path
 from polystack.errors import InputError
 
 
-class Language(StrEnum):
+class ExportLanguage(StrEnum):
     CPP = "cpp"
     PYTHON = "python"
 
 
-_BY_ENDING = {".cpp": Language.CPP, ".cc": Language.CPP, ".cxx": Language.CPP, ".py": Language.PYTHON}
+_BY_ENDING = {
+    ".cpp": ExportLanguage.CPP,
+    ".cc": ExportLanguage.CPP,
+    ".cxx": ExportLanguage.CPP,
+    ".py": ExportLanguage.PYTHON,
+}
 
 
-def language_for(path: Path, asked: Language | None) -> Language:
+def language_for(path: Path, asked: ExportLanguage | None) -> ExportLanguage:
     """The language that was asked for, or else the one that the file's name implies."""
     language = asked or _BY_ENDING.get(path.suffix.lower())
     if language is None:

@@ -11,16 +11,16 @@ from polystack.agents.learned.inputs import EDGE_PLACES
 from polystack.agents.learned.model import is_symmetric
 from polystack.agents.linear import linear_policy
 from polystack.export import table_text
-from polystack.export.entry import Entry
+from polystack.export.entry import ExportedPlayer
 from polystack.export.integer_model import CELL, IntegerModel, in_integers
-from polystack.export.languages import Language
+from polystack.export.languages import ExportLanguage
 from polystack.game.pieces import Piece
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import LANDING_HEIGHT
 from polystack.kernels.policies import views
 
 _LONGEST_LITERAL = 16_000  # bytes; Microsoft's C++ compiler takes few more
-_TEMPLATE_NAMES = {Language.CPP: "player.cpp.jinja", Language.PYTHON: "player.py.jinja"}
+_TEMPLATE_NAMES = {ExportLanguage.CPP: "player.cpp.jinja", ExportLanguage.PYTHON: "player.py.jinja"}
 
 _CONSTANTS = {
     "cell": CELL,
@@ -34,7 +34,7 @@ _CONSTANTS = {
 }
 
 
-def source_code(entry: Entry, language: Language) -> str:
+def source_code(entry: ExportedPlayer, language: ExportLanguage) -> str:
     """The whole program, in ASCII."""
     rules = entry.rules
     return _template(language).render(
@@ -47,7 +47,7 @@ def source_code(entry: Entry, language: Language) -> str:
     )
 
 
-def _template(language: Language) -> jinja2.Template:
+def _template(language: ExportLanguage) -> jinja2.Template:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("polystack.export"),
         undefined=jinja2.StrictUndefined,
@@ -83,7 +83,7 @@ def _short_form(single: np.float32) -> float:
     return short if np.float32(short) == single else float(single)
 
 
-def _models(entry: Entry) -> list[IntegerModel]:
+def _models(entry: ExportedPlayer) -> list[IntegerModel]:
     """Each model once, though it may serve several widths."""
     models = {id(each.model): each.model for each in entry.parameters.values() if each.model}
     return [in_integers(model, is_symmetric(entry.rules)) for model in models.values()]
