@@ -84,15 +84,17 @@ def test_marks_choose_what_is_tuned():
     ("options", "reason"),
     [
         (["--agent", "bot.py:choose"], "--method cma"),
+        (["--method", "cma", "--agent", "bot.py:choose", "--out", "bot.py"], "bot.py exists"),
         (["--method", "cma", "--agent", "greedy"], "numbers to tune"),
         (["--method", "cma", "--agent", "bot.py:choose(depth={1})"], "unexpected keyword argument 'depth'"),
         (["--method", "cma", "--agent", program(*BARE_PYTHON, "program.py") + " {2.5}"], "numbers that it starts from"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_wrong_call_is_refused(cli, options, reason):
     run = cli("train", "--rules", "tower", "--out", "tuned.txt", *options)
     assert run.status == 2 and reason in run.err and not list(Path().glob("tuned*"))
+    assert Path("bot.py").read_text() == FUNCTION
 
 
 @given(st.lists(st.sampled_from([*"():=,.-e1 a", "bot.py:f", "x=1"])))

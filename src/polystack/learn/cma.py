@@ -69,6 +69,8 @@ class CmaSearch(TrainingMethod[CmaCheckpoint]):
         self._score: float | None = None
 
     def fresh_state(self) -> CmaCheckpoint:
+        if self._tunable.marked_name and self.job.out.is_file():  # it may be the bot's own source
+            raise InputError(f"{self.job.out} exists, and would be replaced by one line of text; choose another --out")
         return CmaCheckpoint(
             rules_to_json(self.job.rules), self.job.seed, self.job.rules.height, agent=self._tunable.marked_name
         )
