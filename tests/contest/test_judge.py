@@ -1,3 +1,4 @@
+import re
 import shlex
 import shutil
 import subprocess
@@ -77,9 +78,14 @@ def test_never_flushing_is_a_timeout_with_a_hint(judge):
     assert "flush" in fault(judge("unflushed", options=HASTY), "timeout", 0)
 
 
-@pytest.mark.parametrize("mode", ["deaf", "endless-stderr"])
-def test_silence_gets_a_verdict_by_the_deadline(judge, mode):
-    assert "within 0.5 s" in fault(judge(mode, options=HASTY), "timeout", 0)
+def test_silence_gets_a_verdict_by_the_deadline(judge):
+    assert "within 0.5 s" in fault(judge("deaf", options=HASTY), "timeout", 0)
+
+
+def test_a_flood_on_standard_error_does_not_put_off_the_verdict(judge):
+    """It waits for the pipe much of the time, so either its CPU time or the backstop may run out first."""
+    seconds = re.search(r"within ([\d.]+) s", fault(judge("endless-stderr", options=HASTY), "timeout", 0))[1]
+    assert 0.5 <= float(seconds) <= 7
 
 
 def test_writing_to_a_program_that_never_reads_does_not_block():

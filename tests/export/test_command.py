@@ -62,7 +62,12 @@ def test_the_language_comes_from_the_option_or_the_name(cli, options, start):
     ],
 )
 def test_a_refusal_names_its_cause_and_changes_nothing(cli, options, message):
-    files = {"entry.py": "kept", "holes.json": '{"holes": -1}', "damaged.zip": "PK", "bot.py": "open('ran', 'w')"}
+    files = {
+        "entry.py": "kept",
+        "holes.json": '{"holes": -1}',
+        "damaged.zip": "PK model.json",
+        "bot.py": "open('ran', 'w')",
+    }
     for name, text in files.items():
         Path(name).write_text(text)
     run = cli("export", "--out", "entry.py", *options)
