@@ -1,8 +1,10 @@
 """Makes Wine 8 behave as Windows does, for the tests. docs/install.md tells how to use it."""
 
+import sys
 import time
+from collections import namedtuple
 
-import psutil
+CpuTimes = namedtuple("CpuTimes", "user system children_user children_system")
 
 
 def coarse_time():
@@ -13,8 +15,18 @@ def coarse_time():
 def cpu_times(process):
     """For any process, Wine gives the caller's own times. Those of its threads are right."""
     threads = process.threads()
-    return sum(thread.user_time for thread in threads), sum(thread.system_time for thread in threads), 0.0, 0.0
+    return CpuTimes(sum(each.user_time for each in threads), sum(each.system_time for each in threads), 0.0, 0.0)
+
+
+class MendPsutil:
+    """Only once the judge needs it, since a test checks that the player does not import it."""
+
+    def find_spec(self, name, path=None, target=None):
+        if name == "polystack.agents.external.process_tree":
+            import psutil
+
+            psutil.Process.cpu_times = cpu_times
 
 
 time.time = coarse_time
-psutil.Process.cpu_times = cpu_times
+sys.meta_path.insert(0, MendPsutil())
