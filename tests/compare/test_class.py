@@ -292,6 +292,11 @@ def test_weights_and_models_in_a_folder_play_as_such_whatever_their_names():
     assert [(row.agent, row.place) for row in ranking] == [("c", 1), ("a", 2), ("b", 2)]
 
 
+def test_naming_a_classmates_zip_does_not_take_it_out_of_the_class():
+    lay_out("class", {"a.py": python(before="# unlike 'b.zip'"), "b.zip": zipped({"bot.py": python()})})
+    assert [row.agent for row in polystack.compare(["class"], RULES, games=1).ranking] == ["a", "b"]
+
+
 def test_file_names_suit_every_system():
     names = ["Anna", "anna", "../..", "NUL", "a/b", "a?b", "x" * 500]
     assert list(file_names(names).values()) == ["Anna", "anna (2)", "entrant", "NUL (2)", "a_b", "a_b (2)", "x" * 50]

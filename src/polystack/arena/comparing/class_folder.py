@@ -7,6 +7,7 @@ from pathlib import Path
 
 from polystack.agents.external.submissions.languages import language_of
 from polystack.agents.external.submissions.unpacking import MOODLE_PREFIX, is_clutter
+from polystack.agents.file_kinds import is_submission
 from polystack.agents.named_files import files_named_in
 from polystack.arena.comparing.store import holds_store
 from polystack.errors import InputError
@@ -25,7 +26,7 @@ def submissions_in(folder: Path) -> dict[str, Path]:
         paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name) and not holds_store(path))
     except OSError as error:
         raise InputError(f"cannot read the folder {folder}: {reason_of(error)}") from None
-    data = {named for path in paths if language_of(path) for named in files_named_in(path) if not language_of(named)}
+    data = {named for path in paths if language_of(path) for named in files_named_in(path) if not is_submission(named)}
     strays = [path for path in paths if path not in data and _is_stray(path)]
     if strays:
         names = printable(", ".join(path.name for path in strays))
