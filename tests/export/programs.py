@@ -1,17 +1,16 @@
 """Building and running exported programs."""
 
 import random
-import shutil
 import subprocess
 
 import pytest
-from support import BARE_PYTHON
+from support import BARE_PYTHON, needs
 
 from polystack.export.entry import entry_for
 from polystack.export.languages import ExportLanguage
 from polystack.export.source import source_code
 
-needs_compiler = pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not installed")
+needs_compiler = needs("g++")
 LANGUAGES = [ExportLanguage.PYTHON, pytest.param(ExportLanguage.CPP, marks=needs_compiler)]
 
 

@@ -130,9 +130,10 @@ def _baselines(comparison: Comparison, entries: Mapping[int, Entry], games: Game
         played = {source.name: games[name][index] for name, source in sources.items() if source.kind == "built_in"}
         if not all(source.is_compiled for source in sources.values()):
             for agent in [general_agent(rules), *([BUILT_IN["best"].build(rules)] if shipped_model(rules) else [])]:
-                series = Series(rules, plan.seeds[:_BASELINE_GAMES], sequence=plan.sequence)
-                series.play(agent)
-                played.setdefault(agent.name, series.results.games)
+                if agent.name not in played:
+                    series = Series(rules, plan.seeds[:_BASELINE_GAMES], sequence=plan.sequence)
+                    series.play(agent)
+                    played[agent.name] = series.results.games
         one_sequence = plan.sequence is not None
         found[rules.width] = [
             rank({name: [each]}, [rules], one_sequence)[0].ranking[0] for name, each in played.items()

@@ -133,7 +133,8 @@ def _only_main(mains: list[Path], root: Path) -> Path:
         stem = path.stem.lower()
         return _USUAL_MAINS.index(stem) if stem in _USUAL_MAINS else len(_USUAL_MAINS), len(path.parts)
 
-    best = [path for path in mains if preference(path) == min(map(preference, mains))]
+    first = min(map(preference, mains))
+    best = [path for path in mains if preference(path) == first]
     if len(best) > 1:
         raise InputError(f"it holds several programs ({_listed(best, root)}); keep one, or name one of them main")
     return best[0]

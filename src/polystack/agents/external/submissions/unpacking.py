@@ -70,12 +70,11 @@ class Unpacker:
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(data)
 
-    def unzip_all(self) -> bool:
-        """Replace each zip by what it holds, and return whether there was one."""
+    def unzip_all(self) -> None:
+        """Replace each zip by what it holds."""
         archives = sorted(path for path in self._root.rglob("*") if path.suffix.lower() == ".zip" and path.is_file())
         for path in archives:
             self._unzip(path)
-        return bool(archives)
 
     def _unzip(self, path: Path) -> None:
         try:
