@@ -18,12 +18,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from polystack.agents.base import Agent
     from polystack.agents.scored import scorer
-    from polystack.api import Outcome, load_agent, play
+    from polystack.api import Outcome, load_agent, play, review
     from polystack.arena.comparing.compare import compare
     from polystack.arena.comparing.comparison import Comparison
+    from polystack.arena.reviewing.review import Review
     from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError
     from polystack.game.afterstates import Afterstates
     from polystack.game.board import Board
+    from polystack.game.explanation import Explanation
     from polystack.game.game import Game
     from polystack.game.moves import Move, Placement
     from polystack.game.position import Position
@@ -37,6 +39,7 @@ __all__ = [
     "AgentError",
     "Board",
     "Comparison",
+    "Explanation",
     "Game",
     "IllegalMoveError",
     "InputError",
@@ -45,22 +48,26 @@ __all__ = [
     "Placement",
     "PolystackError",
     "Position",
+    "Review",
     "Rules",
     "compare",
     "load_agent",
     "play",
+    "review",
     "scorer",
 ]
 
 _HOMES = {
     "agents.base": ["Agent"],
     "agents.scored": ["scorer"],
-    "api": ["Outcome", "load_agent", "play"],
+    "api": ["Outcome", "load_agent", "play", "review"],
     "arena.comparing.compare": ["compare"],
     "arena.comparing.comparison": ["Comparison"],
+    "arena.reviewing.review": ["Review"],
     "errors": ["AgentError", "IllegalMoveError", "InputError", "PolystackError"],
     "game.afterstates": ["Afterstates"],
     "game.board": ["Board"],
+    "game.explanation": ["Explanation"],
     "game.game": ["Game"],
     "game.moves": ["Move", "Placement"],
     "game.position": ["Position"],

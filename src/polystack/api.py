@@ -1,22 +1,26 @@
 """The library's way to load agents and play games. `polystack` itself exports these names."""
 
 import logging
+import os
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
+from pathlib import Path
 
 import numpy as np
 
 from polystack.agents import sources
 from polystack.agents.base import Agent
 from polystack.agents.sources import AgentSpec
+from polystack.arena.reviewing.review import Review, review_game
 from polystack.arena.running.driver import Results, ignore, play_game
 from polystack.arena.running.executors import count_workers
 from polystack.arena.running.series import Series
 from polystack.checks import whole_number
 from polystack.errors import AgentError, InputError
 from polystack.game.game import Game, choose_seed
+from polystack.game.recorded import RecordedGame
 from polystack.game.records import ENDS
 from polystack.game.rules import Rules, as_rules
 from polystack.kernels.core.layout import Array
@@ -90,6 +94,15 @@ def play(
     with _loaded(agent, series.rules) as player:
         series.play(player, partial(_stop_at_a_fault, series) if player.runs_in_kernels else ignore, threads)
     return _outcome(series.results, 0)
+
+
+def review(replay: str | os.PathLike[str], agent: AgentSpec = "best") -> Review:
+    """Price every move of a replay file against the move that `agent` would have made."""
+    if not isinstance(replay, str | os.PathLike):
+        raise InputError(f"a review takes the path of a replay file, not {replay!r:.40}")
+    game = RecordedGame.read(Path(replay))
+    with _loaded(agent, game.rules) as reviewer:
+        return review_game(reviewer, game)
 
 
 def _loaded(agent: AgentSpec, rules: Rules) -> AbstractContextManager[Agent]:

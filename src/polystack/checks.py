@@ -17,7 +17,8 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     with suppress(TypeError):
         if not isinstance(value, bool) and low <= (number := operator.index(value)) <= high:
             return number
-    raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r:.40}")
+    message = f"{name} must be a whole number from {low:,} to {high:,}, not {value!r:.40}"
+    raise InputError(message, code="out_of_range", field=name, low=str(low), high=str(high))
 
 
 def instance_of(name: str, value: Value, kind: type) -> Value:
@@ -65,4 +66,5 @@ def check_format(number: Any, newest: int) -> None:
     if type(number) not in (int, float) or not number >= 1 or number % 1:
         raise InputError(f'"format" must be a whole number from 1 up, not {number!r:.40}')
     if number > newest:
-        raise InputError(f"it has format {number}, and this release reads up to format {newest}; upgrade polystack")
+        message = f"it has format {number}, and this release reads up to format {newest}; upgrade polystack"
+        raise InputError(message, code="newer_format")

@@ -2,7 +2,14 @@
 
 
 class PolystackError(Exception):
-    """The base of all the errors below."""
+    """The base of all the errors below.
+
+    One that can reach the page has a `code`, by which the page finds its own wording, and the `values` to put in it.
+    """
+
+    def __init__(self, *args: object, code: str | None = None, **values: object) -> None:
+        super().__init__(*args)
+        self.code, self.values = code, values
 
 
 class InputError(PolystackError, ValueError):

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,9 +11,11 @@ import numpy as np
 from polystack.agents.bulk import BulkPlayer
 from polystack.agents.failures import describe_failure, name_move
 from polystack.agents.identity import Identity, identity_of_code
+from polystack.agents.pricing import Price, price_by_explanation
 from polystack.agents.usage import Usage
 from polystack.errors import AgentError, IllegalMoveError
 from polystack.game.board import Board
+from polystack.game.explanation import Candidate, Explanation, as_explanation, with_every_move
 from polystack.game.game import Game
 from polystack.game.moves import Move, Placement, action_of, move_of
 from polystack.game.position import Position
@@ -21,19 +23,6 @@ from polystack.game.rules import Rules, piece_number
 from polystack.kernels.core.layout import Array
 
 DialogueListener = Callable[[str, str], None]  # told a mark for who spoke, and the text
-
-
-class Candidate(NamedTuple):
-    move: Move
-    values: dict[str, float]  # what ranked it, the weightiest first
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """The placements that an agent weighed, its choice first, and the value that set the first two apart."""
-
-    candidates: list[Candidate]
-    decided_by: str | None = None
 
 
 class Parameters(NamedTuple):
@@ -58,9 +47,14 @@ class Agent(ABC):
         """The move in a game. Override this to use more than the board and the piece."""
         return self.choose(position.board, position.piece)
 
-    def explain(self, board: Board, piece: str) -> Explanation:
-        """The move that `choose` gives, with the reasons if the agent can tell them."""
-        return Explanation([Candidate(self.choose(board, piece), {})])
+    def explain(self, board: Board, piece: str, *, every_move: bool = False) -> Explanation:
+        """The move that `choose` gives, with the reasons if the agent can tell them.
+
+        With `every_move`, all the legal moves are listed, and an agent that looks ahead values them at one depth.
+        """
+        if not every_move:
+            return self._explain_choice(board, piece)
+        return with_every_move(self._explain_fully(board, piece), board.rules.piece(piece), board.legal_moves(piece))
 
     def on_start(self, board: Board) -> None:  # noqa: B027
         """Hear that a game begins, or that the agent takes one over, on this board."""
@@ -118,12 +112,39 @@ class Agent(ABC):
 
     def action_in(self, position: Position) -> int:
         """What `decide` gives, checked, as the kernels number it."""
-        rules, when = position.board.rules, name_move(position.board, position.piece)
-        answer = self._call_user_code(when, self.decide, position)
+        answer = self._call_user_code(name_move(position.board, position.piece), self.decide, position)
+        return self._checked_action(answer, position)
+
+    def _checked_action(self, move: Any, position: Position) -> int:
+        rules = position.board.rules
         try:
-            return action_of(answer, rules.piece(position.piece), rules.width)
+            return action_of(move, rules.piece(position.piece), rules.width)
         except IllegalMoveError as error:
+            when = name_move(position.board, position.piece)
             raise AgentError("illegal", f"{when}: {self.name} returned an illegal move: {error}") from None
+
+    def _explain_choice(self, board: Board, piece: str) -> Explanation:
+        """What the agent weighs in play."""
+        return as_explanation(self.choose(board, piece))
+
+    def _explain_fully(self, board: Board, piece: str) -> Explanation:
+        """All the moves that it can value, with values that can be compared."""
+        return self.explain(board, piece)
+
+    def explain_position(self, position: Position) -> Explanation:
+        """For the page and reviews: `_explain_fully`, with every move checked."""
+        board, piece, when = position.board, position.piece, name_move(position.board, position.piece)
+        explanation = as_explanation(self._call_user_code(when, self._explain_fully, board.copy(), piece))
+        if not 0 <= explanation.choice_rank < len(explanation.candidates):
+            raise AgentError("malformed", f"{when}: {self.name} gave an explanation without its choice")
+        checked = [
+            Candidate(move_of(self._checked_action(move, position)), values) for move, values in explanation.candidates
+        ]
+        return replace(explanation, candidates=checked)
+
+    def price_move(self, position: Position, played: Placement) -> Price:
+        """How much worse than its own choice the agent finds a placement."""
+        return price_by_explanation(self.name, self.explain_position(position), position, played)
 
     def _call_user_code(self, when: str, method: Callable[..., Any], *arguments: Any) -> Any:
         try:

@@ -6,7 +6,7 @@ from functools import cache
 from polystack.agents.compiled import CompiledAgent
 from polystack.agents.greedy import greedy
 from polystack.agents.learned.agent import LearnedAgent
-from polystack.agents.learned.shipped import shipped_model
+from polystack.agents.learned.shipped import shipped_file, shipped_model
 from polystack.agents.linear import PUBLISHED, LinearAgent
 from polystack.game.pieces import TETROMINOES
 from polystack.game.rules import Rules
@@ -15,20 +15,34 @@ _TALL = 14  # from this height on, `dt20` outlives `dt10`
 
 
 def best(rules: Rules) -> CompiledAgent:
-    if model := shipped_model(rules):
-        return LearnedAgent("best", rules, model)
-    agent = general_agent(rules)
-    _suggest_training(rules, agent.name)
+    if stand_in := stand_in_for_best(rules):
+        _suggest_training(rules, stand_in)
+    agent = strongest_agent(rules)
     agent.name = "best"
     return agent
 
 
+def strongest_agent(rules: Rules) -> CompiledAgent:
+    """`best` without its notice, and under the name of its stand-in if it has one."""
+    model = shipped_model(rules)
+    return LearnedAgent("best", rules, model) if model else general_agent(rules)
+
+
+def stand_in_for_best(rules: Rules) -> str | None:
+    """The agent that `best` plays as, where no model comes with the rules."""
+    return None if shipped_file(rules) else _general_name(rules)
+
+
+def _general_name(rules: Rules) -> str:
+    if rules.height is None:
+        return "greedy"
+    return "dt20" if rules.height >= _TALL else "dt10"
+
+
 def general_agent(rules: Rules) -> LinearAgent:
     """The strongest of the agents that need no model."""
-    if rules.height is None:
-        return greedy(rules)
-    name = "dt20" if rules.height >= _TALL else "dt10"
-    return LinearAgent(name, rules, PUBLISHED[name])
+    name = _general_name(rules)
+    return LinearAgent(name, rules, PUBLISHED[name]) if rules.clears else greedy(rules)
 
 
 @cache  # once is enough

@@ -6,8 +6,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
 from polystack.agents.base import Agent
 from polystack.agents.bulk import BulkPlayer
 from polystack.checks import instance_of
@@ -22,7 +20,6 @@ from polystack.kernels.core import loop
 from polystack.kernels.core.layout import Array, State, new_scratch
 from polystack.kernels.core.policy import Policy, decide
 from polystack.kernels.core.stream import agent_key
-from polystack.kernels.core.sweep import LOSING
 
 
 class Workspace(threading.local):
@@ -72,12 +69,6 @@ class CompiledAgent(Agent):
         self._check(board, piece)
         number, space = piece_number(self._made_for, piece), self.workspace
         return move_of(decide(space.policy, space.state_of(board), number, space.tables, space.scratch))
-
-    def _ranked_lanes(self, board: Board, piece: str) -> list[int]:
-        """The lanes that the last choice scored, best first."""
-        scores = self.workspace.scratch.scores[: len(board.legal_moves(piece))]
-        order: list[int] = np.argsort(-scores, kind="stable").tolist()
-        return [lane for lane in order if scores[lane] > LOSING] or order[:1]
 
     def _can_run_games(self, rules: Rules) -> bool:
         """Whether the game loops, which deal the policy's own pieces, would play by these rules."""

@@ -1,10 +1,11 @@
 """Farády's controllers `ctr1` to `ctr5`."""
 
-from polystack.agents.base import Agent, Candidate, Explanation
+from polystack.agents.base import Agent
 from polystack.agents.compiled import CompiledAgent
 from polystack.agents.identity import Identity, identity_of_numbers
 from polystack.agents.released_policies import released_random, released_ranking
 from polystack.game.board import Board
+from polystack.game.explanation import Candidate, Explanation
 from polystack.game.moves import move_of
 from polystack.game.rules import Rules, piece_number
 from polystack.kernels.core.layout import PIVOT_ACTION, PIVOT_ORDER
@@ -16,6 +17,7 @@ _RANKINGS = {
     "ctr4": Ranked(counts_cover=False, depth_first=False),
     "ctr5": Ranked(counts_cover=True, depth_first=False),
 }
+_TIE_BREAKERS = ("pivot_column", "rotation")
 
 
 def controller(name: str, rules: Rules) -> Agent:
@@ -45,7 +47,7 @@ class RankingController(CompiledAgent):
         criteria = self._ranking.counts_cover, self._ranking.depth_first
         return identity_of_numbers(criteria, released_ranking(*criteria))
 
-    def explain(self, board: Board, piece: str) -> Explanation:
+    def _explain_choice(self, board: Board, piece: str) -> Explanation:
         self.choose(board, piece)
         loses = board.afterstates(piece).loses
         weighed = [self._candidate(piece, lane) for lane in range(len(loses)) if loses.all() or not loses[lane]]
@@ -53,7 +55,10 @@ class RankingController(CompiledAgent):
         if len(weighed) == 1:
             return Explanation(weighed)
         first, second = weighed[0].values, weighed[1].values
-        return Explanation(weighed, next(name for name in first if first[name] != second[name]))
+        decided_by = next(name for name in first if first[name] != second[name])
+        criteria = [name for name in first if name not in _TIE_BREAKERS]
+        tied = sum(all(each.values[name] == first[name] for name in criteria) for each in weighed)
+        return Explanation(weighed, decided_by, tied if tied > 1 else 0)
 
     def _candidate(self, piece: str, lane: int) -> Candidate:
         fields = self.workspace.tables.placements[piece_number(self._made_for, piece)]

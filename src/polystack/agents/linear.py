@@ -4,12 +4,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from polystack.agents.base import Candidate, Explanation, Parameters
+from polystack.agents.base import Parameters
 from polystack.agents.compiled import CompiledAgent
 from polystack.agents.identity import Identity, identity_of_numbers
+from polystack.agents.pricing import WASTE, Price
 from polystack.agents.released_policies import released_linear
 from polystack.errors import InputError
 from polystack.game.board import Board
+from polystack.game.explanation import Explanation
+from polystack.game.moves import Placement
+from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import LANDING_HEIGHT
 from polystack.kernels.policies.linear import Linear, TowerLinear
@@ -69,12 +73,12 @@ class LinearAgent(CompiledAgent):
         weights = sorted((name, float(np.float32(weight))) for name, weight in self.weights.items() if weight)
         return identity_of_numbers(weights, released_linear(self._policy, self._made_for))
 
-    def explain(self, board: Board, piece: str) -> Explanation:
+    def _explain_choice(self, board: Board, piece: str) -> Explanation:
         self.choose(board, piece)
-        after, moves = board.afterstates(piece), board.legal_moves(piece)
-        candidates = []
-        for lane in self._ranked_lanes(board, piece):
-            features = {name: float(after[name][lane]) for name in self.weights}
-            score = sum(self.weights[name] * value for name, value in features.items())
-            candidates.append(Candidate(moves[lane], {"score": score, **features}))
-        return Explanation(candidates, "score")
+        after = board.afterstates(piece)
+        return after.explain(self.workspace.scratch.scores[: len(after)], **{name: after[name] for name in self.weights})
+
+    def price_move(self, position: Position, played: Placement) -> Price:
+        """In the tower, the weight of waste turns points into cells."""
+        price, points_per_cell = super().price_move(position, played), -self.weights.get("waste", 0)
+        return Price(price.choice, price.loss / points_per_cell, WASTE) if points_per_cell > 0 else price

@@ -24,6 +24,7 @@ from polystack.checks import instance_of
 from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError
 from polystack.files import read_bytes
 from polystack.game.board import Board
+from polystack.game.explanation import Explanation, as_explanation
 from polystack.game.game import Game
 from polystack.game.moves import Move, action_of, move_of
 from polystack.game.rules import Rules, piece_number
@@ -68,21 +69,26 @@ class PythonAgent(Agent):
         self._scope: AbstractContextManager[None] = nullcontext()
 
     def choose(self, board: Board, piece: str) -> Move:
-        return move_of(self._action_for(instance_of("the board", board, Board), piece))
+        return move_of(self._ask(instance_of("the board", board, Board), piece)[1])
+
+    def _explain_choice(self, board: Board, piece: str) -> Explanation:
+        answer, action = self._ask(instance_of("the board", board, Board), piece)
+        return answer if isinstance(answer, Explanation) else as_explanation(move_of(action))
 
     def play_moves(self, game: Game, most: int) -> Iterator[Array]:
         """A function has no hooks, and its answer is checked once: this is the quick way through `Agent.play_moves`."""
         board, piece = game.board, game.piece
-        number, action = piece_number(board.rules, piece), self._action_for(board, piece)
+        number, action = piece_number(board.rules, piece), self._ask(board, piece)[1]
         yield np.array([[number, action, board._place_action(number, action)]])
 
-    def _action_for(self, board: Board, piece: str) -> int:
+    def _ask(self, board: Board, piece: str) -> tuple[Any, int]:
+        """The function's answer, and the action that it stands for."""
         copy, has_answered = board.copy(), False
         shapes = board.rules.piece(piece)
         try:
             with _printing_to_stderr, self._scope:
                 answer, has_answered = self.function(copy, piece), True
-                return action_of(answer, shapes, board.rules.width)  # a lazy answer runs their code here
+                return answer, action_of(answer, shapes, board.rules.width)  # a lazy answer runs their code here
         except (Exception, SystemExit) as error:
             if has_answered and isinstance(error, IllegalMoveError):
                 reason = f"returned an illegal move{_definition(self.function)}: {printable(str(error))}"

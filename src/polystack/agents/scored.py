@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from polystack.agents.base import Agent, Candidate, Explanation
+from polystack.agents.base import Agent
 from polystack.agents.compiled import CompiledAgent
 from polystack.agents.identity import Identity, identity_of_code
 from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
+from polystack.game.explanation import Explanation
 from polystack.game.moves import Move
 from polystack.game.rules import Rules
 from polystack.kernels.policies.scored import CompiledScore, CompileError, Scored
@@ -105,10 +106,9 @@ class ScoredAgent(CompiledAgent):
     def stored_identity(self) -> Identity:
         return identity_of_code(self.function)
 
-    def explain(self, board: Board, piece: str) -> Explanation:
-        agent = self._for_board(board, piece)
-        chosen, policy = agent.choose(board, piece), agent.workspace.policy
-        weighed = zip(board.legal_moves(piece), policy.loses, policy.scores.tolist(), strict=False)
-        candidates = [Candidate(move, {"score": score}) for move, loses, score in weighed if not loses]
-        candidates.sort(key=lambda candidate: -candidate.values["score"])
-        return Explanation(candidates, "score") if candidates else Explanation([Candidate(chosen, {})])
+    def _explain_choice(self, board: Board, piece: str) -> Explanation:
+        """The reasons are the features that the function names."""
+        agent, after = self._for_board(board, piece), board.afterstates(piece)
+        agent.choose(board, piece)
+        named = [name for name in self.function.__code__.co_names if name in board.rules.features]
+        return after.explain(agent.workspace.policy.scores[: len(after)], **{name: after[name] for name in named})

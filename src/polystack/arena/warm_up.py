@@ -1,13 +1,16 @@
 """Compiling kernels before they are needed, by using each once. One that is in the cache already is only loaded."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from polystack.agents.sources import load_agent
 from polystack.arena.running.driver import advance
 from polystack.arena.running.series import play_seeds
+from polystack.errors import InputError
 from polystack.game.game import Game
 from polystack.game.move_log import log_of_one
+from polystack.game.movement import straight_drop
 from polystack.game.rules import Rules
 
 
@@ -21,11 +24,14 @@ def warm_up_engine(rules: Rules) -> None:
 
 
 def warm_up_agent(name: str, rules: Rules) -> None:
-    """The agent's kernels: for a stretch of one game, for one move with its reasons, and for games in bulk."""
+    """The agent's kernels: for a stretch of one game, for one move with its reasons and its price, and for games in bulk."""
     agent, game = load_agent(name, rules), Game(rules, 0)
     agent.join_game(game)
     advance(agent, game, 1)
-    agent.explain(game.board, game.piece)
+    agent.explain(game.board, game.piece, every_move=True)
+    with suppress(InputError):  # from an agent that gives no scores
+        for move in game.legal_moves()[:2]:  # so that one is not the agent's own choice
+            agent.price_move(game.position, straight_drop(game.board, game.piece, move))
     play_seeds(agent, range(0))
 
 

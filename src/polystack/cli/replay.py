@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from polystack.cli.options import JsonOption
+from polystack.cli.options import AGENT_HELP, JsonOption
+from polystack.cli.progress import ProgressBar
 from polystack.cli.terminal import shows_colour
 from polystack.errors import InputError
 from polystack.text import count_of, printable
 
 if TYPE_CHECKING:
+    from polystack.arena.reviewing.review import Review
     from polystack.game.board import Board
     from polystack.game.replay import Replay
 
@@ -25,32 +27,55 @@ def replay(
     ] = None,
     png: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the board in a PNG file.")] = None,
     svg: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the board in an SVG file.")] = None,
+    review: Annotated[
+        bool, typer.Option("--review", help="Price every move against an agent's choice, and draw the costliest.")
+    ] = False,
+    agent: Annotated[
+        str | None, typer.Option("--agent", metavar="AGENT", help=f"The reviewer; by default best. {AGENT_HELP}")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check every move of a recorded game, and show its board."""
+    """Check every move of a recorded game, and show its board or review its moves."""
     from polystack.files import check_writable, write_atomically
     from polystack.game import draw
     from polystack.game.replay import read_replay
     from polystack.game.rules import rules_to_json
 
+    if agent is not None and not review:
+        raise InputError("--agent names the reviewer, so it needs --review")
     for path in filter(None, (png, svg)):
         check_writable(path)
         if path.resolve() == file.resolve():
             raise InputError(f"the picture would replace the replay {file}; give it another name")
-    checked = read_replay(file, until=move)
+    checked = read_replay(file, until=move, keep_moves=review)
     board = checked.board
     rows = rows or board.rules.height or max(1, min(board.height, draw.TOWER_ROWS_SHOWN))
     for picture, paint in [(png, draw.to_png), (svg, lambda *view: draw.to_svg(*view).encode())]:
         if picture:
             with write_atomically(picture) as output:
                 output.write(paint(board, rows))
+    reviewed = _review(checked, agent or "best") if review else None
     if as_json:
         about = {"rules": rules_to_json(checked.rules), "seed": checked.seed, "agent": checked.agent}
-        typer.echo(json.dumps({**about, "moves": checked.length, **checked.result}))
+        about |= {"moves": checked.length, **checked.result}
+        typer.echo(json.dumps(about | (reviewed.to_json() if reviewed else {})))
         return
-    if not (png or svg):
+    if not (png or svg or (review and move is None)):
         show_board(board, rows)
     typer.echo(_describe(checked, move))
+    if reviewed:
+        typer.echo(f"\n{reviewed.to_text(colour=shows_colour())}", color=True)
+
+
+def _review(checked: "Replay", agent: str) -> "Review":
+    from polystack.agents.sources import load_agent
+    from polystack.arena.reviewing.review import review_game
+    from polystack.game.recorded import RecordedGame
+
+    with load_agent(agent, checked.rules) as reviewer, ProgressBar() as bar:
+        return review_game(
+            reviewer, RecordedGame.of_replay(checked), progress=lambda done: bar.show("reviewing", done, checked.length)
+        )
 
 
 def show_board(board: "Board", rows: int) -> None:

@@ -1,5 +1,6 @@
 """What each move would lead to, as NumPy arrays."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from polystack.errors import InputError
 from polystack.game.engine import Engine
+from polystack.game.explanation import Candidate, Explanation, rank_candidates
 from polystack.game.moves import Move
 from polystack.game.rules import Rules
 from polystack.kernels.core.cells import padded_empty, unpack_rows
@@ -69,9 +71,7 @@ class Afterstates:
 
     def best(self, scores: ArrayLike) -> Move:
         """The move with the highest score among those that do not lose, if there are any; of equals, the first."""
-        scores = _as_numbers(scores)
-        if scores.shape != self.loses.shape:
-            raise InputError(f"expected one score for each of the {len(self)} placements, not shape {scores.shape}")
+        scores = self._one_each(scores)
         best = scores.argmax()  # the first NaN, if there is one
         if self.loses[best]:
             safe = np.flatnonzero(~self.loses)
@@ -81,6 +81,26 @@ class Afterstates:
         if scores[best] != scores[best]:
             raise InputError(f"the score of {self._moves[best]} is NaN")
         return self._moves[int(best)]
+
+    def explain(self, scores: ArrayLike, **reasons: ArrayLike) -> Explanation:
+        """The move that `best` gives, with every placement that does not lose, its score, and any other named values."""
+        choice = self.best(scores)
+        columns = {
+            name: self._one_each(values).astype(float).tolist() for name, values in ({"score": scores} | reasons).items()
+        }
+        lanes = [lane for lane, score in enumerate(columns["score"]) if not self.loses[lane] and not math.isnan(score)]
+        if not lanes:
+            return Explanation([Candidate(choice, {})])
+        candidates = [
+            Candidate(self._moves[lane], {name: column[lane] for name, column in columns.items()}) for lane in lanes
+        ]
+        return rank_candidates(candidates, [each.values["score"] for each in candidates], choice, "score")
+
+    def _one_each(self, scores: ArrayLike) -> Array:
+        numbers = _as_numbers(scores)
+        if numbers.shape != self.loses.shape:
+            raise InputError(f"expected one score for each of the {len(self)} placements, not shape {numbers.shape}")
+        return numbers
 
     def __repr__(self) -> str:
         return f"<Afterstates: {len(self)} placements, {self.loses.sum()} of them losing>"

@@ -45,10 +45,10 @@ class Board:
         grid = _as_grid(cells, *board._cells.shape)
         full = grid != 0
         if rules.clears and full.all(axis=1).any():
-            raise InputError("a position cannot hold a full row: it would have cleared")
+            raise InputError("a position cannot hold a full row: it would have cleared", code="full_row")
         heights = (full * np.arange(1, len(grid) + 1)[:, None]).max(axis=0, initial=0)
         if rules.clears and not full[: heights.max()].any(axis=1).all():
-            raise InputError("a position cannot hold an empty row below a full cell")
+            raise InputError("a position cannot hold an empty row below a full cell", code="floating_cell")
         named = (grid.dtype != bool) & (grid >= 0) & (grid <= len(rules.pieces)) & (np.floor(grid) == grid)
         board._cells[: len(grid)] = np.where(named | ~full, grid, np.uint8(NO_PIECE))
         board._state["heights"][: rules.width] = heights

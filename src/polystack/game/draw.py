@@ -5,6 +5,7 @@ its piece's letter, so colour is never the only cue.
 """
 
 import io
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
@@ -71,6 +72,15 @@ def to_text(board: Drawable, rows: int | None = None, *, colour: bool = True) ->
     """Lines for a terminal: with ANSI colours and two characters a cell, or else plain and one."""
     texts = [_painted(mark, paint) if colour else mark for mark, paint in _looks(board.rules.letters)]
     return "\n".join("".join(texts[cell] for cell in row) for row in _view(board, rows).tolist())
+
+
+def side_by_side(pictures: Sequence[Drawable], labels: Sequence[str], *, colour: bool) -> str:
+    """Text for pictures of equal size, each whole and under its label."""
+    drawn = pictures[0].rules.width * (2 if colour else 1)
+    span = max(drawn, *map(len, labels)) + 3
+    columns = [to_text(picture, len(picture.cells), colour=colour).split("\n") for picture in pictures]
+    heading = "".join(label.ljust(span) for label in labels).rstrip()
+    return "\n".join([heading, *((" " * (span - drawn)).join(row) for row in zip(*columns, strict=True))])
 
 
 def _painted(mark: str, colour: str) -> str:

@@ -34,6 +34,12 @@ def move_of(action: int) -> Move:
     return Move(x + 1, DEGREES[turn])
 
 
+def first_alike(piece: Piece, move: Move) -> Move:
+    """The same placement with the least rotation, which is how the legal moves name it."""
+    cells = piece.shape(move.degrees).cells
+    return Move(move.column, next(degrees for degrees in DEGREES if piece.shape(degrees).cells == cells))
+
+
 def column_and_degrees(move: Any) -> tuple[int, int]:
     """From any pair of whole numbers whose second is a rotation."""
     try:

@@ -22,6 +22,7 @@ from polystack.errors import IllegalMoveError, InputError, ReplayError
 from polystack.files import write_atomically
 from polystack.game.board import Board
 from polystack.game.game import Game, choose_seed
+from polystack.game.move_log import new_log
 from polystack.game.moves import Move, action_of, move_of
 from polystack.game.pieces import DEGREES
 from polystack.game.records import FAULTS
@@ -97,7 +98,7 @@ class Replay:
     length: int  # moves, the losing one included
     result: dict[str, Any]  # pieces, lines, height and end, which is None for an unfinished game
     board: Board  # at the end, or after `until` moves
-    moves: list[list[Any]]  # empty unless `keep_moves` was set
+    log: Array  # a `move_log` with FALL for the row of a piece that was dropped; empty unless `keep_moves` was set
 
 
 def read_replay(source: Path | bytes, *, until: int | None = None, keep_moves: bool = False) -> Replay:
@@ -110,7 +111,7 @@ def read_replay(source: Path | bytes, *, until: int | None = None, keep_moves: b
     except OSError as error:
         raise InputError(f"cannot read the {name}: {error.strerror}") from None
     except (InputError, ReplayError) as error:
-        raise type(error)(f"{name}: {error}") from None
+        raise type(error)(f"{name}: {error}", code=error.code, **error.values) from None
 
 
 def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | None, keep_moves: bool) -> Replay:
@@ -123,10 +124,9 @@ def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | No
         raise InputError('"moves" must be a list')
     rules = rules_from_json(header["rules"])
     seed = None if header.get("seed") is None else choose_seed(header["seed"])
-    checker = _Checker(rules, seed, plain_rules_json(header["rules"]).get("max_pieces"))
-    shown, kept = None, []
+    checker = _Checker(rules, seed, plain_rules_json(header["rules"]).get("max_pieces"), keep_moves)
+    shown = None
     for batch in batches:
-        kept += batch if keep_moves else []
         if until is not None and 0 <= (before := until - checker.length) < len(batch):
             checker.play(batch[:before])
             shown, batch = checker.board.copy(), batch[before:]
@@ -135,16 +135,17 @@ def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | No
         raise InputError(f"there is no move {until:,}; it has {checker.length:,}")
     agent = header["agent"] if isinstance(header.get("agent"), str) else None
     result = checker.confirm(header.get("result"))
-    return Replay(rules, seed, agent, checker.length, result, shown or checker.board, kept)
+    return Replay(rules, seed, agent, checker.length, result, shown or checker.board, np.concatenate(checker.logs))
 
 
 class _Checker:
     """Plays a replay's moves. A batch of plain, legal moves takes one kernel call; any other goes move by move."""
 
-    def __init__(self, rules: Rules, seed: int | None, limit: int | None) -> None:
+    def __init__(self, rules: Rules, seed: int | None, limit: int | None, keep_moves: bool) -> None:
         self.board = Board(rules)
         self.length = 0
-        self._rules, self._seed, self._limit = rules, seed, limit
+        self.logs = [new_log().astype(np.int32)]
+        self._rules, self._seed, self._limit, self._keeps_moves = rules, seed, limit, keep_moves
         self._legal = {
             (piece.name, column, degrees): (number, action_of((column, degrees), piece, rules.width), FALL)
             for number, piece in enumerate(rules.pieces)
@@ -159,6 +160,12 @@ class _Checker:
         if moves and not self._play_at_once(moves, dealt):
             for move, piece in zip(moves, dealt.tolist(), strict=True):
                 self._play_one(move, piece)
+        if moves and self._keeps_moves:
+            self.logs.append(np.array([self._log_line(*move) for move in moves], np.int32))
+
+    def _log_line(self, piece: str, column: int, degrees: int, row: int = FALL) -> tuple[int, int, int]:
+        number, action, _ = self._legal[piece.lower(), column, degrees]
+        return number, action, row
 
     def _play_at_once(self, moves: list[Any], dealt: Array) -> bool:
         try:
@@ -190,7 +197,7 @@ class _Checker:
                 raise IllegalMoveError(f"seed {self._seed} deals {self._rules.letters[dealt]} here")
             self.board.place(piece, (move[1], move[2]), row=move[3] if move[3:] else None)
         except (IllegalMoveError, InputError) as error:
-            raise ReplayError(f"{self._name(move)}: {error}") from None
+            raise ReplayError(f"{self._name(move)}: {error}", code="illegal_move", move=self.length) from None
 
     def _name(self, move: Any) -> str:
         return f"move {self.length}, {json.dumps(move):.60}"
@@ -208,5 +215,6 @@ class _Checker:
         for key, value in result.items():
             if claimed.get(key) not in (None, value):
                 said = f"{json.dumps(claimed[key]):.40}"
-                raise ReplayError(f'its result says "{key}": {said}, but the moves give {json.dumps(value)}')
+                message = f'its result says "{key}": {said}, but the moves give {json.dumps(value)}'
+                raise ReplayError(message, code="false_result")
         return result

@@ -43,7 +43,7 @@ class Rules:
 
     def __init__(self, name: str = "classic", **settings: Any) -> None:
         if not isinstance(name, str) or name not in PRESETS:
-            raise InputError(f"there are no rules named {name!r:.40}; choose from {', '.join(PRESETS)}")
+            raise InputError(f"there are no rules named {name!r:.40}; choose from {', '.join(PRESETS)}", code="unknown_rules")
         if unknown := settings.keys() - SETTINGS.keys():
             raise InputError(f"there is no setting {min(unknown)!r}; the settings are {', '.join(SETTINGS)}")
         chosen = PRESETS[name] | {key: value for key, value in settings.items() if value is not None}
@@ -56,12 +56,13 @@ class Rules:
 
     def _check_pieces(self) -> None:
         if not self.pieces:
-            raise InputError("the piece set is empty")
+            raise InputError("the piece set is empty", code="piece_letters")
         for piece in self.pieces:
             if self.letters.count(piece.name) > 1:
-                raise InputError(f"piece {piece.name} is in the set twice")
+                raise InputError(f"piece {piece.name} is in the set twice", code="piece_twice", piece=piece.name)
             if all(shape.width > self.width for shape in piece.shapes):
-                raise InputError(f"piece {piece.name} is wider than the board ({self.width} columns) in every rotation")
+                message = f"piece {piece.name} is wider than the board ({self.width} columns) in every rotation"
+                raise InputError(message, code="piece_too_wide", piece=piece.name)
 
     @property
     def clears(self) -> bool:
@@ -101,7 +102,7 @@ NEWEST_FORMAT = max(setting.since_format for setting in SETTINGS.values())
 
 def _check_open_top(name: str, settings: dict[str, Any]) -> None:
     if "height" in settings:
-        raise InputError(f"the {name} rules have an open top, so they take no height")
+        raise InputError(f"the {name} rules have an open top, so they take no height", code="open_top")
     whole_number("max pieces", settings["max_pieces"], 1, MAX_TOWER_PIECES)
 
 

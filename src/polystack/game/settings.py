@@ -73,7 +73,8 @@ class PieceSet(Setting):
             return [TETROMINOES[letter] for letter in data]
         if isinstance(data, Mapping) and all(map(_is_drawing, data.values())):
             return [Piece.from_drawing(name, rows) for name, rows in data.items()]
-        raise InputError(f"the pieces must be letters out of {''.join(TETROMINOES)}, or a drawing for each name")
+        message = f"the pieces must be letters out of {''.join(TETROMINOES)}, or a drawing for each name"
+        raise InputError(message, code="piece_letters")
 
 
 def _one_piece(item: Any) -> Piece:

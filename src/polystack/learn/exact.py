@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from polystack.agents.learned.agent import skyline_view
+from polystack.agents.learned.searcher import skyline_view
 from polystack.agents.learned.model import Model, Stage, is_symmetric, outlines
 from polystack.agents.learned.model_file import write_model
 from polystack.arena.running.executors import Executor

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polystack.agents.learned.agent import searcher
+from polystack.agents.learned.searcher import searcher
 from polystack.agents.learned.model import Model
 from polystack.agents.learned.model_file import write_model
 from polystack.arena.running.executors import Executor

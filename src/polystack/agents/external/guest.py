@@ -14,6 +14,7 @@ from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
 from polystack.game.game import Game
 from polystack.game.moves import column_and_degrees
+from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.text import printable
 
@@ -59,13 +60,13 @@ class Guest:
     def choose(self, board: Board, piece: str) -> tuple[int, int]:
         return column_and_degrees(self._agent.choose(board, piece))
 
-    def explain(self, board: Board, piece: str) -> Any:
-        explanation = self._agent.explain(board, piece)
+    def explain(self, position: Position) -> protocol.Explained:
+        explanation = self._agent.explain_position(position)
         candidates = [
-            (column_and_degrees(move), {str(name): float(value) for name, value in values.items()})
-            for move, values in explanation.candidates
+            (move, {str(name): float(value) for name, value in values.items()}) for move, values in explanation.candidates
         ]
-        return candidates, explanation.decided_by and str(explanation.decided_by)
+        decided_by = explanation.decided_by and str(explanation.decided_by)
+        return protocol.Explained(candidates, decided_by, int(explanation.tied), int(explanation.choice_rank))
 
     def end_game(self) -> None:
         self._agent.end_game()

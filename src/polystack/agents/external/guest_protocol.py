@@ -6,11 +6,13 @@ is never a pickle, but JSON that is checked. Any number of `Moved` come first, a
 
 import base64
 import pickle
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, cast
 
 import msgspec
 
 from polystack.errors import AgentError
+from polystack.game.moves import Move
 from polystack.game.records import FAULTS
 from polystack.kernels.core.layout import MAX_PLACEMENTS
 from polystack.text import printable
@@ -35,6 +37,15 @@ class Refused(msgspec.Struct, tag=True):
     """The agent cannot be loaded."""
 
     message: str
+
+
+class Explained(msgspec.Struct):
+    """An `Explanation`, as the result of `Done`. JSON has None for a value that is not finite."""
+
+    candidates: Sequence[tuple[Move, Mapping[str, float | None]]]
+    decided_by: str | None
+    tied: int
+    choice_rank: int
 
 
 Reply = Moved | Done | Failed | Refused

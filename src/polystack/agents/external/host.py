@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import msgspec
 
-from polystack.agents.base import Agent, Candidate, Explanation
+from polystack.agents.base import Agent
 from polystack.agents.external import guest_protocol as protocol
 from polystack.agents.external.commands import python_command
 from polystack.agents.external.limits import NO_LIMITS, Limits
@@ -22,8 +22,10 @@ from polystack.agents.external.process import Process
 from polystack.agents.identity import Identity
 from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
+from polystack.game.explanation import Candidate, Explanation
 from polystack.game.game import Game
 from polystack.game.moves import Move
+from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array
 
@@ -122,15 +124,14 @@ class HostedAgent(Agent):
         self.load_for_play()
         return self._ask(Move, self._next_seconds, "choose", board, piece)
 
-    def explain(self, board: Board, piece: str) -> Explanation:
+    def _explain_choice(self, board: Board, piece: str) -> Explanation:
         self.load_for_play()
-        shape = tuple[list[tuple[Move, dict[str, float | None]]], str | None]  # JSON has None for what is not finite
-        weighed, decided_by = self._ask(cast(type[Any], shape), self._next_seconds, "explain", board, piece)
+        told = self._ask(protocol.Explained, self._next_seconds, "explain", Position(board, piece))
         candidates = [
             Candidate(move, {name: math.nan if value is None else value for name, value in values.items()})
-            for move, values in weighed
+            for move, values in told.candidates
         ]
-        return Explanation(candidates, decided_by)
+        return Explanation(candidates, told.decided_by, told.tied, told.choice_rank)
 
     def end_game(self) -> None:
         if process := self._process:

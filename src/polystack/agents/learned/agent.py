@@ -1,58 +1,30 @@
 """The agent that plays by a model."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from polystack.agents.base import Candidate, Explanation, Parameters
+from polystack.agents.base import Parameters
 from polystack.agents.compiled import CompiledAgent
 from polystack.agents.identity import Identity, identity_of_numbers
-from polystack.agents.learned.model import Model
-from polystack.agents.linear import linear_policy
+from polystack.agents.learned.model import Model, Stage
+from polystack.agents.learned.searcher import search_arrays, searcher
+from polystack.agents.pricing import RISK, WASTE, Price
 from polystack.agents.released_policies import released_searcher
 from polystack.game.board import Board
-from polystack.game.rules import Rules
-from polystack.game.tables import empty_states, tables_for
-from polystack.kernels.core.dimensions import MAX_WIDTH, PIECE_SPAN
-from polystack.kernels.core.layout import FAR, SHAPE_TOPS, Array, aligned_copy, aligned_zeros
-from polystack.kernels.policies.net import Net
-from polystack.kernels.policies.search import Searcher, new_candidates
-from polystack.kernels.policies.views import FEATURES_SEEN, MAX_INPUTS, BoardView, SkylineView
+from polystack.game.explanation import Candidate, Explanation, rank_candidates
+from polystack.game.move_log import log_of_one
+from polystack.game.movement import straight_drop
+from polystack.game.moves import Placement
+from polystack.game.position import Position
+from polystack.game.rules import Rules, piece_number
+from polystack.kernels.core.layout import MAX_PLACEMENTS, Array
+from polystack.kernels.core.policy import decide
+from polystack.kernels.policies.search import Searcher
+from polystack.kernels.policies.valuation import cost_placements
 
-_NO_STARTS = np.zeros((0, MAX_WIDTH), np.int32)
-
-
-def skyline_view(model: Model, rules: Rules, starts: Array = _NO_STARTS) -> SkylineView:
-    profiles = np.full((len(rules.pieces), 4, 2 * MAX_WIDTH), -FAR, np.int16)
-    profiles[:, :, MAX_WIDTH : MAX_WIDTH + PIECE_SPAN] = np.maximum(tables_for(rules).shapes[:, :, SHAPE_TOPS:], -FAR)
-    place_values = aligned_zeros((MAX_WIDTH,), np.int32)
-    if model.is_exact:
-        place_values[: rules.width - 1] = (2 * model.bound + 1) ** np.arange(rules.width - 1)
-    costs = map(float, (model.roughness_cost, model.early_cost, model.early_pieces))
-    return SkylineView(starts, profiles, place_values, model.bound, *costs)
-
-
-def _search_arrays(rules: Rules, plies: int) -> dict[str, Any]:
-    inputs = aligned_zeros((MAX_INPUTS,), np.int32)
-    return {"candidates": new_candidates(plies), "states": empty_states(rules, plies), "inputs": inputs}
-
-
-def searcher(model: Model, rules: Rules) -> Searcher:
-    """The model as a policy. A net's table is shared with the model, not copied."""
-    if model.is_exact:
-        starts, mirror = _NO_STARTS, np.zeros(0, np.int32)
-        table, exact = np.zeros((0, 0), np.int16), model.table
-    else:
-        starts, mirror = model.layout(rules)
-        table, exact = model.table, np.zeros(0, np.int16)
-    column_bits = aligned_copy((1 << np.arange(MAX_WIDTH)).astype(tables_for(rules).placements.dtype))
-    view = BoardView(starts, column_bits, model.height) if model.height else skyline_view(model, rules, starts)
-    net = Net(table, mirror, model.output, float(model.scale))
-    stages = np.array(model.stages, np.float64)
-    screen = linear_policy(rules, model.screen)
-    screen = screen._replace(wanted=screen.wanted | (FEATURES_SEEN if rules.clears else 0))
-    return Searcher(screen, view, net, exact, stages, **_search_arrays(rules, len(stages)))
+_NO_SCREEN = np.array([Stage(MAX_PLACEMENTS, MAX_PLACEMENTS, 1e12)], np.float64)
+_COST_DECIMALS = 9  # beyond these, mirror images differ only by the order of their sums
 
 
 class LearnedAgent(CompiledAgent):
@@ -62,7 +34,7 @@ class LearnedAgent(CompiledAgent):
         super().__init__(name, rules)
 
     def _new_policy(self) -> Searcher:
-        return self._searcher._replace(**_search_arrays(self._made_for, len(self._searcher.stages)))
+        return self._searcher._replace(**search_arrays(self._made_for, len(self._searcher.stages)))
 
     def risk_estimator(self) -> "LearnedAgent | None":
         return self if self.model.height == self._made_for.height else None
@@ -77,14 +49,45 @@ class LearnedAgent(CompiledAgent):
         numbers = [model.table, model.output, sorted(model.screen.items()), stages, settings]
         return identity_of_numbers(numbers, released_searcher(self._searcher, self._made_for))
 
-    def explain(self, board: Board, piece: str) -> Explanation:
+    def _last_shortlist(self) -> Array:
+        listed: Array = self.workspace.policy.candidates[0]
+        return listed[: np.argmax(listed["lane"] < 0)]
+
+    def _explain_choice(self, board: Board, piece: str) -> Explanation:
         """Placements that were followed further ahead come first, so the values need not be in order throughout."""
-        move = self.choose(board, piece)
-        listed = self.workspace.policy.candidates[0]
-        listed = listed[: np.argmax(listed["lane"] < 0)]
+        choice, listed = self.choose(board, piece), self._last_shortlist()
         if not len(listed):
-            return Explanation([Candidate(move, {"risk": 1.0})], "risk")
+            return Explanation([Candidate(choice, {"risk": 1.0})], "risk")
+        candidates = self._candidates(board, piece, listed)
+        closest = np.flatnonzero(listed["depth"] == listed["depth"][0])
+        closest = closest[np.argsort(listed["lane"][closest])]
+        merits = -listed["cost"][closest].round(_COST_DECIMALS)
+        ranked = rank_candidates([candidates[k] for k in closest], merits.tolist(), choice, _main_value(candidates))
+        return Explanation(candidates, ranked.decided_by, ranked.tied)
+
+    def _explain_fully(self, board: Board, piece: str) -> Explanation:
+        """Every placement that does not lose, followed as far ahead as the choice was."""
+        in_play = self._explain_choice(board, piece)
+        if not len(self._last_shortlist()):
+            return in_play
+        depth, space, after = self._last_shortlist()["depth"][0], self.workspace, board.afterstates(piece)
+        unscreened = space.policy._replace(stages=_NO_SCREEN)
+        decide(unscreened, space.state_of(board), piece_number(self._made_for, piece), space.tables, space.scratch)
+        listed = np.sort(self._last_shortlist(), order="lane")
+        if len(listed) < np.count_nonzero(~after.loses):  # the stack is above what the net sees, and the screen decides
+            return after.explain(space.scratch.scores[: len(after)])
+        if depth:
+            moves = board.legal_moves(piece)
+            placements = [straight_drop(board, piece, moves[lane]) for lane in listed["lane"]]
+            listed["cost"], listed["depth"] = self._costs(board, piece, placements, depth), depth
+        listed["cost"] = listed["cost"].round(_COST_DECIMALS)
+        candidates = self._candidates(board, piece, listed)
+        return rank_candidates(candidates, (-listed["cost"]).tolist(), in_play.move, _main_value(candidates))
+
+    def _candidates(self, board: Board, piece: str, listed: Array) -> list[Candidate]:
+        """In the tower, costs count from the least of those that were followed furthest."""
         moves, after = board.legal_moves(piece), board.afterstates(piece)
+        least = listed["cost"][listed["depth"] == listed["depth"].max()].min()
         candidates = []
         for cost, _, lane, depth in listed.tolist():
             if self.model.height != board.rules.height:
@@ -92,6 +95,26 @@ class LearnedAgent(CompiledAgent):
             elif board.rules.clears:
                 values = {"risk": math.exp(min(cost, 0))}
             else:
-                values = {"expected_cost": cost - listed[0]["cost"], "waste": float(after["waste"][lane])}
+                values = {"expected_cost": float(cost - least), "waste": float(after["waste"][lane])}
             candidates.append(Candidate(moves[lane], values | {"pieces_ahead": depth}))
-        return Explanation(candidates, next(iter(candidates[0].values)))
+        return candidates
+
+    def _costs(self, board: Board, piece: str, placements: list[Placement], depth: int) -> Array:
+        log = np.concatenate([log_of_one(self._made_for, piece, each.move, each.row) for each in placements])
+        space, costs = self.workspace, np.empty(len(log))
+        cost_placements(space.policy, space.state_of(board), space.tables, space.scratch, log, int(depth), costs)
+        return costs
+
+    def price_move(self, position: Position, played: Placement) -> Price:
+        """Both moves are followed through every next piece, which also serves one that was slid under an overhang."""
+        board, piece = position.board, position.piece
+        choice = self.decide(position)
+        chosen, loss = straight_drop(board, piece, choice), 0.0
+        if chosen != played:
+            chosen_cost, played_cost = self._costs(board, piece, [chosen, played], 1).round(_COST_DECIMALS)
+            loss = float(played_cost - chosen_cost)
+        return Price(choice, loss / math.log(2), RISK) if board.rules.clears else Price(choice, loss, WASTE)
+
+
+def _main_value(candidates: list[Candidate]) -> str:
+    return next(iter(candidates[0].values))

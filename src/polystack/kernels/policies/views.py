@@ -71,6 +71,9 @@ describe, _describer = dispatch_on_class()
 # screen_factor(view, (state,)) widens or narrows the screen on this board: 1 as a rule, 0 to let the screen alone decide.
 screen_factor, _screen_factor_for = dispatch_on_class()
 
+# step_cost(view, (after,)) is the cost that `describe` gives for the move that led to this board.
+step_cost, _step_cost_for = dispatch_on_class()
+
 # settle(view, (state,)) makes the board what the view takes it for.
 settle, _settler = dispatch_on_class()
 
@@ -201,6 +204,23 @@ def _skyline_inputs(view: SkylineView, width: int, depths: Vector, steps: Vector
     return count + 3
 
 
+@inlined
+def _roughness_cost(view: SkylineView, placed_before: int, gap: int, width: int) -> float:
+    per_row = view.roughness_cost + view.early_cost * view.early_pieces / (view.early_pieces + placed_before)
+    return per_row * gap / width
+
+
+@_step_cost_for(BoardView)
+def _board_step_cost(view: BoardView, after: State) -> float:
+    return 0.0
+
+
+@_step_cost_for(SkylineView)
+def _skyline_step_cost(view: SkylineView, after: State) -> float:
+    heights = _fill_pits(_relative_heights(after), after.width, view.bound)
+    return _roughness_cost(view, after.pieces - 1, total(where(heights > -FAR, 0 - heights, 0)), after.width)
+
+
 @_describer(SkylineView)
 def _describe_skyline(
     view: SkylineView, state: State, piece: int, lane: int, tables: Tables, scratch: Scratch, inputs: Array
@@ -218,6 +238,5 @@ def _describe_skyline(
         count = _skyline_inputs(view, width, depths, steps, gap, inputs)
     else:
         count, inputs[0] = 1, total(as_int32(steps + view.bound) * load_columns(view.place_values, 0))
-    per_row = view.roughness_cost + view.early_cost * view.early_pieces / (view.early_pieces + state.pieces)
     waste = (state.top + top) * width - gap - state.cells - tables.shapes[piece, 0, SHAPE_CELLS]
-    return count, per_row * gap / width, float(waste)
+    return count, _roughness_cost(view, state.pieces, gap, width), float(waste)

@@ -1,0 +1,1 @@
+"""Reviews: what each move of a recorded game cost, in an agent's judgement."""

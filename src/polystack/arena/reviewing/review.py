@@ -1,0 +1,176 @@
+"""Pricing the moves of a game, and the result."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from polystack.agents import pricing
+from polystack.agents.base import Agent
+from polystack.arena.reviewing import wording
+from polystack.arena.running.driver import ignore
+from polystack.cancellation import check_cancelled
+from polystack.errors import InputError
+from polystack.game import draw
+from polystack.game.board import Board
+from polystack.game.movement import straight_drop
+from polystack.game.moves import Placement
+from polystack.game.placement_pictures import PlacementPicture, pictures_of
+from polystack.game.recorded import RecordedGame
+from polystack.kernels.core.layout import Array
+from polystack.text import count_of, printable
+
+MOVES_DRAWN = 5
+MOVES_AT_ONCE = 250  # between two reports of progress
+
+_SPOT = np.dtype([("column", np.int32), ("degrees", np.int32), ("row", np.int32)])
+_PRICED = np.dtype([("played", _SPOT), ("best", _SPOT), ("loss", np.float64), ("fatal", np.bool_)])
+
+
+class ReviewedMove(NamedTuple):
+    move: int  # from 1
+    piece: str
+    played: Placement
+    best: Placement  # the agent's choice
+    loss: float
+    fatal: bool  # it ended the game, and the agent's choice would not have
+
+
+class PricedMoves(NamedTuple):
+    """A stretch of a review."""
+
+    records: Array
+    unit: str | None
+
+
+def price_moves(agent: Agent, game: RecordedGame, start: int, stop: int) -> PricedMoves:
+    """The moves from `start` up to `stop`, counted from 0."""
+    if not agent.can_join_mid_game:
+        raise InputError(f"{agent.name} is a program, which gives no scores", code="no_scores", agent=agent.name)
+    records, unit = np.zeros(stop - start, _PRICED), None
+    for index, (before, played) in enumerate(game.walk(start, stop)):
+        check_cancelled()
+        board, piece = before.board, before.piece
+        agent.join_game(before)  # the moves that led here were not its own
+        price = agent.price_move(before.position, played)
+        best = straight_drop(board, piece, price.choice)
+        fatal = _overflows(board, piece, played) and not _overflows(board, piece, best)
+        loss = np.maximum(price.loss, 0) if np.isfinite(price.loss) else np.nan
+        records[index] = played[:3], best[:3], loss, fatal
+        unit = unit or price.unit
+    return PricedMoves(records, unit)
+
+
+def _overflows(board: Board, piece: str, placement: Placement) -> bool:
+    top = placement.row + board.rules.piece(piece).shape(placement.degrees).height
+    return board.rules.height is not None and top > board.rules.height
+
+
+class Review:
+    """What each move of a game cost, beside the move that `agent` would have made. It prints with the costliest drawn.
+
+    `unit` is "waste" (cells expected), "risk" (doublings of the chance of losing), or else "score" or "rank": points
+    or places in the agent's own ranking. `losses` has an entry for each move in the game's order; it is NaN where the
+    agent could not value the move.
+    """
+
+    def __init__(self, agent: str, game: RecordedGame, start: int, stretches: Iterable[PricedMoves]) -> None:
+        stretches = [PricedMoves(np.zeros(0, _PRICED), None), *stretches]
+        self.agent = agent
+        self.unit = next((each.unit for each in stretches if each.unit), pricing.SCORE)
+        self._game, self._start = game, start
+        self._records = np.concatenate([each.records for each in stretches])
+        self.losses: Array = self._records["loss"]
+        # Most agents do not score a move that loses. It is at least as bad as any other.
+        unscored = self._records["fatal"] & np.isnan(self.losses)
+        self.losses[unscored] = np.nanmax(self.losses, initial=1.0)
+
+    @property
+    def mean_loss(self) -> float:
+        """Over the moves that have a price."""
+        priced = self.losses[~np.isnan(self.losses)]
+        return float(priced.mean()) if len(priced) else 0.0
+
+    @cached_property
+    def _order(self) -> Array:
+        order = np.lexsort((~self._records["fatal"], -self.losses))
+        return order[: np.count_nonzero(~np.isnan(self.losses))]
+
+    @cached_property
+    def moves(self) -> list[ReviewedMove]:
+        """Every move that has a price, the costliest first."""
+        return [self._reviewed(index) for index in self._order.tolist()]
+
+    def _reviewed(self, index: int) -> ReviewedMove:
+        played, best, loss, fatal = self._records[index].item()
+        number = self._start + index
+        return ReviewedMove(number + 1, self._game.piece_at(number), Placement(*played), Placement(*best), loss, fatal)
+
+    def to_json(self) -> dict[str, Any]:
+        """What `replay --review --json` adds."""
+        moves = [self._move_json(self._reviewed(index)) for index in self._order.tolist()]
+        return {"reviewer": self.agent, "unit": self.unit, "mean_loss": self.mean_loss, "review": moves}
+
+    @staticmethod
+    def _move_json(each: ReviewedMove) -> dict[str, Any]:
+        moves = {"played": list(each.played.move), "best": list(each.best.move)}
+        rows = {"played_row": each.played.row, "best_row": each.best.row}
+        return {"move": each.move, "piece": each.piece, **moves, **rows, "loss": each.loss, "fatal": each.fatal}
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return f"<Review by {self.agent}: {count_of(len(self.losses), 'move')}, mean loss {self.mean_loss:.3g}>"
+
+    # The rest is for the command line, the page and the feedback pages.
+
+    @property
+    def first_move(self) -> int:
+        """The number, from 1, of the move that `losses[0]` is for."""
+        return self._start + 1
+
+    def costliest(self, count: int) -> list[ReviewedMove]:
+        """Up to so many moves, of those that lost anything."""
+        return [self._reviewed(index) for index in self._order[:count].tolist() if self.losses[index] > 0]
+
+    def at_move(self, number: int) -> ReviewedMove | None:
+        index = number - self.first_move
+        return self._reviewed(index) if 0 <= index < len(self.losses) else None
+
+    def pictures(self, move: ReviewedMove) -> list[PlacementPicture]:
+        """The played placement and the better one."""
+        return pictures_of(self._game.board_after(move.move - 1), move.piece, [move.played, move.best])
+
+    def to_text(self, *, colour: bool = False) -> str:
+        parts = [self._summary()]
+        for move in self.costliest(MOVES_DRAWN):
+            heading = f"Move {move.move:,}, piece {move.piece}: {wording.cost_of(move.loss, self.unit, move.fatal)}"
+            labels = [f"played: {wording.spot_of(move.played)}", f"better: {wording.spot_of(move.best)}"]
+            parts.append(f"{heading}\n{draw.side_by_side(self.pictures(move), labels, colour=colour)}")
+        return "\n\n".join(parts)
+
+    def _summary(self) -> str:
+        moves, agent = len(self.losses), printable(self.agent)
+        worse, unpriced = int(np.count_nonzero(self.losses > 0)), int(np.isnan(self.losses).sum())
+        lines = [f"{agent} finds {worse:,} of {count_of(moves, 'move')} worse than its own choice."]
+        lines += [f"The average move: {wording.cost_of(self.mean_loss, self.unit)}."] if worse else []
+        lines += [f"It has no score for {count_of(unpriced, 'move')}."] if unpriced else []
+        return " ".join(lines)
+
+
+def review_game(agent: Agent, game: RecordedGame, start: int = 0, progress: Callable[[int], None] = ignore) -> Review:
+    """The moves from `start`, counted from 0, to the end. `progress` is told how many of the game's are behind."""
+    stretches = []
+    for first, stop in stretches_of(game, start):
+        stretches.append(price_moves(agent, game, first, stop))
+        progress(stop)
+    agent.end_game()
+    return Review(agent.name, game, start, stretches)
+
+
+def stretches_of(game: RecordedGame, start: int) -> list[tuple[int, int]]:
+    """Each begins by replaying up to a stride of moves, so a very long game needs longer ones."""
+    step = max(MOVES_AT_ONCE, game.stride // 16)
+    return [(first, min(first + step, len(game))) for first in range(start, len(game), step)]

@@ -1,0 +1,60 @@
+"""Why an agent makes a move: the placements that it weighed, and their values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from polystack.game.moves import Move, first_alike
+from polystack.game.pieces import Piece
+
+
+class Candidate(NamedTuple):
+    move: Move
+    values: dict[str, float]  # what ranked it, the weightiest first
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Placements from the best down. It unpacks as the chosen move, so an agent may return it in place of that."""
+
+    candidates: list[Candidate]
+    decided_by: str | None = None  # the value that set the first two apart, or what broke their tie
+    tied: int = 0  # how many candidates share the first place, if several do
+    choice_rank: int = 0  # the choice's place in the list: 0, unless the agent overlooked a better move in play
+
+    @property
+    def move(self) -> Move:
+        """The agent's choice."""
+        return self.candidates[self.choice_rank].move
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.move)
+
+
+def as_explanation(answer: Move | Explanation) -> Explanation:
+    """What an agent answered, whether with its reasons or without."""
+    return answer if isinstance(answer, Explanation) else Explanation([Candidate(answer, {})])
+
+
+def with_every_move(explanation: Explanation, piece: Piece, moves: Sequence[Move]) -> Explanation:
+    """The moves that were not weighed, such as those that lose, follow the others and have no values."""
+    listed = {first_alike(piece, candidate.move) for candidate in explanation.candidates}
+    others = [Candidate(move, {}) for move in moves if move not in listed]
+    return replace(explanation, candidates=explanation.candidates + others)
+
+
+def rank_candidates(candidates: Sequence[Candidate], merits: Sequence[float], choice: Move, value: str) -> Explanation:
+    """Sort by merit, the highest first. `value` names the candidates' value that shows the merit.
+
+    The candidates come in the order of the legal moves, which is how polystack's agents break ties.
+    """
+    moves = [candidate.move for candidate in candidates]
+    order = sorted(range(len(moves)), key=lambda k: (-merits[k], moves[k] != choice))
+    ranked, choice_rank = [candidates[k] for k in order], order.index(moves.index(choice))
+    leaders = [k for k in order if merits[k] == merits[order[0]]]
+    if len(leaders) == 1 or choice_rank:
+        return Explanation(ranked, value, choice_rank=choice_rank)
+    first, second = leaders[:2]
+    if first > second:
+        return Explanation(ranked, "rounding", len(leaders))
+    return Explanation(ranked, "column" if moves[first].degrees == moves[second].degrees else "rotation", len(leaders))

@@ -1,0 +1,81 @@
+"""A game whose moves are all known, and which can show its position before any of them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from polystack.game.board import Board
+from polystack.game.game import Game
+from polystack.game.movement import straight_drop
+from polystack.game.moves import Placement, move_of
+from polystack.game.replay import Replay, read_replay
+from polystack.game.rules import Rules
+from polystack.kernels.core.layout import Array
+from polystack.kernels.core.picture import FALL
+
+BOARDS_KEPT = 240
+
+
+def even_stride(moves: int) -> int:
+    """The moves between two kept boards of a game this long: a power of two, so that thinning keeps them even."""
+    return 1 << (moves // BOARDS_KEPT).bit_length()
+
+
+class RecordedGame:
+    """`log` is a `move_log` of legal moves, which may have FALL for rows. Making one plays it through once."""
+
+    def __init__(self, rules: Rules, seed: int | None, agent: str | None, log: Array, end: str | None) -> None:
+        self.rules, self.seed, self.agent, self.log, self.end = rules, seed, agent, log, end
+        self.stride = even_stride(len(log))
+        self.boards = [Board(rules)]  # after 0 moves, after `stride` moves, and so on
+        for start in range(0, len(log) - self.stride + 1, self.stride):
+            self.boards.append(self._played(self.boards[-1], start, start + self.stride))
+
+    @classmethod
+    def of_replay(cls, replay: Replay) -> "RecordedGame":
+        return cls(replay.rules, replay.seed, replay.agent, replay.log, replay.result["end"])
+
+    @classmethod
+    def read(cls, source: Path | bytes) -> "RecordedGame":
+        return cls.of_replay(read_replay(source, keep_moves=True))
+
+    def __len__(self) -> int:
+        return len(self.log)
+
+    def _played(self, board: Board, start: int, stop: int) -> Board:
+        board = board.copy()
+        board._place_log(self.log[start:stop].astype(np.int64))
+        return board
+
+    def board_after(self, moves: int) -> Board:
+        return self._played(self.boards[moves // self.stride], moves - moves % self.stride, moves)
+
+    @cached_property
+    def _sequence(self) -> str | None:
+        letters = np.frombuffer(self.rules.letters.encode(), np.uint8)
+        return letters[self.log[:, 0]].tobytes().decode() if self.seed is None else None
+
+    def game_after(self, moves: int) -> Game:
+        """A game that goes on from there with the same pieces. Without a seed, it ends where the recorded ones do."""
+        game = Game(self.rules, self.seed or 0, sequence=self._sequence)
+        game.board = self.board_after(moves)
+        return game
+
+    def piece_at(self, index: int) -> str:
+        """The piece of a move, counted from 0."""
+        return self.rules.letters[self.log[index, 0]]
+
+    def placement_at(self, index: int, board: Board) -> Placement:
+        """Where a move, counted from 0, put its piece. `board` is the one before it."""
+        _, action, row = self.log[index].tolist()
+        move = move_of(action)
+        return straight_drop(board, self.piece_at(index), move) if row == FALL else Placement(*move, row)
+
+    def walk(self, start: int, stop: int) -> Iterator[tuple[Game, Placement]]:
+        """Each of these moves, counted from 0, with the game before it. That is one object, which changes."""
+        game = self.game_after(start)
+        for index in range(start, stop):
+            yield game, self.placement_at(index, game.board)
+            game.board = self._played(game.board, index, index + 1)

@@ -1,0 +1,31 @@
+"""The cost of given placements, all followed equally far ahead, so that any two can be compared.
+
+`search` saves time in play by dropping poor placements early, which leaves their costs at different depths.
+"""
+
+import numpy as np
+
+from polystack.kernels.core.layout import Array, Scratch, State, Tables
+from polystack.kernels.core.state import lock
+from polystack.kernels.jit import kernel
+from polystack.kernels.policies.search import Searcher, from_linear, search, to_linear
+from polystack.kernels.policies.views import step_cost
+
+
+@kernel
+def cost_placements(
+    policy: Searcher, state: State, tables: Tables, scratch: Scratch, log: Array, depth: int, costs: Array
+) -> None:
+    """Fill `costs` for each (piece, action, row) of `log` on this one board, looking `depth` >= 1 pieces ahead."""
+    pieces = len(tables.counts)
+    for k in range(len(log)):
+        policy.states[0] = state
+        after = policy.states[0]
+        lock(after, tables.shapes, log[k, 0], log[k, 1], log[k, 2])
+        if after.over:
+            costs[k] = 0.0  # certain death
+            continue
+        total = 0.0
+        for coming in range(pieces):
+            total += to_linear(state, search(policy, after, coming, tables, scratch, np.int64(1), depth - 1))  # type: ignore[arg-type]
+        costs[k] = step_cost(policy.viewer, (after,)) + from_linear(state, total / pieces)
