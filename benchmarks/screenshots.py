@@ -1,6 +1,6 @@
 """Take the picture that heads the README, docs/images/page.png.
 
-With a folder as argument, put a tour of the page there instead: laptop and phone, light and dark.
+With a folder as argument, put a tour of the page there instead: four screens, in English and in Hungarian.
 """
 
 import sys
@@ -9,7 +9,8 @@ from pathlib import Path
 from page_driver import browser, open_page, server, wait_until
 
 HEADLINE = Path(__file__).parents[1] / "docs" / "images" / "page.png"
-PHONE = {"width": 390, "height": 844, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
+TOUCH = {"is_mobile": True, "has_touch": True, "device_scale_factor": 2}
+SCREENS = [(1366, 650, {}), (1920, 950, {}), (390, 720, TOUCH), (320, 568, TOUCH)]
 DUEL = "?seed=2009&a=ctr2&b=best"
 TOWER = "?rules=tower&seed=42&a=greedy&b=best"
 
@@ -25,7 +26,7 @@ def play_to(page, pieces):
 
 def shoot(page, path):
     page.wait_for_timeout(700)  # for flashes to fade
-    page.screenshot(path=path, full_page=True)
+    page.screenshot(path=path)
     page.context.close()
 
 
@@ -40,16 +41,54 @@ def play_by_hand(page):
     page.wait_for_selector("#why-table table", timeout=120_000)
 
 
+def draw_a_full_row(page):
+    page.keyboard.press("e")
+    for key in ["ArrowRight", "Space"] * 10:
+        page.keyboard.press(key)
+    page.wait_for_selector("#editor-text.problem")
+
+
+def lose(page):
+    play_by_hand(page)
+    while not page.evaluate("store.state.frame.boards[0].end"):
+        page.keyboard.press("Enter", delay=50)
+    wait_until(page, "frame.result")
+
+
+def review(page):
+    lose(page)
+    page.click("#review-result")
+    page.wait_for_selector("#placements:not(.empty)", timeout=120_000)
+    page.locator("#review").scroll_into_view_if_needed()
+
+
+def mistype_a_seed(page):
+    page.keyboard.press("g")
+    page.fill("[name=seed]", "abc")
+    page.keyboard.press("Enter")
+
+
+SCENES = {
+    "start": ("?a=nobody", lambda page: None),
+    "manual": ("?seed=1", play_by_hand),
+    "duel": (DUEL, lambda page: play_to(page, 80)),
+    "tower": (TOWER, lambda page: play_to(page, 80)),
+    "editor": ("?rules=classic&a=ctr2", draw_a_full_row),
+    "lost": ("?seed=1", lose),
+    "review": ("?rules=classic&seed=1", review),
+    "settings": ("", mistype_a_seed),
+}
+
+
 def tour(chromium, address, folder):
-    for device, settings in {"laptop": {}, "phone": PHONE}.items():
+    for width, height, settings in SCREENS:
         for theme, locale in {"dark": "en", "light": "hu"}.items():
-            for scene, query in {"start": "", "manual": "?seed=1", "duel": DUEL, "tower": TOWER}.items():
-                page = open_page(chromium, address + query, color_scheme=theme, locale=locale, **settings)
-                if scene == "manual":
-                    play_by_hand(page)
-                elif query:
-                    play_to(page, 80)
-                shoot(page, folder / f"{device}-{theme}-{scene}.png")
+            for scene, (query, act) in SCENES.items():
+                page = open_page(
+                    chromium, address + query, width, height, color_scheme=theme, locale=locale, **settings
+                )
+                act(page)
+                shoot(page, folder / f"{width}-{locale}-{scene}.png")
 
 
 def main():

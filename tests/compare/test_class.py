@@ -125,6 +125,15 @@ def test_a_remark_and_pythons_own_error_reach_the_terminal(graded):
     assert "should exit with status 0" in graded.page("Kilépő Kata")
 
 
+def test_a_page_draws_the_costliest_moves_that_a_review_of_its_worst_game_finds(graded):
+    name = next(name for name in graded.marks if "Its costliest moves" in graded.page(name))
+    worst = next((graded.folder / "replays" / Path(graded.marks[name]["feedback"]).stem).glob("*-worst.json"))
+    costliest = polystack.review(worst).moves[0]
+    shown = graded.page(name).partition("Its costliest moves")[2]
+    assert f"ove {costliest.move}, piece {costliest.piece}: {costliest.loss:.3g} cells" in shown
+    assert f"Better: column {costliest.best.column}, " in shown and shown.count("<img") >= 2
+
+
 def test_a_page_stands_alone_and_names_no_classmate(graded):
     for name in graded.marks:
         page = re.sub(r'"data:[^"]*"', "", graded.page(name))

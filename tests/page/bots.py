@@ -8,6 +8,11 @@ def leftmost(board, piece):
     return 1, 0
 
 
+def reasons(board, piece):
+    after = board.afterstates(piece)
+    return after.explain(-after["landing_height"], my_reason=after["holes"])
+
+
 def raises(board, piece):
     if board.pieces == 2:
         raise ValueError("<img src=x> is not a move")

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from page.firefox import running_firefox
 from page.tools import PATIENCE, Client, Tab, serving
 from support import program, wait_for
 
@@ -26,7 +27,7 @@ HOW_TO_GET_ONE = (
 def served():
     """A server that offers the bots, and seats none of them by default."""
     rules = Rules("farady")
-    specs = [f"{BOTS}:{name}" for name in ("leftmost", "raises", "dies", "spins")]
+    specs = [f"{BOTS}:{name}" for name in ("leftmost", "reasons", "raises", "dies", "spins")]
     roster = Roster([*specs, program(sys.executable, BOTS)], rules)
     roster.named = []
     with serving(Offer(rules, roster)) as server:
@@ -70,19 +71,52 @@ def visit(chromium, served):
     expect.set_options(timeout=PATIENCE * 1000)
     contexts, problems = [], []
 
-    def open_tab(query="", before=None, **settings):
+    def open_tab(query="", before=None, server=served, **settings):
         defaults = {"viewport": {"width": 1366, "height": 768}, "locale": "en", "reduced_motion": "reduce"}
         contexts.append(chromium.new_context(**defaults | settings))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE * 1000)
         page.on("pageerror", problems.append)
         page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))
-        page.on("request", lambda request: served.origin in request.url or problems.append(request.url))
+        page.on("request", lambda request: server.origin in request.url or problems.append(request.url))
         if before:
             before(page)
-        return Tab(page).open(f"{served.address}?{query}")
+        return Tab(page).open(f"{server.address}?{query}")
 
     yield open_tab
     for context in contexts:
         context.close()
     assert not problems
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not path:
+        advice = "these tests need Firefox (on Debian, `apt install firefox-esr`)"
+        (pytest.fail if os.environ.get("POLYSTACK_REQUIRE_BROWSER") else pytest.skip)(advice)
+    with running_firefox(path, tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def visit_in_each_browser(request, served):
+    """As `visit`, for tests that need no more than `until`, `get`, `press` and `choose_file`."""
+    if request.param == "chromium":
+        yield request.getfixturevalue("visit")
+        return
+    tab = request.getfixturevalue("firefox")
+    yield lambda query="": tab.open(f"{served.address}?{query}")
+    assert not tab.close_page()
+
+
+@pytest.fixture
+def record(cli, tmp_path):
+    """The path of a replay: `record("ctr4", "--seed", 2)`."""
+
+    def play(agent, *options):
+        path = tmp_path / f"{agent}-{len(list(tmp_path.iterdir()))}.json"
+        assert cli("play", "--agent", agent, *options, "--record", path).status == 0
+        return path
+
+    return play

@@ -4,13 +4,13 @@ import json
 import re
 
 import pytest
-from page.tools import seed_that_starts
+from page.tools import NO_SCROLLING, seed_that_starts
 from playwright.sync_api import expect
 from support import wait_for
 
-from polystack.agents.base import Candidate, Explanation
 from polystack.agents.sources import load_agent
 from polystack.arena.running.driver import advance, play_game
+from polystack.game.explanation import Candidate, Explanation
 from polystack.game.game import Game
 from polystack.game.moves import Move
 from polystack.game.replay import read_replay
@@ -20,9 +20,6 @@ from polystack.web import jobs
 pytestmark = pytest.mark.xdist_group("page")
 
 FARADY = Rules("farady")
-NO_SCROLLING = (
-    "document.documentElement.scrollHeight <= innerHeight && document.documentElement.scrollWidth <= innerWidth"
-)
 
 
 def played(agent, rules, seed):
@@ -135,8 +132,6 @@ def test_a_replay_opens_scrubs_and_gives_the_match_back(visit, cli, tmp_path):
     cli("play", "--agent", "ctr4", "--rules", "classic", "--seed", 2, "--record", path)
     path.write_text(json.dumps(json.loads(path.read_text()) | {"agent": "<b>mine</b>"}), encoding="utf-16")
     tab = visit("seed=77")
-    tab.page.set_input_files("#replay-file", {"name": "x.json", "mimeType": "text/plain", "buffer": b"{"})
-    expect(tab.page.locator("#toast")).to_contain_text("line 1")
     tab.page.set_input_files("#replay-file", path)
     expect(tab.page.get_by_label("Controller of board A")).to_have_text("<b>mine</b>")
     tab.page.get_by_label("Move", exact=True).fill("31")
@@ -156,7 +151,7 @@ def test_a_position_set_up_by_hand_shows_which_criterion_decides(visit):
     canvas = tab.page.get_by_label("Board A", exact=True)
     size = canvas.bounding_box()["width"] / 4
     canvas.click(position={"x": size / 2, "y": 6.5 * size})
-    expect(tab.page.locator("#why-text")).to_contain_text("empty row below a full cell")
+    expect(tab.page.locator("#editor-text")).to_contain_text("empty row below a full cell")
     tab.press("Space", "ArrowUp", "Space")  # fills the corner, and empties the cell above it
     tab.page.get_by_label("Piece to place: j").click()
     tab.until("a.piece === 'j' && a.cells.join() === '#...' && a.landing")

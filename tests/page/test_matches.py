@@ -13,11 +13,11 @@ from polystack.agents.external.limits import Limits
 from polystack.agents.sources import load_agent
 from polystack.arena.running.driver import advance, play_game
 from polystack.game.game import Game
+from polystack.game.recorded import RecordedGame
 from polystack.game.replay import read_replay
 from polystack.game.rules import Rules
 from polystack.web import jobs, records, roster
 from polystack.web.setups import Offer
-from polystack.web.viewer import LoadedReplay
 
 pytestmark = pytest.mark.xdist_group("page")
 
@@ -190,7 +190,7 @@ def test_a_loaded_replay_gives_the_board_after_any_move():
     game, recording = Game(Rules("tower", max_pieces=3000), 1), records.Recording()
     recording.add("greedy", advance(load_agent("greedy", game.rules), game, 3000))
     data = recording.to_replay(game, game.end)
-    loaded = LoadedReplay(data)
+    loaded = RecordedGame.read(data)
     for moves in (0, 1, loaded.stride, loaded.stride + 1, 1777, 3000):
         assert str(loaded.board_after(moves)) == str(read_replay(data, until=moves).board)
 

@@ -14,6 +14,16 @@ from polystack.web import server
 from polystack.web.lobby import Lobby
 
 PATIENCE = 120  # seconds; an agent may have to compile on a busy machine
+NO_SCROLLING = (
+    "document.documentElement.scrollHeight <= innerHeight && document.documentElement.scrollWidth <= innerWidth"
+)
+# Whether an element is drawn, lies within the window, and has nothing else on top of its lower edge.
+IN_VIEW = """selector => {
+    const element = document.querySelector(selector), box = element.getBoundingClientRect();
+    const inside = box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth;
+    const topmost = document.elementFromPoint(box.left + box.width / 2, box.bottom - 2);
+    return box.height > 0 && inside && element.contains(topmost);
+}"""
 
 
 class Served(NamedTuple):
@@ -105,11 +115,18 @@ class Client:
         return self.frame["boards"][1]
 
 
+def script_for(expression):
+    """A function in which `frame` is the newest frame, and `a` and `b` are its boards."""
+    names = "const {frame, match} = store.state, [a, b] = frame?.boards ?? []"
+    return f"() => {{ {names}; return frame && ({expression}) }}"
+
+
 class Tab:
-    """A Playwright page. In conditions, `frame` is the newest frame, and `a` and `b` are its boards."""
+    """A Playwright page. Conditions and expressions are for `script_for`."""
 
     def __init__(self, page):
         self.page = page
+        page.on("filechooser", lambda dialog: None)  # a listener added just before a key can miss its dialog
 
     def open(self, url):
         self.page.goto(url)
@@ -117,20 +134,39 @@ class Tab:
         self.page.evaluate("async () => { window.store = await import('./js/store.js') }")
         return self
 
-    @staticmethod
-    def _script(expression):
-        names = "const {frame, match} = store.state, [a, b] = frame?.boards ?? []"
-        return f"() => {{ {names}; return frame && ({expression}) }}"
-
     def until(self, condition):
-        self.page.wait_for_function(self._script(condition))
+        self.page.wait_for_function(script_for(condition))
 
     def get(self, expression):
-        return self.page.evaluate(self._script(expression))
+        return self.page.evaluate(script_for(expression))
 
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
+
+    def choose_file(self, key, path):
+        """Press a key that opens the file dialog, and choose the file."""
+        with self.page.expect_file_chooser() as dialog:
+            self.press(key)
+        dialog.value.set_files(path)
+
+    def lose(self):
+        """Drop pieces where they appear until the person's board overflows."""
+        while not self.get("frame.boards.some(board => board.controller === 'manual' && board.end)"):
+            placed = self.get("a.version + b.version")
+            self.page.evaluate("import('./js/actions.js').then(actions => actions.press('drop'))")
+            self.until(f"a.version + b.version > {placed}")
+
+    def until_in_view(self, *selectors):
+        for selector in selectors:
+            self.page.wait_for_function(IN_VIEW, arg=selector)
+
+    def point_of(self, column, row):
+        """The middle of a cell of board A, in the window."""
+        self.page.evaluate("async () => { for (const _ of '123') await new Promise(requestAnimationFrame) }")
+        box = self.page.locator(".well canvas").first.bounding_box()
+        size = box["width"] / self.get("match.width")
+        return box["x"] + (column - 0.5) * size, box["y"] + box["height"] - (row + 0.5) * size
 
     def start(self):
         self.press("Enter")

@@ -76,7 +76,9 @@ class LinearAgent(CompiledAgent):
     def _explain_choice(self, board: Board, piece: str) -> Explanation:
         self.choose(board, piece)
         after = board.afterstates(piece)
-        return after.explain(self.workspace.scratch.scores[: len(after)], **{name: after[name] for name in self.weights})
+        return after.explain(
+            self.workspace.scratch.scores[: len(after)], **{name: after[name] for name in self.weights}
+        )
 
     def price_move(self, position: Position, played: Placement) -> Price:
         """In the tower, the weight of waste turns points into cells."""

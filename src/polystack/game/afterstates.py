@@ -86,7 +86,8 @@ class Afterstates:
         """The move that `best` gives, with every placement that does not lose, its score, and any other named values."""
         choice = self.best(scores)
         columns = {
-            name: self._one_each(values).astype(float).tolist() for name, values in ({"score": scores} | reasons).items()
+            name: self._one_each(values).astype(float).tolist()
+            for name, values in ({"score": scores} | reasons).items()
         }
         lanes = [lane for lane, score in enumerate(columns["score"]) if not self.loses[lane] and not math.isnan(score)]
         if not lanes:

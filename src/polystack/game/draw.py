@@ -4,6 +4,7 @@ Each shows `rows` rows: by default the whole of a board with a top, or else the 
 its piece's letter, so colour is never the only cue.
 """
 
+import base64
 import io
 from collections.abc import Sequence
 from functools import lru_cache
@@ -115,6 +116,11 @@ def to_png(board: Drawable, rows: int | None = None) -> bytes:
     file = io.BytesIO()
     Image.fromarray(to_rgb(board, rows)).save(file, "PNG")
     return file.getvalue()
+
+
+def to_png_address(board: Drawable, rows: int | None = None) -> str:
+    """An address that holds the image itself, for a page that needs no other file."""
+    return "data:image/png;base64," + base64.b64encode(to_png(board, rows)).decode()
 
 
 def to_svg(board: Drawable, rows: int | None = None) -> str:

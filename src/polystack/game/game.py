@@ -117,6 +117,11 @@ class Game:
         self._forced = None if piece is None else (self.board.pieces, self.rules.piece(piece).name)
 
     @property
+    def _known_seed(self) -> int | None:
+        """The seed, if it is what deals the pieces."""
+        return self.seed if self._sequence is None else None
+
+    @property
     def _follows_seed(self) -> bool:
         """Whether a kernel can deal the pieces from here on, and number them as the board does."""
         is_forced = self._forced is not None and self._forced[0] == self.board.pieces

@@ -80,7 +80,7 @@ def _result(board: Board, end: str | None) -> dict[str, Any]:
 def recording(path: Path, game: Game, agent: str | None = None) -> Iterator[ReplayWriter]:
     """A writer to a file, which appears when the block ends. Ctrl-C leaves a valid replay of the moves so far."""
     with write_atomically(path, keep_interrupted=True) as file:
-        writer = ReplayWriter(file, game.rules, game.seed if game._sequence is None else None, agent)
+        writer = ReplayWriter(file, game.rules, game._known_seed, agent)
         try:
             yield writer
         except INTERRUPTIONS:
@@ -99,6 +99,14 @@ class Replay:
     result: dict[str, Any]  # pieces, lines, height and end, which is None for an unfinished game
     board: Board  # at the end, or after `until` moves
     log: Array  # a `move_log` with FALL for the row of a piece that was dropped; empty unless `keep_moves` was set
+
+    @property
+    def moves(self) -> list[list[Any]]:
+        """The log as a file lists it."""
+        return [
+            [self.rules.letters[piece], *move_of(action), *([] if row == FALL else [row])]
+            for piece, action, row in self.log.tolist()
+        ]
 
 
 def read_replay(source: Path | bytes, *, until: int | None = None, keep_moves: bool = False) -> Replay:

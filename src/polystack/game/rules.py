@@ -43,7 +43,9 @@ class Rules:
 
     def __init__(self, name: str = "classic", **settings: Any) -> None:
         if not isinstance(name, str) or name not in PRESETS:
-            raise InputError(f"there are no rules named {name!r:.40}; choose from {', '.join(PRESETS)}", code="unknown_rules")
+            raise InputError(
+                f"there are no rules named {name!r:.40}; choose from {', '.join(PRESETS)}", code="unknown_rules"
+            )
         if unknown := settings.keys() - SETTINGS.keys():
             raise InputError(f"there is no setting {min(unknown)!r}; the settings are {', '.join(SETTINGS)}")
         chosen = PRESETS[name] | {key: value for key, value in settings.items() if value is not None}

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from polystack.agents.learned.searcher import skyline_view
 from polystack.agents.learned.model import Model, Stage, is_symmetric, outlines
 from polystack.agents.learned.model_file import write_model
+from polystack.agents.learned.searcher import skyline_view
 from polystack.arena.running.executors import Executor
 from polystack.game.rules import Rules
 from polystack.game.tables import empty_states, tables_for

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polystack.agents.learned.searcher import searcher
 from polystack.agents.learned.model import Model
 from polystack.agents.learned.model_file import write_model
+from polystack.agents.learned.searcher import searcher
 from polystack.arena.running.executors import Executor
 from polystack.game.rules import Rules
 from polystack.game.tables import empty_states, tables_for

@@ -4,9 +4,9 @@ import asyncio
 import math
 from collections.abc import Callable
 
-from polystack.agents.base import Candidate, Explanation
-from polystack.errors import AgentError, IllegalMoveError
+from polystack.errors import AgentError
 from polystack.game.board import Board
+from polystack.game.explanation import Explanation, as_explanation
 from polystack.game.movement import straight_drop
 from polystack.game.rules import Rules
 from polystack.web import jobs
@@ -44,11 +44,11 @@ class Adviser:
             return
         notice = asyncio.get_running_loop().call_later(_NOTICE_SECONDS, self._tell, heading | {"status": "loading"})
         try:
-            explanation = await self._worker_for(agent, game.rules).run(jobs.explain, game.copy(), piece)
+            explanation = await self._worker_for(agent, game.rules).run(jobs.explain, game.copy())
             if agent == seat.controller and seat.plan and not any(each.values for each in explanation.candidates):
-                explanation = Explanation([Candidate(seat.plan.move, {})])  # a random bot may differ from its copy
+                explanation = as_explanation(seat.plan.move)  # a random bot may differ from its copy
             self._tell(heading | _ranking(explanation, game.board, piece))
-        except (AgentError, IllegalMoveError) as fault:
+        except AgentError as fault:
             self._stop_worker()
             self._tell(heading | {"status": "failed", "fault": str(fault)[:400]})
         finally:
@@ -73,15 +73,23 @@ class Adviser:
 
 
 def _ranking(explanation: Explanation, board: Board, piece: str) -> Message:
-    candidates = [
-        {
-            **straight_drop(board, piece, move)._asdict(),
-            "values": {
-                name: float(value) if math.isfinite(value) else None
-                for name, value in [*values.items()][:_VALUES_SHOWN]
-            },
-        }
-        for move, values in explanation.candidates[:CANDIDATES_SHOWN]
-    ]
-    weighed = len(explanation.candidates)
-    return {"status": "done", "candidates": candidates, "weighed": weighed, "decided_by": explanation.decided_by}
+    """The best few placements, and always the agent's choice."""
+    count, chosen = len(explanation.candidates), explanation.choice_rank
+    ranks = [*range(min(count, CANDIDATES_SHOWN - 1)), max(chosen, CANDIDATES_SHOWN - 1)][:count]
+    candidates = []
+    for rank in ranks:
+        move, values = explanation.candidates[rank]
+        shown = {name: _finite(value) for name, value in [*values.items()][:_VALUES_SHOWN]}
+        spot = straight_drop(board, piece, move)
+        candidates.append({**spot._asdict(), "rank": rank + 1, "chosen": rank == chosen, "values": shown})
+    return {
+        "status": "done",
+        "candidates": candidates,
+        "weighed": len(board.legal_moves(piece)),
+        "decided_by": explanation.decided_by,
+        "tied": explanation.tied,
+    }
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

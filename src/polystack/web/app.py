@@ -1,6 +1,7 @@
 """The routes: the page's files, its WebSocket, and replays in and out."""
 
 import asyncio
+import json
 import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 from starlette.applications import Starlette
-from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
@@ -17,14 +17,17 @@ from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
 from polystack.arena.running.executors import in_background
-from polystack.errors import PolystackError
+from polystack.errors import InputError, PolystackError
+from polystack.game.recorded import RecordedGame
 from polystack.web.connection import serve_connection
 from polystack.web.guards import HostCheck
 from polystack.web.lobby import Lobby
 from polystack.web.session import Session
-from polystack.web.viewer import MAX_REPLAY_BYTES, LoadedReplay
+
+MAX_REPLAY_BYTES = 64 << 20
 
 _STATIC = Path(__file__).parent / "static"
+_STATUSES: dict[str | None, int] = {"match_is_gone": 404, "too_large": 413, "still_opening": 429}  # or else 400
 
 
 def create_app(lobby: Lobby, host: str) -> Starlette:
@@ -58,39 +61,47 @@ async def _turn_away(socket: WebSocket) -> None:
 
 
 async def _explain(_: Request, error: Exception) -> Response:
-    return PlainTextResponse(str(error), 400)
+    """The page words the error itself, from the header."""
+    code, values = (error.code, error.values) if isinstance(error, PolystackError) else (None, {})
+    headers = {"Polystack-Error": json.dumps({"code": code, "values": values})}
+    return PlainTextResponse(str(error), _STATUSES.get(code, 400), headers)
 
 
 def _session(request: Request) -> Session:
     lobby: Lobby = request.app.state.lobby
     if session := lobby.sessions.get(request.path_params["token"]):
         return session
-    raise HTTPException(404, "the server no longer has this match")
+    raise InputError("the server no longer has this match", code="match_is_gone")
 
 
 async def _download(request: Request) -> Response:
     seat = _session(request).live_seat(request.path_params["board"])
-    writing = in_background(partial(seat.recording.copy().to_replay, seat.game.copy(), seat.end))
+    writing = in_background(partial(seat.recording.copy().to_replay, seat.game.copy(), seat.result_end))
     return Response(await asyncio.wrap_future(writing), media_type="application/json")
 
 
 async def _upload(request: Request) -> Response:
     session, opening = _session(request), request.app.state.opening
     if session in opening:
-        raise HTTPException(429, "another replay is still being opened")
+        raise InputError("another replay is still being opened", code="still_opening")
     opening.add(session)
+    session.handle({"type": "pause", "paused": True})
     try:
-        replay = await asyncio.wrap_future(in_background(partial(LoadedReplay, await _body(request))))
+        replay = await asyncio.wrap_future(in_background(partial(RecordedGame.read, await _body(request))))
     finally:
         opening.remove(session)
-    _session(request).open_replay(replay)  # unless the tab has closed meanwhile
+    session = _session(request)  # unless the tab has closed meanwhile
+    if "compare" in request.query_params:
+        session.compare_replay(replay)
+    else:
+        session.open_replay(replay)
     return Response(status_code=204)
 
 
 async def _body(request: Request) -> bytes:
-    too_large = HTTPException(
-        413, f"the page opens replays of up to {MAX_REPLAY_BYTES >> 20} MB; `polystack replay` takes any size"
-    )
+    megabytes = MAX_REPLAY_BYTES >> 20
+    message = f"the page opens replays of up to {megabytes} MB; `polystack replay` takes any size"
+    too_large = InputError(message, code="too_large", megabytes=megabytes)
     if int(request.headers.get("content-length", 0)) > MAX_REPLAY_BYTES:
         raise too_large
     body = bytearray()

@@ -10,7 +10,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from polystack.errors import InputError
 from polystack.files import parse_json
-from polystack.web import views
+from polystack.web import review_views, views
 from polystack.web.guards import RateLimit
 from polystack.web.lobby import Lobby
 from polystack.web.session import Session
@@ -20,7 +20,13 @@ _HELLO_SECONDS = 10.0
 _HEARTBEAT_SECONDS = 5.0
 _CHART_SECONDS = 0.2
 _FLAT_OUT_CHART_SECONDS = 1.0  # leaves the browser free for keys
-_COSTS = {"start": 20, "control": 10}  # in messages: these may start a process
+_COSTS = {
+    "start": 20,
+    "control": 10,
+    "review": 10,
+    "play_on": 20,
+    "open_game": 20,
+}  # in messages: these may start a process
 _CLOSED_FOR_GOOD = (status.WS_1000_NORMAL_CLOSURE, status.WS_1001_GOING_AWAY, status.WS_1009_MESSAGE_TOO_BIG)
 
 
@@ -96,14 +102,14 @@ async def _show(socket: WebSocket, session: Session, greeting: Message) -> None:
 
 
 async def _send_changes(socket: WebSocket, session: Session) -> None:
-    shown, charted, chart_due = None, None, 0.0
+    shown, charted, chart_due, reviews = None, None, 0.0, None
     while True:
         session.changed.clear()
         match = session.match
-        messages = [views.frame(match)]
+        messages = [views.frame(match) | review_views.prices(match)]
         if match.number != shown:
             messages.insert(0, views.match_view(match))
-            shown, charted, chart_due = match.number, None, 0.0
+            shown, charted, chart_due, reviews = match.number, None, 0.0, None
         versions = [seat.version for seat in match.seats]
         if versions != charted and time.monotonic() >= chart_due:
             messages.append(views.chart(match))
@@ -111,6 +117,9 @@ async def _send_changes(socket: WebSocket, session: Session) -> None:
                 versions,
                 time.monotonic() + (_FLAT_OUT_CHART_SECONDS if match.clock.flat_out else _CHART_SECONDS),
             )
+        if (stage := review_views.stage_of(match)) != reviews:
+            messages.append(review_views.reviews(match))
+            reviews = stage
         messages += session.outbox
         session.outbox.clear()
         for message in messages:

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polystack.agents.base import Agent, Explanation
+from polystack.agents.base import Agent
+from polystack.arena.reviewing.review import PricedMoves, price_moves
 from polystack.arena.running.driver import play_on
-from polystack.errors import AgentError
+from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
+from polystack.game.explanation import Explanation
 from polystack.game.game import Game
 from polystack.game.move_log import new_log
+from polystack.game.recorded import RecordedGame, even_stride
 from polystack.kernels.core.layout import Array
-from polystack.web.records import Sample, chart_stride, sample_of
+from polystack.web.records import Sample, sample_of
 
 _CHUNK_SECONDS = 0.004  # of play between two looks at the time
 
@@ -41,14 +44,14 @@ def play(agent: Agent, game: Game, moves: int, seconds: float, logged: int) -> S
         if made < logged:
             logs.append(log[: logged - made])
         made += len(log)
-        if board.pieces % chart_stride(max(0, board.pieces - len(log))) == 0:
+        if board.pieces % even_stride(max(0, board.pieces - len(log))) == 0:
             samples.append(sample_of(board))
 
     def allowed() -> int:
         """Up to the chart's next sample."""
         if made and time.perf_counter() >= deadline:
             return 0
-        stride = chart_stride(board.pieces)
+        stride = even_stride(board.pieces)
         return min(moves - made, stride - board.pieces % stride)
 
     try:
@@ -58,6 +61,14 @@ def play(agent: Agent, game: Game, moves: int, seconds: float, logged: int) -> S
     return Stretch(board, np.concatenate(logs), samples, fault)
 
 
-def explain(agent: Agent, game: Game, piece: str) -> Explanation:
+def explain(agent: Agent, game: Game) -> Explanation:
     agent.join_game(game)  # so that a random agent chooses as it does in this game
-    return agent.explain(game.board, piece)
+    return agent.explain_position(game.position)
+
+
+def price(agent: Agent, game: RecordedGame, start: int, stop: int) -> PricedMoves | InputError:
+    """An agent that cannot review is not at fault, so that error is returned and not raised."""
+    try:
+        return price_moves(agent, game, start, stop)
+    except InputError as error:
+        return error

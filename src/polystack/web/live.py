@@ -3,45 +3,34 @@
 import asyncio
 import sys
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from polystack.arena.running.executors import count_workers
-from polystack.errors import AgentError, InputError
-from polystack.game.board import NO_PIECE, TOWER_ROWS_KEPT
+from polystack.errors import AgentError
 from polystack.game.game import Game
 from polystack.game.move_log import log_of_one
-from polystack.game.movement import rows_in_play
+from polystack.game.recorded import RecordedGame
 from polystack.web import jobs
 from polystack.web.clock import Clock, Turns
-from polystack.web.records import MOVES_KEPT, Chart, Recording, Sample, sample_of
+from polystack.web.cores import SLICE_SECONDS, Cores
+from polystack.web.records import MOVES_KEPT, Chart, Recording, RecordingMark, Sample, sample_of, samples_of
 from polystack.web.roster import MANUAL, Roster
 from polystack.web.seat import Seat
 from polystack.web.workers import Worker
 
-KEYS = ("left", "right", "down", "rotate", "drop")
+UNTENDED = "untended"  # the end of a person's board that no one has played
 
-_SLICE_SECONDS = 0.1  # of flat-out play between two frames
-_SHORTEST_SLICE = 0.004
 _NOTICE_SECONDS = 1.0  # before the page says that it is waiting for an answer
 
 
-class Cores:
-    """Shares the processor among the boards that run flat out, and leaves a core for the server and the browser."""
+class Snapshot(NamedTuple):
+    """All that undoing puts back."""
 
-    def __init__(self) -> None:
-        self._count = max(1, count_workers() - 1)
-        self._free = asyncio.Semaphore(self._count)
-        self._boards = 0
-
-    async def play(self, worker: Worker, game: Game, logged: int) -> jobs.Stretch:
-        self._boards += 1
-        try:
-            async with self._free:
-                seconds = max(_SHORTEST_SLICE, _SLICE_SECONDS * min(1, self._count / self._boards))
-                return await worker.run(jobs.play, game, sys.maxsize, seconds, logged)
-        finally:
-            self._boards -= 1
+    game: Game
+    recording: RecordingMark
+    samples: list[Sample]
+    edited: bool
 
 
 class LiveSeat(Seat):
@@ -50,7 +39,8 @@ class LiveSeat(Seat):
     ) -> None:
         super().__init__(game, controller, clock, changed)
         self.recording = Recording()
-        self.edited = False
+        self.players: dict[str, None] = {}  # the controllers that have placed pieces
+        self.edited = self.has_had_keys = self._is_stopped = False
         self._roster, self._cores = roster, cores
         self._chart = Chart()
         self._worker: Worker | None = None
@@ -62,6 +52,11 @@ class LiveSeat(Seat):
 
     @property
     def end(self) -> str | None:
+        return UNTENDED if self._is_stopped else self.result_end
+
+    @property
+    def result_end(self) -> str | None:
+        """The end as a replay gives it."""
         return self.fault.verdict if self.fault else self.game.end
 
     @property
@@ -71,15 +66,31 @@ class LiveSeat(Seat):
     def chart(self) -> list[Sample]:
         return [*self._chart.samples, sample_of(self.board)]
 
+    def continue_from(self, recorded: RecordedGame, moves: int) -> None:
+        """Take over the record of the moves that led to the first position."""
+        self.recording.add(recorded.agent or "", recorded.log[:moves], keep_rows=True)
+        self._chart.extend(samples_of(recorded, moves))
+
+    @property
+    def is_untended(self) -> bool:
+        is_a_persons = self.controller == MANUAL and self.players.keys() <= {MANUAL}
+        return is_a_persons and not (self.has_had_keys or self.edited or self.end)
+
+    def stop_untended(self) -> None:
+        self._is_stopped = True
+        self._drive(None)
+        self._new_position()
+
     def hand_to(self, controller: str) -> None:
         """The new controller gets the current piece at the top. This is also a second chance after a fault."""
-        if controller != self.controller or self.fault:
+        if controller != self.controller or self.fault or self._is_stopped:
             self.controller = controller
             self._stop_worker()
             self._begin()
 
     def _begin(self) -> None:
-        self.fault, self.rate, self.status = None, None, "playing"
+        self.fault, self.status, self._is_stopped = None, "playing", False
+        self._speed.forget()
         self._new_position()
         if not self.piece:
             self._drive(None)
@@ -121,7 +132,7 @@ class LiveSeat(Seat):
         worker, game = self._running_worker(), self.game.copy()
         notice = asyncio.get_running_loop().call_later(_NOTICE_SECONDS, self._set_status, "thinking")
         try:
-            stretch = await worker.run(jobs.play, game, moves, _SLICE_SECONDS, self._moves_wanted)
+            stretch = await worker.run(jobs.play, game, moves, SLICE_SECONDS, self._moves_wanted)
         finally:
             notice.cancel()
         self.status = "playing"
@@ -138,7 +149,9 @@ class LiveSeat(Seat):
 
     def _note(self, stretch: jobs.Stretch) -> None:
         slid = self.controller == MANUAL and self.falling is not None and self.falling.has_slid
-        self.recording.add(self.controller, stretch.log, slid=slid)
+        self.recording.add(self.controller, stretch.log, keep_rows=slid)
+        if len(stretch.log):
+            self.players[self.controller] = None
         self._chart.extend(stretch.samples)
 
     async def _let_fall(self) -> None:
@@ -153,6 +166,7 @@ class LiveSeat(Seat):
         falling = self.falling
         if self.controller != MANUAL or not falling or self._clock.paused:
             return
+        self.has_had_keys = True
         if key == "rotate":
             falling.rotate()
         elif key in ("left", "right"):
@@ -172,23 +186,27 @@ class LiveSeat(Seat):
             self._clock.beat()
         self._make(jobs.Stretch(board, log_of_one(board.rules, self.piece, spot.move, spot.row), [sample_of(board)]))
 
-    def set_up(self, first: int, rows: list[str], piece: str | None) -> None:
-        """Replace the rows from `first` upward, drawn as `views` draws them. The counts of pieces and lines go on."""
-        old, rules = self.board, self.game.rules
-        marks = {mark: number for number, mark in enumerate("." + rules.letters)} | {"#": NO_PIECE}
-        if len(rows) > rows_in_play(rules) or any(len(row) != rules.width or set(row) - set(marks) for row in rows):
-            raise InputError(f"a position has at most {rows_in_play(rules)} rows of {rules.width} cells")
-        if old.base or first + len(rows) > TOWER_ROWS_KEPT:
-            raise InputError(f"only a position below row {TOWER_ROWS_KEPT:,} can be set up by hand")
-        if piece is not None:
-            rules.piece(piece)
-        cells = np.zeros((first + len(rows), rules.width), np.int64)
-        below = old.cells[:first]
-        cells[: len(below)] = below
-        cells[first:] = np.reshape([[marks[mark] for mark in row] for row in rows], (len(rows), rules.width))
-        self.game.board = old._with_cells(cells)
-        self.game._force_piece(piece)
+    def shows(self, game: Game) -> bool:
+        """Whether the game stands as this board's does."""
+        here, there = self.board, game.board
+        same_counts = (here.pieces, here.lines, here.overflowed) == (there.pieces, there.lines, there.overflowed)
+        return same_counts and game.piece == self.game.piece and np.array_equal(here.cells, there.cells)
+
+    def set_up(self, game: Game) -> None:
+        self.game = game
         self.edited = self.recording.stopped = True
+        self._begin()
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.game.copy(), self.recording.mark(), list(self._chart.samples), self.edited)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        if self.shows(snapshot.game) and self.edited == snapshot.edited:
+            return
+        self.game, self._chart.samples, self.edited = snapshot.game, snapshot.samples, snapshot.edited
+        self.recording.rewind(snapshot.recording)
+        if self._roster.is_program(self.controller):  # whose own board cannot go back
+            self._stop_worker()
         self._begin()
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from polystack.web.live import Cores
+from polystack.web.cores import Cores
 from polystack.web.session import Session
 from polystack.web.setups import Offer
 

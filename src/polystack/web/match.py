@@ -1,47 +1,55 @@
-"""A match: two boards on the same pieces and one clock, or one board with a replay."""
+"""A match: two boards on the same pieces and one clock, or one or two replays."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from itertools import count
+from typing import Generic, NamedTuple, TypeVar
 
+from polystack.checks import whole_number
+from polystack.errors import InputError
 from polystack.game.game import Game
+from polystack.game.recorded import RecordedGame
 from polystack.game.rules import Rules
-from polystack.game.scoring import Racer, RaceResult, race_result
 from polystack.web.clock import Clock
-from polystack.web.live import Cores, LiveSeat
+from polystack.web.cores import Cores
+from polystack.web.live import LiveSeat, Snapshot
+from polystack.web.result import MatchResult, next_result
 from polystack.web.roster import MANUAL, Roster
 from polystack.web.seat import Seat
-from polystack.web.setups import Setup
-from polystack.web.viewer import LoadedReplay, ReplaySeat
+from polystack.web.viewer import ReplaySeat
+
+UNDO_STEPS = 50
+
+SeatKind = TypeVar("SeatKind", bound=Seat, covariant=True)
 
 _numbers = count(1)
 
 
-class Match:
+class Origin(NamedTuple):
+    """The point of a replay from which a match plays on."""
+
+    board: int
+    move: int
+
+
+class Match(Generic[SeatKind]):
     """It begins paused."""
+
+    result: MatchResult | None = None
+    origin: Origin | None = None
 
     def __init__(self, rules: Rules, seed: int | None, speed: str) -> None:
         self.number = next(_numbers)
         self.rules, self.seed = rules, seed
         self.clock = Clock(speed, self._has_person)
-        self.seats: list[Seat] = []
+        self.seats: Sequence[SeatKind] = []
         self.started = False
-
-    @classmethod
-    def live(cls, setup: Setup, roster: Roster, cores: Cores, changed: Callable[[], None]) -> "Match":
-        match = cls(setup.rules, setup.seed, setup.speed)
-        for controller in setup.controllers:
-            game = Game(setup.rules, setup.seed)
-            match.seats.append(LiveSeat(game, controller, match.clock, changed, roster, cores))
-        return match
-
-    @classmethod
-    def of_replay(cls, loaded: LoadedReplay, speed: str, changed: Callable[[], None]) -> "Match":
-        match = cls(loaded.replay.rules, loaded.replay.seed, speed)
-        match.seats.append(ReplaySeat(loaded, match.clock, changed))
-        return match
 
     def _has_person(self) -> bool:
         return any(seat.controller == MANUAL and seat.piece for seat in self.seats)
+
+    def seat(self, board: int) -> SeatKind:
+        return self.seats[whole_number("the board", board, 0, len(self.seats) - 1)]
 
     def pause(self, paused: bool) -> None:
         self.started |= not paused
@@ -52,12 +60,99 @@ class Match:
         self.started = True
         self.clock.step()
 
-    @property
-    def result(self) -> RaceResult | None:
-        racers = [Racer(seat.board, seat.end is not None, seat.fault is not None) for seat in self.seats]
-        return race_result(racers) if len(racers) == 2 else None
-
     def close(self) -> None:
         self.clock.set(paused=True)
         for seat in self.seats:
             seat.close()
+
+
+class LiveMatch(Match[LiveSeat]):
+    """Both boards start from `game`."""
+
+    def __init__(
+        self, game: Game, controllers: list[str], speed: str, roster: Roster, cores: Cores, changed: Callable[[], None]
+    ) -> None:
+        super().__init__(game.rules, game._known_seed, speed)
+        self._changed = changed
+        self._history: deque[list[Snapshot]] = deque(maxlen=UNDO_STEPS)
+        self.seats = [LiveSeat(game.copy(), name, self.clock, self._on_change, roster, cores) for name in controllers]
+
+    def _on_change(self) -> None:
+        if self.seats:
+            if self.result is None:
+                self._stop_untended_board()
+            self.result = next_result(self.result, self.seats)
+        self._changed()
+
+    def _stop_untended_board(self) -> None:
+        """A person who has played alone should not wait for the other board to fill up by itself."""
+        for seat, other in (self.seats, self.seats[::-1]):
+            if seat.end and seat.controller == MANUAL and seat.has_had_keys and other.is_untended:
+                other.stop_untended()
+
+    def _settle_result(self) -> None:
+        """What is scored after someone has stepped in is not the winner's doing."""
+        self.result = self.result and self.result._replace(final=True)
+
+    def hand_over(self, board: int, controller: str) -> None:
+        if self.result and self.result.winner == board and controller != self.seat(board).controller:
+            self._settle_result()
+        self.seat(board).hand_to(controller)
+
+    def pause(self, paused: bool) -> None:
+        if self.clock.paused and not paused:
+            self._remember()
+        super().pause(paused)
+
+    def step(self) -> None:
+        self._remember()
+        super().step()
+
+    def set_position(self, board: int, game: Game) -> None:
+        """One that is the present position already changes nothing."""
+        seat = self.seat(board)
+        self.pause(True)
+        if not seat.shows(game):
+            self._remember()
+            self._settle_result()
+            seat.set_up(game)
+
+    def _remember(self) -> None:
+        if not self._history or not self._stands_at(self._history[-1]):
+            self._history.append([seat.snapshot() for seat in self.seats])
+
+    def _stands_at(self, snapshots: list[Snapshot]) -> bool:
+        return all(seat.shows(each.game) for seat, each in zip(self.seats, snapshots, strict=True))
+
+    @property
+    def can_undo(self) -> bool:
+        return len(self._history) > 1 or (len(self._history) == 1 and not self._stands_at(self._history[0]))
+
+    def undo(self) -> None:
+        """Put both boards back as they were before the last change by hand, step or stretch of play."""
+        self.pause(True)
+        if not self.can_undo:
+            return
+        if self._stands_at(self._history[-1]):
+            self._history.pop()
+        self._settle_result()
+        for seat, snapshot in zip(self.seats, self._history.pop(), strict=True):
+            seat.restore(snapshot)
+
+
+class ReplayMatch(Match[ReplaySeat]):
+    def __init__(self, games: list[RecordedGame], speed: str, changed: Callable[[], None]) -> None:
+        rules = games[0].rules
+        if any(game.rules.replace(max_pieces=1) != rules.replace(max_pieces=1) for game in games):
+            raise InputError("replays can be compared only under the same rules", code="other_rules")
+        super().__init__(rules, games[0].seed, speed)
+        self.seats = [ReplaySeat(game, self.clock, changed) for game in games]
+
+    @property
+    def move(self) -> int:
+        return max(seat.recorded for seat in self.seats)
+
+    def seek(self, move: int) -> None:
+        self.pause(True)
+        for seat in self.seats:
+            seat.seek(move)

@@ -2,18 +2,20 @@
 
 import io
 from array import array
+from typing import NamedTuple
 
 import numpy as np
 
 from polystack.game.board import Board
 from polystack.game.game import Game
 from polystack.game.moves import move_of
+from polystack.game.recorded import BOARDS_KEPT, RecordedGame, even_stride
 from polystack.game.replay import ReplayWriter
 from polystack.kernels.core.layout import Array
 from polystack.kernels.core.picture import FALL
 
 MOVES_KEPT = 100_000
-CHART_POINTS = 240
+CHART_POINTS = BOARDS_KEPT
 
 Sample = tuple[int, int, int, int, float]  # pieces, lines, height, holes, excess
 
@@ -22,9 +24,9 @@ def sample_of(board: Board) -> Sample:
     return board.pieces, board.lines, board.height, board.holes, round(board.excess, 2)
 
 
-def chart_stride(pieces: int) -> int:
-    """The pieces between two samples of a game this long: a power of two, so that thinning keeps them even."""
-    return 1 << (pieces // CHART_POINTS).bit_length()
+def samples_of(game: RecordedGame, moves: int) -> list[Sample]:
+    """The chart of its first moves."""
+    return [sample_of(board) for board in game.boards[: moves // game.stride + 1]]
 
 
 class Chart:
@@ -35,12 +37,18 @@ class Chart:
         """Add samples, and keep the first of each stride."""
         if not samples:
             return
-        stride = chart_stride(samples[-1][0])
-        if stride != chart_stride(self.samples[-1][0]):
+        stride = even_stride(samples[-1][0])
+        if stride != even_stride(self.samples[-1][0]):
             self.samples, samples = self.samples[:1], self.samples[1:] + samples
         for sample in samples:
             if sample[0] // stride > self.samples[-1][0] // stride:
                 self.samples.append(sample)
+
+
+class RecordingMark(NamedTuple):
+    moves: int
+    players: tuple[str, ...]
+    stopped: bool
 
 
 class Recording:
@@ -54,15 +62,30 @@ class Recording:
     def __len__(self) -> int:
         return len(self._numbers) // 3
 
-    def add(self, player: str, log: Array, *, slid: bool = False) -> None:
+    def add(self, player: str, log: Array, *, keep_rows: bool = False) -> None:
         if self.stopped or not len(log):
             return
         kept = log[: MOVES_KEPT - len(self)].astype(np.intc)
-        if not slid:
+        if not keep_rows:
             kept[:, 2] = FALL
         self._numbers.frombytes(kept.tobytes())
         self._players[player] = None
         self.stopped = len(kept) < len(log)
+
+    def mark(self) -> RecordingMark:
+        return RecordingMark(len(self), tuple(self._players), self.stopped)
+
+    def rewind(self, mark: RecordingMark) -> None:
+        del self._numbers[3 * mark.moves :]
+        self._players, self.stopped = dict.fromkeys(mark.players), mark.stopped
+
+    @property
+    def _names(self) -> str | None:
+        return ", ".join(filter(None, self._players)) or None
+
+    def to_recorded(self, game: Game, end: str | None) -> RecordedGame:
+        log = np.array(self._numbers).reshape(-1, 3)
+        return RecordedGame(game.rules, game._known_seed, self._names, log, None if self.stopped else end)
 
     def copy(self) -> "Recording":
         twin = Recording()
@@ -72,7 +95,7 @@ class Recording:
     def to_replay(self, game: Game, end: str | None) -> bytes:
         """A replay file. It states a result only if it holds every move."""
         stream = io.BytesIO()
-        writer = ReplayWriter(stream, game.rules, game.seed, ", ".join(self._players) or None)
+        writer = ReplayWriter(stream, game.rules, game._known_seed, self._names)
         for piece, action, row in zip(*[iter(self._numbers)] * 3, strict=True):
             writer.add(game.rules.letters[piece], move_of(action), None if row == FALL else row)
         writer.finish(None if self.stopped else game.board, end)

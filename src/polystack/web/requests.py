@@ -53,21 +53,54 @@ class Edit(_Request):
     piece: str | None = None
 
 
+class CopyPosition(_Request, tag="copy"):
+    board: int  # to the other one
+
+
+class Undo(_Request):
+    pass
+
+
+class OpenGame(_Request, tag="open_game"):
+    """A live board's game so far, as a replay."""
+
+    board: int
+
+
+class ReviewReplay(_Request, tag="review"):
+    board: int
+    agent: str
+
+
+class PlayOn(_Request, tag="play_on"):
+    """From where a replay stands."""
+
+    board: int
+    controllers: list[str]
+    speed: str
+
+
 class Seek(_Request):
     move: int = 0
     by: int | None = None  # moves from the present one, in place of `move`
 
 
 class CloseReplay(_Request, tag="close_replay"):
+    """Back to the replay from a game that plays on from it, or else back to the match."""
+
+
+class EndComparison(_Request, tag="end_comparison"):
     pass
 
 
-Request = NewMatch | Control | Press | Pause | Step | Speed | Advise | Edit | Seek | CloseReplay
+LiveRequest = Control | Press | Edit | CopyPosition | Undo | OpenGame
+ReplayRequest = Seek | ReviewReplay | PlayOn | EndComparison
+Request = NewMatch | Pause | Step | Speed | Advise | CloseReplay | LiveRequest | ReplayRequest
 
 
 def parse_request(data: Any) -> Request:
     try:
         request: Request = msgspec.convert(data, Request)
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise InputError(printable(str(error))[:200]) from None
+        raise InputError(printable(str(error))[:200], code="bad_request") from None
     return request

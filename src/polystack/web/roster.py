@@ -58,13 +58,23 @@ class Roster:
     def check(self, name: Any, rules: Rules) -> str:
         """The name, if it is that of an agent on offer that plays these rules."""
         if not isinstance(name, str) or name not in self._entries:
-            raise InputError(f"this server offers no agent named {quoted(str(name))}")
+            raise InputError(
+                f"this server offers no agent named {quoted(str(name))}",
+                code="unknown_agent",
+                agent=str(name)[:_LONGEST_NAME],
+            )
         if rules.name not in self._entries[name].plays:
-            raise InputError(f"{name} plays {' and '.join(self._entries[name].plays)}, not {rules.name}")
+            message = f"{name} plays {' and '.join(self._entries[name].plays)}, not {rules.name}"
+            raise InputError(message, code="agent_for_other_rules", agent=name)
         return name
 
     def check_controller(self, name: Any, rules: Rules) -> str:
         return MANUAL if name == MANUAL else self.check(name, rules)
+
+    def check_controllers(self, names: Any, rules: Rules) -> list[str]:
+        if not isinstance(names, list) or len(names) != 2:
+            raise InputError("a match needs two controllers", code="bad_request")
+        return [self.check_controller(name, rules) for name in names]
 
     def is_program(self, name: str) -> bool:
         return name in self._entries and self._entries[name].source.kind == "program"

@@ -13,7 +13,7 @@ from polystack.game.game import Game
 from polystack.game.move_log import placement_of
 from polystack.game.movement import Falling
 from polystack.game.moves import Placement
-from polystack.web.clock import Clock, Turns
+from polystack.web.clock import FLAT_OUT, Clock, Turns
 from polystack.web.jobs import Stretch
 from polystack.web.records import Sample
 
@@ -28,6 +28,28 @@ class Landed(NamedTuple):
     before: Board
 
 
+class SpeedMeter:
+    """The pieces a second of unbroken flat-out play."""
+
+    def __init__(self) -> None:
+        self.rate: float | None = None
+        self._lap: tuple[float, int] | None = None  # when it began, and the pieces by then
+
+    def forget(self) -> None:
+        self.rate = self._lap = None
+
+    def break_off(self) -> None:
+        """The last rate stays on show."""
+        self._lap = None
+
+    def note(self, pieces: int) -> None:
+        now = time.perf_counter()
+        if self._lap is None:
+            self._lap = (now, pieces)
+        elif now - self._lap[0] >= _RATE_SECONDS:
+            self.rate, self._lap = (pieces - self._lap[1]) / (now - self._lap[0]), (now, pieces)
+
+
 class Seat(ABC):
     def __init__(self, game: Game, controller: str, clock: Clock, changed: Callable[[], None]) -> None:
         self.game, self.controller = game, controller
@@ -37,14 +59,18 @@ class Seat(ABC):
         self.plan: Placement | None = None  # where the agent is about to put the piece
         self.landed: Landed | None = None
         self.fault: AgentError | None = None
-        self.rate: float | None = None  # pieces a second, when flat out
         self._clock, self._changed = clock, changed
         self._driver: asyncio.Task[None] | None = None
-        self._lap = (time.perf_counter(), 0)
+        self._speed = SpeedMeter()
 
     @property
     def board(self) -> Board:
         return self.game.board
+
+    @property
+    def rate(self) -> float | None:
+        """Pieces a second, when flat out."""
+        return self._speed.rate
 
     @property
     @abstractmethod
@@ -96,8 +122,11 @@ class Seat(ABC):
     async def _play_on(self, turns: Turns) -> None:
         clock = self._clock
         while self.piece:
+            if not clock.flat_out:
+                self._speed.break_off()
             if clock.flat_out:
                 stretch = await self._think_flat_out()
+                self._speed.note(stretch.board.pieces)
             elif clock.one_by_one:
                 stretch = await self._think(1)
                 if len(stretch.log):  # or else the agent failed, which is shown at once
@@ -120,19 +149,11 @@ class Seat(ABC):
         before = self.board
         self._note(stretch)
         self.game.board, self.fault = stretch.board, stretch.fault
-        self._time_moves()
+        if self._clock.speed != FLAT_OUT:
+            self._speed.forget()
         self._new_position()
         if len(stretch.log) == stretch.board.pieces - before.pieces == 1:
             self.landed = Landed(self.game.rules.letters[stretch.log[0, 0]], placement_of(stretch.log[0]), before)
-
-    def _time_moves(self) -> None:
-        now, (then, pieces) = time.perf_counter(), self._lap
-        if not self._clock.flat_out:
-            self.rate, self._lap = None, (now, self.board.pieces)
-        elif now - then >= _RATE_SECONDS:
-            fresh = now - then < 4 * _RATE_SECONDS and pieces < self.board.pieces  # with no pause or jump in between
-            self.rate = (self.board.pieces - pieces) / (now - then) if fresh else None
-            self._lap = (now, self.board.pieces)
 
     def _new_position(self) -> None:
         self.version += 1

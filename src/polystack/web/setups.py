@@ -13,6 +13,8 @@ from polystack.text import quoted
 from polystack.web.clock import DEFAULT_SPEED, SPEEDS
 from polystack.web.roster import MANUAL, Roster
 
+_INHERITED = ("width", "height", "pieces")  # a link leaves out any other setting that is off
+
 
 class Setup(NamedTuple):
     rules: Rules
@@ -23,7 +25,9 @@ class Setup(NamedTuple):
 
 def check_speed(speed: Any) -> str:
     if speed not in SPEEDS:
-        raise InputError(f"the speed must be one of {', '.join(SPEEDS)}, not {quoted(str(speed))}")
+        raise InputError(
+            f"the speed must be one of {', '.join(SPEEDS)}, not {quoted(str(speed))}", code="unknown_speed"
+        )
     return str(speed)
 
 
@@ -34,7 +38,7 @@ def _seed(given: int | None) -> int:
 
 @dataclass(frozen=True)
 class Offer:
-    """What the command line chose. It fills in whatever a browser leaves out."""
+    """What the command line chose. It gives the first match, and the board and pieces of a link that names none."""
 
     rules: Rules
     roster: Roster
@@ -45,24 +49,57 @@ class Offer:
         controllers = [MANUAL, MANUAL, *self.roster.named[:2]][-2:]
         return Setup(self.rules, _seed(self.seed), controllers, DEFAULT_SPEED)
 
-    def read(self, data: Any) -> Setup:
-        if not isinstance(data, Mapping):
-            raise InputError("the setup must be an object")
-        if not data.keys() & {"rules", "seed", "controllers", "speed", *SETTINGS}:  # a link may have other parameters
-            return self.default()
+    def read_link(self, data: Any) -> tuple[Setup, list[InputError]]:
+        """As much of a link as can be followed, and what was wrong with the rest."""
+        parts = _parts_of(data) if isinstance(data, Mapping) else []
+        if not parts:  # a link may have other parameters
+            return self.default(), []
+        followed: dict[str, Any] = {}
+        problems = []
+        for part in parts:
+            try:
+                self.read(trial := _with_part(followed, part))
+                followed = trial
+            except InputError as problem:
+                problems.append(problem)
+        return self.read(followed), problems
+
+    def read(self, data: Mapping[str, Any]) -> Setup:
         rules = self._read_rules(data)
-        controllers = data.get("controllers", [MANUAL, MANUAL])
-        if not isinstance(controllers, list) or len(controllers) != 2:
-            raise InputError("a match needs two controllers")
-        checked = [self.roster.check_controller(name, rules) for name in controllers]
-        return Setup(rules, _seed(_number_in(data.get("seed"))), checked, check_speed(data.get("speed", DEFAULT_SPEED)))
+        controllers = self.roster.check_controllers(data.get("controllers", [MANUAL, MANUAL]), rules)
+        speed = check_speed(data.get("speed", DEFAULT_SPEED))
+        return Setup(rules, _seed(_number_in(data.get("seed"))), controllers, speed)
 
     def _read_rules(self, data: Mapping[str, Any]) -> Rules:
         if not isinstance(data.get("pieces"), str | None):
-            raise InputError("the pieces must be letters")
+            raise InputError("the pieces must be letters", code="piece_letters")
         name = data.get("rules", self.rules.name)
         settings = settings_from_json({key: _from_link(key, value) for key, value in data.items() if key in SETTINGS})
-        return self.rules.replace(**settings) if name == self.rules.name else Rules(name, **settings)
+        inherited = {key: getattr(self.rules, key) for key in _INHERITED} if name == self.rules.name else {}
+        return Rules(name, **(inherited | settings))
+
+
+class _LinkPart(NamedTuple):
+    key: str
+    value: Any
+    side: int | None = None  # of a controller
+
+
+def _parts_of(link: Mapping[str, Any]) -> list[_LinkPart]:
+    """Each part comes after those that it depends on."""
+    parts = [_LinkPart(key, link[key]) for key in ("rules", *SETTINGS, "seed", "speed") if key in link]
+    controllers = link.get("controllers")
+    if isinstance(controllers, list):
+        parts += [_LinkPart("controllers", name, side) for side, name in enumerate(controllers[:2])]
+    return parts
+
+
+def _with_part(link: dict[str, Any], part: _LinkPart) -> dict[str, Any]:
+    if part.side is None:
+        return link | {part.key: part.value}
+    controllers = list(link.get("controllers", [MANUAL, MANUAL]))
+    controllers[part.side] = part.value
+    return link | {"controllers": controllers}
 
 
 def _from_link(setting: str, value: Any) -> Any:

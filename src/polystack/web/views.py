@@ -1,17 +1,17 @@
 """The messages that tell a browser what to draw. `static/js/types.d.ts` gives their shapes."""
 
-from functools import lru_cache
 from typing import Any
 
-from polystack.game.board import Board
+from polystack.agents.best import stand_in_for_best
+from polystack.errors import PolystackError
 from polystack.game.movement import ceiling, rows_cleared_by, rows_in_play
 from polystack.game.moves import Placement
-from polystack.game.rules import PRESETS, SETTINGS, Rules, settings_to_json
+from polystack.game.rules import PRESETS, Rules, settings_to_json
 from polystack.game.scoring import scoring_of
-from polystack.game.settings import Number
 from polystack.web.clock import SPEEDS
+from polystack.web.drawings import drawing_of
 from polystack.web.live import LiveSeat
-from polystack.web.match import Match
+from polystack.web.match import LiveMatch, Match
 from polystack.web.roster import MANUAL
 from polystack.web.seat import Landed, Seat
 from polystack.web.setups import Offer
@@ -29,9 +29,14 @@ def hello(offer: Offer, token: str, resumed: bool) -> Message:
         "resumed": resumed,
         "agents": offer.roster.describe(),
         "presets": {name: _settings(offer.rules if name == offer.rules.name else Rules(name)) for name in PRESETS},
-        "limits": {name: [each.low, each.high] for name, each in SETTINGS.items() if isinstance(each, Number)},
+        "tower_pieces": Rules("tower").max_pieces,
         "speeds": SPEEDS,
     }
+
+
+def problem(error: PolystackError) -> Message:
+    """The page words it from the code and the values. The text is for other clients, and for an agent's failure."""
+    return {"text": str(error)[:400], "code": error.code, "values": error.values}
 
 
 def _settings(rules: Rules) -> Message:
@@ -39,10 +44,10 @@ def _settings(rules: Rules) -> Message:
     return {name: None if isinstance(value, dict) else value for name, value in settings_to_json(rules).items()}
 
 
-def match_view(match: Match) -> Message:
+def match_view(match: Match[Seat]) -> Message:
     """What stays the same throughout a match."""
-    seat = match.seats[0]
-    replay = seat.loaded.replay if isinstance(seat, ReplaySeat) else None
+    replays = [seat.replay for seat in match.seats if isinstance(seat, ReplaySeat)]
+    agents = [(replay.agent or "")[:100] for replay in replays]
     return {
         "type": "match",
         "id": match.number,
@@ -57,11 +62,13 @@ def match_view(match: Match) -> Message:
             piece.name: [{"cells": sorted(shape.cells), "pivot": shape.pivot} for shape in piece.shapes]
             for piece in match.rules.pieces
         },
-        "replay": replay and {"moves": replay.length, "agent": (replay.agent or "")[:100]},
+        "best_plays_as": stand_in_for_best(match.rules),
+        "replay": {"moves": max(map(len, replays)), "agents": agents} if replays else None,
+        "origin": match.origin and match.origin._asdict(),
     }
 
 
-def frame(match: Match) -> Message:
+def frame(match: Match[Seat]) -> Message:
     result = match.result
     return {
         "type": "frame",
@@ -70,11 +77,13 @@ def frame(match: Match) -> Message:
         "speed": match.clock.speed,
         "beat": match.clock.beat_seconds,
         "boards": [_board(seat) for seat in match.seats],
-        "result": result and result._asdict(),
+        "result": result and {"winner": result.winner, "final": result.final},
+        "finishers": result and [each._asdict() for each in result.finishers],
+        "can_undo": match.clock.paused and isinstance(match, LiveMatch) and match.can_undo,
     }
 
 
-def chart(match: Match) -> Message:
+def chart(match: Match[Seat]) -> Message:
     return {"type": "chart", "series": [seat.chart() for seat in match.seats]}
 
 
@@ -84,7 +93,7 @@ def _board(seat: Seat) -> Message:
     bottom = ceiling(board) - rows
     if falling:  # a person's piece can go down a shaft that is deeper than the view
         bottom = max(board.base, min(bottom, falling.spot.row - 3))
-    first = max(board.base, bottom - _SPARE_ROWS)
+    first, stop = max(board.base, bottom - _SPARE_ROWS), min(board.height, bottom + rows + _SPARE_ROWS)
     return {
         "controller": seat.controller,
         "status": "over" if seat.end else seat.status,
@@ -95,7 +104,7 @@ def _board(seat: Seat) -> Message:
         "rate": seat.rate,
         "bottom": bottom,
         "first": first,
-        "cells": _drawing(board, first, min(board.height, bottom + rows + _SPARE_ROWS)),
+        "cells": drawing_of(board.cells[first - board.base : stop - board.base], board.rules),
         "piece": seat.piece,
         "falling": _spot(falling.spot if falling else None),
         "landing": _spot(falling.landing if falling and seat.controller == MANUAL else seat.plan),
@@ -107,16 +116,6 @@ def _board(seat: Seat) -> Message:
 
 def _spot(spot: Placement | None) -> Message | None:
     return spot and spot._asdict()
-
-
-@lru_cache(maxsize=16)
-def _marks(letters: str) -> bytes:
-    return f".{letters}".encode().ljust(256, b"#")
-
-
-def _drawing(board: Board, first: int, stop: int) -> list[str]:
-    text = board.cells[first - board.base : stop - board.base].tobytes().translate(_marks(board.rules.letters)).decode()
-    return [text[start : start + board.rules.width] for start in range(0, len(text), board.rules.width)]
 
 
 def _landed(landed: Landed) -> Message:

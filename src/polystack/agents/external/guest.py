@@ -63,7 +63,8 @@ class Guest:
     def explain(self, position: Position) -> protocol.Explained:
         explanation = self._agent.explain_position(position)
         candidates = [
-            (move, {str(name): float(value) for name, value in values.items()}) for move, values in explanation.candidates
+            (move, {str(name): float(value) for name, value in values.items()})
+            for move, values in explanation.candidates
         ]
         decided_by = explanation.decided_by and str(explanation.decided_by)
         return protocol.Explained(candidates, decided_by, int(explanation.tied), int(explanation.choice_rank))

@@ -1,6 +1,5 @@
 """A page for each entrant, which needs no other file and names no other entrant. `feedback.html` is its template."""
 
-import base64
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -8,12 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from polystack.agents.best import general_agent
-from polystack.agents.builtin import BUILT_IN
-from polystack.agents.learned.shipped import shipped_model
+from polystack.agents.best import general_agent, stand_in_for_best, strongest_agent
 from polystack.arena.comparing import comparison as wording
 from polystack.arena.comparing.causes import causes_in, clockwise_cause
 from polystack.arena.comparing.comparison import Comparison
+from polystack.arena.comparing.costliest_moves import CostliestMoves, costliest_moves
 from polystack.arena.comparing.kept_games import KeptGame, games_to_keep, replay_bytes
 from polystack.arena.comparing.marks import Mark
 from polystack.arena.comparing.ranking import Games, Standing, rank
@@ -37,18 +35,15 @@ class WidthResults(NamedTuple):
     rules: Rules
     own: Standing
     baselines: list[Standing]
-    kept: list[KeptGame]
-
-    @property
-    def worst(self) -> KeptGame | None:
-        return next((game for game in self.kept if game.label == "worst" and game.board.height), None)
+    worst: KeptGame | None
+    costliest: CostliestMoves | None  # of the worst game
 
     @property
     def picture(self) -> str:
         """The top of the worst game's stack, as an address that holds the image itself."""
         assert self.worst is not None
         rows = self.rules.height or min(self.worst.board.height + 1, _ROWS_DRAWN)
-        return "data:image/png;base64," + base64.b64encode(draw.to_png(self.worst.board, rows)).decode()
+        return draw.to_png_address(self.worst.board, rows)
 
 
 def file_names(names: Iterable[str]) -> dict[str, str]:
@@ -73,6 +68,7 @@ def write_feedback(
     assert store.folder is not None
     make_folder(store.folder / PAGES)
     files, baselines = file_names(sorted(mark.agent for mark in marks)), _baselines(comparison, entries, games)
+    reviewers = {rules.width: strongest_agent(rules) for rules in comparison.plan.variants}
     for mark in marks:
         own = {number: entry for number, entry in entries.items() if entry.entrant.name == mark.agent}
         widths = []
@@ -81,7 +77,9 @@ def write_feedback(
             standing = next(row for row in table.ranking if row.agent == mark.agent)
             kept = list(games_to_keep(entry, number, records, store))
             _save_replays(store.folder / REPLAYS / files[mark.agent], entry, kept)
-            widths.append(WidthResults(entry.rules, standing, baselines[entry.rules.width], kept))
+            worst = next((game for game in kept if game.label == "worst" and game.board.height), None)
+            costliest = worst and costliest_moves(reviewers[entry.rules.width], worst, entry)
+            widths.append(WidthResults(entry.rules, standing, baselines[entry.rules.width], worst, costliest))
         page = _render(comparison, mark, widths, own, store, rule)
         write_text(store.folder / PAGES / f"{files[mark.agent]}.html", page)
     return {name: f"{PAGES}/{file}.html" for name, file in files.items()}
@@ -129,7 +127,7 @@ def _baselines(comparison: Comparison, entries: Mapping[int, Entry], games: Game
     for index, rules in enumerate(plan.variants):
         played = {source.name: games[name][index] for name, source in sources.items() if source.kind == "built_in"}
         if not all(source.is_compiled for source in sources.values()):
-            for agent in [general_agent(rules), *([BUILT_IN["best"].build(rules)] if shipped_model(rules) else [])]:
+            for agent in [general_agent(rules), *([] if stand_in_for_best(rules) else [strongest_agent(rules)])]:
                 if agent.name not in played:
                     series = Series(rules, plan.seeds[:_BASELINE_GAMES], sequence=plan.sequence)
                     series.play(agent)

@@ -1,12 +1,22 @@
 // What the buttons and the keys do.
 
 import { send } from "./connection.js";
+import { closeEditor } from "./editor.js";
+import { t } from "./i18n.js";
 import { setupOf } from "./link.js";
-import { state, update } from "./store.js";
+import { personsSide, state, update } from "./store.js";
+import { toast } from "./toast.js";
+
+/** A drawing that is no position must not be passed over for the one behind it. */
+function isHeldByDrawing() {
+  if (state.draft?.problem) toast(t("mendDrawing"));
+  return Boolean(state.draft?.problem);
+}
 
 /** @param {boolean} paused */
 export function setPaused(paused) {
-  if (!paused) update({ draft: null });
+  if (!paused && isHeldByDrawing()) return;
+  if (!paused) closeEditor();
   send("pause", { paused });
 }
 
@@ -17,14 +27,14 @@ export function allOver() {
 /** The main button: start, pause, resume, or play again. */
 export function playOrPause() {
   if (!allOver()) return setPaused(!state.frame?.paused);
-  if (!state.match?.replay) return newGame();
+  if (isHeldByDrawing()) return;
+  if (!state.match?.replay && !state.match?.origin) return newGame();
   restart();
   setPaused(false);
 }
 
 export function step() {
-  update({ draft: null });
-  send("step");
+  if (!isHeldByDrawing()) send("step");
 }
 
 /** Begin a game like this one, but for the changes. @param {Setup} changes */
@@ -35,8 +45,19 @@ function start(changes) {
 }
 
 export function restart() {
-  if (state.match?.replay) send("seek", { move: 0 });
+  const { match, frame } = state;
+  if (!match || !frame) return;
+  if (match.replay) send("seek", { move: 0 });
+  else if (match.origin)
+    send("play_on", { board: match.origin.board, controllers: setupOf(match, frame).controllers, speed: frame.speed });
   else start({});
+}
+
+/** From where the replay stands: the person on one board, and the reviewer on the other. */
+export function playOn() {
+  if (!state.match?.replay) return;
+  send("play_on", { board: state.focus, controllers: ["manual", state.adviser], speed: "you" });
+  scrollTo(0, 0);
 }
 
 export function newGame() {
@@ -57,7 +78,9 @@ export function changeSpeed(by) {
 
 /** @param {number} focus */
 export function focusBoard(focus) {
-  if (focus !== state.focus && state.frame?.boards[focus]) update({ focus, draft: null });
+  if (focus === state.focus || !state.frame?.boards[focus]) return;
+  closeEditor();
+  update({ focus });
 }
 
 export function toggleHints() {
@@ -74,6 +97,6 @@ export function press(key) {
   } else if (frame.paused && (key === "drop" || (!frame.started && !state.draft))) {
     setPaused(false);
   } else {
-    send("key", { board: focus, key }); // the server knows best whether it applies
+    send("key", { board: personsSide() ?? focus, key }); // the server knows best whether it applies
   }
 }

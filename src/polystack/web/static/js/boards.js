@@ -1,26 +1,29 @@
 // A board's card: its controller menu, figures and status.
 
 import { control, focusBoard } from "./actions.js";
+import { send } from "./connection.js";
 import { changeDetector, find, findAll, make, set } from "./dom.js";
 import { attachEditor } from "./editor.js";
 import { controllerName, lookUp, number, t, translatePage } from "./i18n.js";
 import { download } from "./replays.js";
-import { focusedBoard, onRender, state } from "./store.js";
+import { reviewGame } from "./review.js";
+import { onRender, personsSide, state } from "./store.js";
 import { Well } from "./well.js";
 
 export const SIDES = ["A", "B"];
 
-/** One line on how an agent chooses. @param {Agent} agent */
-function summaryOf(agent) {
+/** One line on how an agent chooses. @param {Agent} agent @param {Match} match */
+function summaryOf(agent, match) {
+  if (agent.name === "best" && match.best_plays_as) return t("agent.standIn", { name: match.best_plays_as });
   return agent.kind === "built_in" ? (lookUp(`agent.${agent.name}`) ?? agent.summary) : t(`agent.${agent.kind}`);
 }
 
-/** @param {Match} match @param {Hello} hello */
-function menuOf(match, hello) {
-  if (match.replay) return [make("option", { value: "replay" }, controllerName("replay", match))];
+/** @param {Match} match @param {Hello} hello @param {number} side */
+function menuOf(match, hello, side) {
+  if (match.replay) return [make("option", { value: "replay" }, controllerName("replay", match, side))];
   const agents = hello.agents.map((agent) => {
     const disabled = !agent.plays.includes(match.rules);
-    return Object.assign(optionOf(agent.name, agent.name, summaryOf(agent)), { disabled });
+    return Object.assign(optionOf(agent.name, agent.name, summaryOf(agent, match)), { disabled });
   });
   const manual = optionOf("manual", t("manual"), t("agent.manual"));
   return [manual, ...agents.filter((option) => !option.disabled), ...agents.filter((option) => option.disabled)];
@@ -37,7 +40,7 @@ function optionOf(value, name, summary) {
  * @param {number} side @param {Match} match @param {Frame} frame @returns {string[]} */
 function overlayOf(side, match, frame) {
   const { status, end, fault, controller } = frame.boards[side];
-  const name = controllerName(controller, match);
+  const name = controllerName(controller, match, side);
   if (state.draft?.board === side) return [];
   if (status === "loading") {
     const builtIn = state.hello?.agents.some((agent) => agent.name === controller && agent.kind === "built_in");
@@ -48,10 +51,13 @@ function overlayOf(side, match, frame) {
   if (fault !== null) return ["fault", t(`end.${end}`), fault];
   if (status === "over") {
     const score = t(`score.${match.score}`, { n: number(frame.boards[side][match.score]) });
-    return frame.result?.winner === side ? ["won", t("winner"), score] : ["note", t(`end.${end}`), score];
+    const isWinningGame =
+      frame.result?.winner === side && frame.finishers?.[side].score === frame.boards[side][match.score];
+    if (isWinningGame) return ["won", t("winner"), score];
+    return ["note", t(`end.${end}`), end === "untended" ? "" : score];
   }
   if (frame.started && frame.paused && controller === "manual") return ["small", t("paused")];
-  if (frame.started || match.replay || side !== state.focus) return [];
+  if (frame.started || match.replay || state.draft || side !== (personsSide() ?? state.focus)) return [];
   return ["note", t("ready"), t(matchMedia("(pointer: coarse)").matches ? "readyTouch" : "readyDetail")];
 }
 
@@ -71,10 +77,12 @@ class BoardCard {
     this.well = new Well(side, this.canvas, this.part(".stage"));
     this.menu.onchange = () => {
       control(side, this.menu.value);
-      const choosingOpponent = this.menu.value !== "manual" && focusedBoard()?.controller === "manual";
-      if (!choosingOpponent) focusBoard(side);
+      const choosingOpponent = this.menu.value !== "manual" && state.frame?.boards[1 - side]?.controller === "manual";
+      focusBoard(choosingOpponent ? 1 - side : side);
     };
     this.part(".download").onclick = () => download(side);
+    this.part(".review").onclick = () => reviewGame(side);
+    this.part(".remove").onclick = () => send("end_comparison");
     this.canvas.onfocus = () => focusBoard(side);
     this.root.onclick = ({ target }) => {
       if (target instanceof Element && !target.closest("select, button")) focusBoard(side);
@@ -99,10 +107,12 @@ class BoardCard {
       const summary = match.replay ? t("replayDetail") : (this.menu.selectedOptions[0]?.dataset.summary ?? "");
       set(this.part(".summary"), { textContent: summary, title: summary });
     }
-    const people = frame.boards.filter(({ controller }) => controller === "manual");
+    const hasKeys = personsSide() === side;
+    set(this.part(".keys"), { hidden: !hasKeys });
+    set(find(".review", HTMLButtonElement, root), { disabled: !board.recorded });
     root.classList.toggle("focused", state.focus === side);
     root.classList.toggle("editing", state.draft?.board === side);
-    root.classList.toggle("enlarged", frame.started && state.focus === side && people.includes(board));
+    root.classList.toggle("enlarged", state.draft ? state.draft.board === side : frame.started && hasKeys);
     this.renderStats(match, board);
     this.renderOverlay(overlayOf(side, match, frame));
     this.well.draw(match, frame, board);
@@ -112,12 +122,14 @@ class BoardCard {
   label(match, hello) {
     const side = SIDES[this.side];
     translatePage(this.root);
-    this.menu.replaceChildren(...menuOf(match, hello));
+    this.menu.replaceChildren(...menuOf(match, hello, this.side));
     set(this.menu, { disabled: match.replay !== null, ariaLabel: t("controllerOf", { side }) });
     set(this.canvas, { ariaLabel: t("board", { side }) });
-    const title = t("download", { side });
-    set(this.part(".download"), { hidden: match.replay !== null, ariaLabel: title, title });
-    this.root.style.setProperty("--shape", `${match.width} / ${match.rows}`);
+    for (const tool of ["download", "review"]) {
+      const title = t(`${tool}Board`, { side });
+      set(this.part(`.${tool}`), { hidden: match.replay !== null, ariaLabel: title, title });
+    }
+    set(this.part(".remove"), { hidden: !match.replay || this.side === 0 });
   }
 
   /** @param {Match} match @param {Board} board */

@@ -1,23 +1,16 @@
 // The live chart of both boards, by pieces placed.
 
 import { changeDetector, find, findAll, set } from "./dom.js";
-import { controllerName, number, t } from "./i18n.js";
-import { colours, contextOf, sideColour } from "./paint.js";
+import { controllerName, t } from "./i18n.js";
+import { sideColour } from "./paint.js";
+import { MARGIN, Plot } from "./plot.js";
 import { onRender, state, update } from "./store.js";
 
 /** Each measure's place in a sample. @type {Record<string, number>} */
 const MEASURES = { lines: 1, height: 2, holes: 3, excess: 4 };
 const DASHES = [[], [5, 3]];
-const MARGIN = { left: 38, right: 8, top: 22, bottom: 18 };
 
 let chosen = "";
-
-/** Round marks from 0 to just past `most`. @param {number} most @param {number} count about how many */
-function ticks(most, count) {
-  const power = 10 ** Math.floor(Math.log10(Math.max(1, most / count)));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= most / count) ?? 10);
-  return Array.from({ length: Math.ceil(most / step) + 1 }, (_, index) => index * step);
-}
 
 /** @param {CanvasRenderingContext2D} pen @param {number} side @param {number[][]} points */
 function stroke(pen, side, points) {
@@ -43,34 +36,16 @@ function drawLegend(pen, names, width) {
   });
 }
 
-/** @param {HTMLCanvasElement} canvas @param {DOMRectReadOnly} room @param {number} measure @param {string[]} names */
-function draw(canvas, { width, height }, measure, names) {
-  set(canvas, { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) });
-  const pen = contextOf(canvas);
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  pen.clearRect(0, 0, width + 1, height + 1);
-  Object.assign(pen, { font: "500 11px Inter, system-ui, sans-serif", textBaseline: "middle", textAlign: "right" });
+/** @param {Plot} plot @param {number} measure @param {string[]} names */
+function draw(plot, measure, names) {
+  const { pen } = plot;
   const samples = state.chart.flat();
   const lastPiece = Math.max(20, ...samples.map((sample) => sample[0]));
-  const levels = ticks(Math.max(4, ...samples.map((sample) => sample[measure])), height > 130 ? 4 : 3);
-  const [plotWidth, floor] = [width - MARGIN.left - MARGIN.right, height - MARGIN.bottom];
-  const xOf = (/** @type {number} */ pieces) => MARGIN.left + (plotWidth * pieces) / lastPiece;
-  const yOf = (/** @type {number} */ value) => floor - ((floor - MARGIN.top) * value) / Math.max(...levels);
-
-  for (const level of levels) {
-    pen.fillStyle = colours.line;
-    pen.fillRect(MARGIN.left, Math.round(yOf(level)), plotWidth, 1);
-    pen.fillStyle = colours.muted;
-    pen.fillText(number(level, "short"), MARGIN.left - 6, yOf(level));
-  }
-  pen.fillText(t("chartAxis"), width, floor + 12);
-  pen.textAlign = "center";
-  for (const mark of ticks(lastPiece, 5).filter((pieces) => xOf(pieces) < width - 64)) {
-    pen.fillText(number(mark, "short"), xOf(mark), floor + 12);
-  }
-  drawLegend(pen, names, width);
+  plot.clear();
+  plot.drawAxes([0, lastPiece], Math.max(4, ...samples.map((sample) => sample[measure])), t("chartAxis"));
+  drawLegend(pen, names, plot.room.width);
   state.chart.forEach((series, side) => {
-    const points = series.map((sample) => [xOf(sample[0]), yOf(sample[measure])]);
+    const points = series.map((sample) => [plot.xOf(sample[0]), plot.yOf(sample[measure])]);
     const [x, y] = points.at(-1) ?? [];
     stroke(pen, side, points);
     pen.beginPath();
@@ -80,14 +55,9 @@ function draw(canvas, { width, height }, measure, names) {
 }
 
 export function setUpChart() {
-  const canvas = find("#chart", HTMLCanvasElement);
+  const plot = new Plot(find("#chart", HTMLCanvasElement));
   const changed = changeDetector();
   const tabs = findAll("#measures button");
-  let room = new DOMRectReadOnly();
-  new ResizeObserver(([entry]) => {
-    room = entry.contentRect;
-    update();
-  }).observe(find(".plot"));
   for (const tab of tabs) {
     tab.onclick = () => {
       chosen = tab.dataset.measure ?? chosen;
@@ -97,12 +67,12 @@ export function setUpChart() {
   onRender((match, frame) => {
     const [usual, absent] = match.height ? ["height", "excess"] : ["excess", "lines"];
     const measure = chosen && chosen !== absent ? chosen : usual;
-    const names = frame.boards.map((board, side) => `${"AB"[side]} · ${controllerName(board.controller, match)}`);
-    if (!changed(state.chart, room, measure, state.theme, state.language, names.join())) return;
+    const names = frame.boards.map((board, side) => `${"AB"[side]} · ${controllerName(board.controller, match, side)}`);
+    if (!changed(state.chart, plot.room, measure, state.theme, state.language, names.join())) return;
     for (const tab of tabs) {
       const name = tab.dataset.measure;
       set(tab, { ariaPressed: `${name === measure}`, hidden: name === absent });
     }
-    draw(canvas, room, MEASURES[measure], names);
+    draw(plot, MEASURES[measure], names);
   });
 }

@@ -3,6 +3,7 @@
 import { find, set } from "./dom.js";
 import { t } from "./i18n.js";
 import { setupFromLink } from "./link.js";
+import { showLinkProblem, showProblem, wordingOf } from "./problems.js";
 import { state, update } from "./store.js";
 import { toast } from "./toast.js";
 
@@ -15,8 +16,19 @@ let socket;
 let retryMs = 250;
 let watchdog = 0;
 
-/** @type {Record<string, (text: string) => void>} */
-export const refusalHandlers = {};
+/** By the type of the server's message. A refusal goes to "refusal of REQUEST", if there is such a handler.
+ * @type {Record<string, (message: any) => void>} */
+export const handlers = {
+  hello: greeted,
+  match: showMatch,
+  frame: (frame) => update({ frame }),
+  chart: ({ series }) => update({ chart: series }),
+  reviews: ({ reviews }) => update({ reviews }),
+  advice: (/** @type {Advice} */ advice) =>
+    update({ advice, candidate: advice.candidates?.findIndex(({ chosen }) => chosen) ?? 0 }),
+  refusal: (problem) => showProblem(() => wordingOf(problem)),
+  "refusal of hello": showLinkProblem,
+};
 
 /** @param {string} type @param {object} [fields] */
 export function send(type, fields) {
@@ -39,20 +51,18 @@ function greeted(hello) {
   show("open");
 }
 
+/** @param {Match} match */
+function showMatch(match) {
+  const focus = match.replay || match.origin ? 0 : state.focus;
+  update({ match, frame: null, chart: [], reviews: [], advice: null, draft: null, focus, problems: [] });
+}
+
 /** @param {MessageEvent<string>} event */
 function receive(event) {
   clearTimeout(watchdog);
   watchdog = setTimeout(() => retry("lost"), SILENCE_MS);
   const { type, ...message } = JSON.parse(event.data);
-  if (type === "hello") greeted(message);
-  else if (type === "frame") update({ frame: message });
-  else if (type === "chart") update({ chart: message.series });
-  else if (type === "advice") update({ advice: message, candidate: 0 });
-  else if (type === "refusal") (refusalHandlers[message.request] ?? toast)(message.text);
-  else if (type === "match") {
-    const focus = message.replay ? 0 : state.focus;
-    update({ match: message, frame: null, chart: [], advice: null, draft: null, focus });
-  }
+  (handlers[`${type} of ${message.request}`] ?? handlers[type])(message);
 }
 
 /** @param {"lost" | "full"} reason */

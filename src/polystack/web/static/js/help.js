@@ -3,6 +3,7 @@
 import { setPaused } from "./actions.js";
 import { changeDetector, find, make } from "./dom.js";
 import { t } from "./i18n.js";
+import { showDialog } from "./keyboard.js";
 import { onRender, state } from "./store.js";
 
 const MAIN_KEYS = {
@@ -16,7 +17,20 @@ const MAIN_KEYS = {
   pause: ["P"],
   step: ["S"],
 };
-const OTHER_KEYS = { restart: ["R"], newGame: ["N"], speed: ["−", "+"], hintTitle: ["H"], editTitle: ["E"] };
+const OTHER_KEYS = {
+  restart: ["R"],
+  newGame: ["N"],
+  speed: ["−", "+"],
+  hintTitle: ["H"],
+  editTitle: ["E"],
+  undoTitle: ["U"],
+  settings: ["G"],
+  openReplay: ["O"],
+  "key.review": ["V"],
+  nextBlunder: ["B"],
+  playOn: ["C"],
+  "key.leave": ["Esc"],
+};
 
 /** @param {string[]} keys */
 function caps(keys) {
@@ -29,7 +43,7 @@ export function setUpHelp() {
   find("[data-close]", HTMLElement, dialog).onclick = () => dialog.close();
   find("#help").onclick = () => {
     setPaused(true);
-    dialog.showModal();
+    showDialog(dialog);
   };
   onRender(() => {
     if (!changed(state.language)) return;

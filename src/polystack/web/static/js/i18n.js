@@ -30,26 +30,37 @@ export function translatePage(root = document) {
 const STYLES = {
   plain: { maximumFractionDigits: 2 },
   short: { notation: "compact", maximumSignificantDigits: 3 },
-  precise: { maximumSignificantDigits: 4 },
+  power: { notation: "scientific", maximumSignificantDigits: 2 },
 };
 /** @type {Record<string, Intl.NumberFormat>} */
 const formats = {};
 
-/** @param {number} value @param {"plain" | "short" | "precise"} [style] */
+/** @param {number | bigint} value @param {"plain" | "short" | "power" | number} [style] or significant digits */
 export function number(value, style = "plain") {
   const key = `${state.language} ${style}`;
-  formats[key] ??= new Intl.NumberFormat(state.language, STYLES[style]);
+  formats[key] ??= new Intl.NumberFormat(
+    state.language,
+    typeof style === "number" ? { maximumSignificantDigits: style } : STYLES[style],
+  );
   return formats[key].format(value).replace("-", "−");
 }
 
-/** As in 3.2e−17. @param {number} value */
-export function scientific(value) {
-  const [digits, exponent] = value.toExponential(1).split("e");
-  return Number(exponent) ? `${number(Number(digits))}e${number(Number(exponent))}` : number(Number(digits));
+/** As in 3.2e−17. @param {number} value @param {number} digits */
+export function scientific(value, digits) {
+  const [mantissa, exponent] = value
+    .toExponential(digits - 1)
+    .split("e")
+    .map(Number);
+  return exponent ? `${number(mantissa, digits)}e${number(exponent)}` : number(mantissa, digits);
 }
 
-/** The name of a board's controller. @param {string} controller @param {Match} match */
-export function controllerName(controller, match) {
-  if (match.replay) return match.replay.agent || t("replay");
-  return controller === "manual" ? t("manual") : controller;
+/** @param {string[]} players */
+export function playerNames(players) {
+  return players.map((name) => (name === "manual" ? t("manual") : name)).join(", ");
+}
+
+/** The name of a board's controller. @param {string} controller @param {Match} match @param {number} side */
+export function controllerName(controller, { replay }, side) {
+  if (!replay) return playerNames([controller]);
+  return playerNames(replay.agents[side].split(", ")) || t("replay");
 }

@@ -2,9 +2,12 @@
 
 import * as actions from "./actions.js";
 import { find, findAll, set } from "./dom.js";
-import { toggleEditor } from "./editor.js";
+import { editorKey, toggleEditor, undo } from "./editor.js";
+import { belongsToControl, giveKeysToGame, isUsingPointer } from "./keyboard.js";
+import { dismissProblem } from "./problems.js";
 import { hold, release, releaseAll } from "./repeat.js";
-import { focusedBoard, onRender, state } from "./store.js";
+import { jumpToBlunder, reviewGame } from "./review.js";
+import { onRender, personsSide, state } from "./store.js";
 
 /** @type {Record<string, Key>} */
 const GAME_KEYS = {
@@ -24,6 +27,12 @@ const SHORTCUTS = {
   n: actions.newGame,
   h: actions.toggleHints,
   e: toggleEditor,
+  u: undo,
+  g: () => find("#rules").click(),
+  o: () => find("#open-replay").click(),
+  v: () => reviewGame(state.focus),
+  b: () => jumpToBlunder(1),
+  c: actions.playOn,
   x: () => findAll(".well canvas")[1 - state.focus]?.focus({ preventScroll: true }),
   "+": () => actions.changeSpeed(1),
   "=": () => actions.changeSpeed(1),
@@ -31,21 +40,15 @@ const SHORTCUTS = {
   "?": () => find("#help").click(),
 };
 
-let usingPointer = false;
-
-/** Whether the control with the keyboard's focus has its own use for the key. @param {KeyboardEvent} event */
-function belongsToControl({ target, key }) {
-  if (target instanceof HTMLButtonElement) return key === " " || key === "Enter";
-  if (target instanceof Element && target.closest("select")) return !/^\d$/.test(key);
-  return target instanceof HTMLInputElement && key.startsWith("Arrow");
-}
-
 /** @param {KeyboardEvent} event */
 function keyDown(event) {
-  usingPointer = false;
-  const modified = event.ctrlKey || event.metaKey || event.altKey;
-  if (modified || event.defaultPrevented || document.querySelector("dialog[open]") || belongsToControl(event)) return;
   const { key } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || belongsToControl(key)) return;
+  if (key === "Escape") {
+    giveKeysToGame();
+    if (state.problems.length) return dismissProblem();
+  }
+  if (editorKey(key)) return event.preventDefault();
   const shortcut = SHORTCUTS[key.toLowerCase()];
   if (!GAME_KEYS[key] && !shortcut && !/^[0-5]$/.test(key)) return;
   event.preventDefault();
@@ -53,12 +56,6 @@ function keyDown(event) {
   if (GAME_KEYS[key]) hold(GAME_KEYS[key]);
   else if (shortcut) shortcut();
   else actions.control(state.focus, key === "0" ? "manual" : `ctr${key}`);
-}
-
-/** After a click on a control the keys go back to the game. Someone who tabs from control to control keeps their place. */
-function returnKeysToGame() {
-  const control = document.activeElement;
-  if (usingPointer && control instanceof HTMLElement && !control.closest("dialog, canvas")) control.blur();
 }
 
 function setUpPad() {
@@ -69,10 +66,13 @@ function setUpPad() {
       hold(key);
     };
     button.onlostpointercapture = () => release(key);
-    button.onclick = () => usingPointer || actions.press(key);
+    button.onclick = () => isUsingPointer() || actions.press(key);
     button.oncontextmenu = (event) => event.preventDefault();
   }
-  onRender((match) => set(find("#pad"), { hidden: focusedBoard()?.controller !== "manual" || match.replay !== null }));
+  onRender((_, frame) => {
+    const board = frame.boards[personsSide() ?? -1];
+    set(find("#pad"), { hidden: !board || board.status === "over" || state.draft !== null });
+  });
 }
 
 export function setUpInput() {
@@ -82,12 +82,6 @@ export function setUpInput() {
     if (GAME_KEYS[key]) release(GAME_KEYS[key]);
   });
   addEventListener("blur", releaseAll);
-  addEventListener("pointerdown", () => (usingPointer = true), true);
-  addEventListener("click", ({ target }) => {
-    if (target instanceof Element && !target.matches("select")) setTimeout(returnKeysToGame);
-  });
-  addEventListener("change", () => setTimeout(returnKeysToGame));
-  addEventListener("close", () => document.activeElement?.matches("button") && returnKeysToGame(), true);
   document.addEventListener("visibilitychange", () => {
     if (!document.hidden) return;
     releaseAll();

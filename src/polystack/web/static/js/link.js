@@ -46,7 +46,7 @@ export function setUpLink() {
   button.onclick = copyLink;
   onRender((match, frame) => {
     if (!changed(match, frame.speed, frame.boards[0].controller, frame.boards[1]?.controller)) return;
-    button.disabled = match.replay !== null;
-    if (!match.replay) history.replaceState(null, "", `?${queryOf(setupOf(match, frame))}`);
+    button.disabled = match.replay !== null || match.origin !== null;
+    if (!button.disabled) history.replaceState(null, "", `?${queryOf(setupOf(match, frame))}`);
   });
 }

@@ -1,13 +1,16 @@
 // The rules and the seed: shown in the header, and changed in a dialog.
 
 import { setPaused } from "./actions.js";
-import { refusalHandlers, send } from "./connection.js";
+import { handlers, send } from "./connection.js";
 import { changeDetector, find, findAll, make } from "./dom.js";
 import { t } from "./i18n.js";
+import { showDialog } from "./keyboard.js";
+import { wordingOf } from "./problems.js";
 import { onRender, state } from "./store.js";
-import { toast } from "./toast.js";
 
 const dialog = find("#settings", HTMLDialogElement);
+/** The fields that the person has typed in since the dialog opened. @type {Set<EventTarget | null>} */
+const typedIn = new Set();
 
 /** @param {string} name */
 function field(name) {
@@ -19,10 +22,14 @@ function settingFields() {
   return /** @type {HTMLInputElement[]} */ (findAll('.fields input:not([name="seed"])', dialog));
 }
 
-/** @param {Settings} settings */
-function fill(settings) {
-  for (const input of settingFields()) input.value = `${settings[input.name] ?? ""}`;
+/** @param {Settings} settings @param {Settings} preset what an empty field stands for */
+function fill(settings, preset) {
+  for (const input of settingFields()) {
+    if (!typedIn.has(input)) input.value = `${settings[input.name] ?? ""}`;
+    input.placeholder = `${preset[input.name] ?? ""}`;
+  }
   field("height").disabled = settings.height === null;
+  field("max_pieces").placeholder = settings.height === null ? `${state.hello?.tower_pieces}` : t("noLimit");
 }
 
 function open() {
@@ -30,16 +37,17 @@ function open() {
   if (!match || !hello) return;
   const choices = Object.entries(hello.presets).map(([value, preset]) => {
     const checked = value === match.rules;
-    const radio = make("input", { type: "radio", name: "rules", value, checked, onchange: () => fill(preset) });
+    const radio = make("input", { type: "radio", name: "rules", value, checked, autofocus: checked });
+    radio.onchange = () => fill(preset, preset);
     return make("label", {}, radio, make("b", {}, t(`rules.${value}`)), make("small", {}, t(`rules.${value}.more`)));
   });
   find("#rule-sets").replaceChildren(find("#rule-sets legend"), ...choices);
-  for (const input of settingFields()) [input.min, input.max] = hello.limits[input.name]?.map(String) ?? ["", ""];
-  fill(match.settings);
-  Object.assign(field("seed"), { value: "", placeholder: t("freshSeed") });
+  typedIn.clear();
+  fill(match.settings, hello.presets[match.rules]);
+  Object.assign(field("seed"), { value: match.seed ?? "", placeholder: t("freshSeed") });
   find("#settings-problem").textContent = "";
   setPaused(true);
-  dialog.showModal();
+  showDialog(dialog);
 }
 
 /** @param {SubmitEvent} event */
@@ -53,9 +61,9 @@ function submit(event) {
     if (name === "manual" || name === "replay") return "manual";
     return plays(name) ? name : "best";
   });
-  const typed = [...settingFields(), field("seed")].map(({ name, value }) => [
+  const typed = [...settingFields(), field("seed")].map(({ name, value, disabled }) => [
     name,
-    value.trim().toLowerCase() || null,
+    (!disabled && value.replace(/\s/g, "").toLowerCase().slice(0, 40)) || null,
   ]);
   send("start", {
     setup: { rules, ...Object.fromEntries(typed), controllers, speed: state.frame?.speed },
@@ -68,9 +76,13 @@ export function setUpSettings() {
   find("#rules").onclick = open;
   find("form", HTMLFormElement, dialog).onsubmit = submit;
   find("[data-close]", HTMLElement, dialog).onclick = () => dialog.close();
-  refusalHandlers.start = (text) => {
-    if (dialog.open) find("#settings-problem").textContent = text;
-    else toast(text);
+  dialog.oninput = ({ target }) => typedIn.add(target);
+  find("#fresh-seed").onclick = () => {
+    field("seed").value = "";
+  };
+  handlers["refusal of start"] = (problem) => {
+    if (dialog.open) find("#settings-problem").textContent = wordingOf(problem);
+    else handlers.refusal(problem);
   };
   onRender((match) => {
     if (newMatch(match)) dialog.close();

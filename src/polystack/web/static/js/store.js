@@ -8,7 +8,10 @@ export const state = {
   /** @type {Advice | null} */ advice: null,
   /** @type {Draft | null} */ draft: null,
   /** @type {"connecting" | "open" | "lost" | "full"} */ connection: "connecting",
+  /** @type {(Review | null)[]} */ reviews: [],
+  /** @type {(() => string)[]} */ problems: [],
   focus: 0,
+  adviser: "best",
   hints: false,
   candidate: 0,
   language: "en",
@@ -42,9 +45,19 @@ export function focusedBoard() {
   return state.frame?.boards[state.focus];
 }
 
+/** The board that the game keys move: the focused one, unless the only person is on the other. */
+export function personsSide() {
+  return [state.focus, 1 - state.focus].find((side) => state.frame?.boards[side]?.controller === "manual");
+}
+
+export function currentReview() {
+  const review = state.reviews[state.focus];
+  return review?.agent === state.adviser ? review : null;
+}
+
 /** The advice on the focused board's present position, if any is to be shown. */
 export function currentAdvice() {
   const { advice, frame, focus, hints } = state;
   const fits = advice?.board === focus && advice.version === focusedBoard()?.version;
-  return fits && (frame?.paused || hints) ? advice : null;
+  return fits && !state.draft?.problem && (frame?.paused || hints) ? advice : null;
 }

@@ -4,10 +4,13 @@ import { find, set } from "./dom.js";
 
 let timer = 0;
 
+export function hideToast() {
+  set(find("#toast"), { hidden: true });
+}
+
 /** @param {string} text */
 export function toast(text) {
-  const element = find("#toast");
-  set(element, { hidden: false, textContent: text.charAt(0).toUpperCase() + text.slice(1) });
+  set(find("#toast"), { hidden: false, textContent: text });
   clearTimeout(timer);
-  timer = setTimeout(() => set(element, { hidden: true }), 2500 + 50 * text.length);
+  timer = setTimeout(hideToast, 2500 + 50 * text.length);
 }

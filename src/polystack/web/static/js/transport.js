@@ -48,19 +48,21 @@ export function setUpTransport() {
   find("#new-game").onclick = newGame;
   find("#close-replay").onclick = () => send("close_replay");
 
-  onRender(({ replay }, frame, { speeds }) => {
+  onRender(({ replay, origin }, frame, { speeds }) => {
     const speed = lookUp(`speed.${frame.speed}`) ?? t("speed.n", { n: number(Number(frame.speed)) });
     showSpeed(speeds.indexOf(frame.speed), speeds.length - 1, speed);
     if (replay) {
-      const move = frame.boards[0].recorded;
+      const move = Math.max(...frame.boards.map((board) => board.recorded));
       showPosition(move, replay.moves, `${number(move)} / ${number(replay.moves)}`);
     }
     const action = mainAction(frame);
-    if (!changed(action, replay, state.language)) return;
+    if (!changed(action, replay, origin, state.language)) return;
     find("#pause span").textContent = t(action);
     find("#pause use", SVGUseElement).setAttribute("href", `icons.svg#${action === "pause" ? "pause" : "play"}`);
     find("#step", HTMLButtonElement).disabled = action === "again";
-    find("#new-game").hidden = replay !== null;
-    find("#close-replay").hidden = find("#scrubber").hidden = replay === null;
+    find("#new-game").hidden = replay !== null || origin !== null;
+    find("#close-replay").hidden = replay === null && origin === null;
+    find("#close-replay span").textContent = t(origin ? "backToReplay" : "closeReplay");
+    find("#scrubber").hidden = replay === null;
   });
 }

@@ -14,7 +14,7 @@ type Hello = {
   resumed: boolean;
   agents: Agent[];
   presets: Record<string, Settings>;
-  limits: Record<string, [number, number] | undefined>;
+  tower_pieces: number;
   speeds: string[];
 };
 
@@ -28,7 +28,10 @@ type Match = {
   seed: string | null;
   rows: number;
   shapes: Record<string, Shape[]>;
-  replay: { moves: number; agent: string } | null;
+  best_plays_as: string | null;
+  replay: { moves: number; agents: string[] } | null;
+  /** The point of the replay from which this match plays on. */
+  origin: { board: number; move: number } | null;
 };
 
 /** Rows of cells from `first` upward: a piece's letter, "#" for any other full cell, or ".". */
@@ -62,9 +65,13 @@ type Frame = {
   beat: number | null;
   boards: Board[];
   result: { winner: number | null; final: boolean } | null;
+  /** The boards as they stood when the result was decided. */
+  finishers: { players: string[]; score: number; failed: boolean; untended: boolean }[] | null;
+  can_undo: boolean;
+  prices: (Price | null)[];
 };
 
-type Candidate = Spot & { values: Record<string, number | null> };
+type Candidate = Spot & { rank: number; chosen: boolean; values: Record<string, number | null> };
 
 type Advice = {
   board: number;
@@ -75,7 +82,32 @@ type Advice = {
   candidates?: Candidate[];
   weighed?: number;
   decided_by?: string | null;
+  tied?: number;
 };
 
 type Sample = [pieces: number, lines: number, height: number, holes: number, excess: number];
-type Draft = Picture & { board: number; bottom: number; problem: string };
+
+/** An error. `text` is in English, and is shown only for an agent's own failure, which has no code. */
+type Problem = { code: string | null; values: Record<string, string | number>; text: string };
+
+type Findings = {
+  unit: "waste" | "risk" | "score" | "rank";
+  first: number;
+  moves: number;
+  worse: number;
+  mean: number;
+  bars: [move: number, loss: number][];
+  /** The costliest first. */
+  blunders: [move: number, loss: number][];
+};
+type Review = { agent: string; share_done: number; problem: Problem | null; findings: Findings | null };
+type Price = { move: number; loss: number | null; fatal: boolean; played: Spot; best: Spot; pictures: Picture[] };
+
+/** The editor's drawing, which only the page has. `version` is that of the board which it shows. */
+type Draft = Picture & {
+  board: number;
+  piece: string | null;
+  version: number;
+  unsent: boolean;
+  problem: Problem | null;
+};

@@ -45,19 +45,19 @@ export class Well {
     const looks = [this.room, state.theme, state.language, frame.paused, frame.beat];
     if (!this.changed(match, position, draft, advised, ...looks) && !motion.busy) return;
     motion.follow(match, frame, board);
-    const painter = new Painter(this.canvas, this.fit(match), draft?.bottom ?? motion.bottom);
+    const painter = new Painter(this.canvas, this.fit(match), draft?.first ?? motion.bottom);
     painter.background();
     painter.pen.globalAlpha = board.end === "overflow" && !draft ? 0.45 : 1;
     painter.stack(draft ?? board);
     painter.pen.globalAlpha = 1;
     if (match.height === null) drawAreaBound(painter, board);
-    this.drawPiece(painter, match, board, advised);
+    if (!draft?.problem) this.drawPiece(painter, match, board, advised);
     this.drawFlash(painter, match);
     if (draft) drawCursor(painter);
     if (motion.busy) update();
   }
 
-  /** @param {Painter} painter @param {Match} match @param {Board} board @param {Spot} [advised] */
+  /** @param {Painter} painter @param {Match} match @param {Board} board @param {Candidate} [advised] */
   drawPiece(painter, match, { piece, falling, landing, controller }, advised) {
     if (!piece || !falling) return;
     const manual = controller === "manual";
@@ -67,7 +67,7 @@ export class Well {
       const shape = shapeOf(match, piece, advised);
       painter.outline(shape, advised, colours.text, 0.14);
       const [x, y] = [(advised.column - 0.5 + shape.pivot[0]) * painter.size, advised.row + shape.pivot[1] - 0.5];
-      painter.label(`${state.candidate + 1}`, x, painter.top(y), colours.text, 1.1);
+      painter.label(`${advised.rank}`, x, painter.top(y), colours.text, 1.1);
     }
     const spot = manual || !landing ? falling : this.motion.flying(falling, landing);
     painter.piece(piece, shapeOf(match, piece, spot), spot);

@@ -3,7 +3,7 @@
 import { make } from "./dom.js";
 import { lookUp, number, scientific, t } from "./i18n.js";
 import { Painter, shapeOf } from "./paint.js";
-import { update } from "./store.js";
+import { state, update } from "./store.js";
 
 const THUMBNAIL = { cell: 12, columns: 8, rows: 6 };
 
@@ -13,13 +13,22 @@ export function valueName(name) {
   return lookUp(`value.${name}`) ?? words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-/** @param {string} name @param {number | null | undefined} value */
-function valueText(name, value) {
+/** @param {string} name @param {number | null | undefined} value @param {number} more digits than usual */
+function valueText(name, value, more) {
   if (value == null) return "–";
   if (name === "rotation") return `${value}°`;
   const extreme = value !== 0 && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e6);
-  if (name === "risk" || extreme) return scientific(value);
-  return number(value, Math.abs(value) < 10 ? "precise" : "plain");
+  if (name === "risk" || extreme) return scientific(value, 2 + more);
+  return Math.abs(value) < 1000 || more ? number(value, 4 + more) : number(value);
+}
+
+/** A row's cells, with as many digits as it takes to tell the first two apart.
+ * @param {string} name @param {(number | null | undefined)[]} values */
+function rowTexts(name, values) {
+  const [first, second] = values;
+  let more = 0;
+  while (more < 6 && first !== second && valueText(name, first, more) === valueText(name, second, more)) more++;
+  return values.map((value) => valueText(name, value, more));
 }
 
 /** The piece in place, among the cells around it. @param {Match} match @param {Board} board @param {Spot} spot */
@@ -38,26 +47,39 @@ function thumbnail(match, board, spot) {
   return canvas;
 }
 
+/** @param {Candidate} candidate @param {number} index @param {Match} match @param {Board} board */
+function headOf(candidate, index, match, board) {
+  const { rank, column, degrees, chosen } = candidate;
+  const show = () => state.candidate === index || update({ candidate: index });
+  const place = t("candidate", { rank: `${rank}`, column: `${column}`, degrees: `${degrees}` });
+  const title = chosen ? `${place}. ${t("choice")}` : place;
+  const button = make("button", { type: "button", title, ariaLabel: title, onclick: show });
+  // A table that grows under a resting pointer also sends it events, but with no movement.
+  button.onpointermove = ({ movementX, movementY }) => (movementX || movementY) && show();
+  button.toggleAttribute("data-repeatable");
+  button.append(thumbnail(match, board, candidate), chosen ? `${rank}. ✓` : `${rank}.`);
+  return make("th", { scope: "col" }, button);
+}
+
 /** @param {Advice} advice @param {Match} match @param {Board} board */
 export function tableOf({ candidates = [], decided_by }, match, board) {
-  const heads = candidates.map((candidate, rank) => {
-    const show = () => update({ candidate: rank });
-    const title = t("candidate", {
-      rank: `${rank + 1}`,
-      column: `${candidate.column}`,
-      degrees: `${candidate.degrees}`,
-    });
-    const button = make("button", { type: "button", title, ariaLabel: title, onclick: show, onpointerenter: show });
-    button.append(thumbnail(match, board, candidate), rank ? `${rank + 1}.` : t("choice"));
-    return make("th", { scope: "col" }, button);
-  });
-  const rows = Object.keys(candidates[0]?.values ?? {}).map((name) =>
-    make(
+  const heads = candidates.map((candidate, index) => headOf(candidate, index, match, board));
+  const columns = candidates.map(({ values, column, degrees }) => ({ column, rotation: degrees, ...values }));
+  const names = Object.keys(candidates[0]?.values ?? {});
+  if ((decided_by === "column" || decided_by === "rotation") && !names.includes(decided_by))
+    names.splice(1, 0, decided_by);
+  const rows = names.map((name) => {
+    const texts = rowTexts(
+      name,
+      columns.map((/** @type {Candidate["values"]} */ values) => values[name]),
+    );
+    const head = make("th", { scope: "row", title: lookUp(`value.${name}.more`) ?? "" }, valueName(name));
+    return make(
       "tr",
       { className: name === decided_by ? "decisive" : "" },
-      make("th", { scope: "row", title: lookUp(`value.${name}.more`) ?? "" }, valueName(name)),
-      ...candidates.map(({ values }) => make("td", {}, valueText(name, values[name]))),
-    ),
-  );
+      head,
+      ...texts.map((text) => make("td", {}, text)),
+    );
+  });
   return make("table", {}, make("thead", {}, make("tr", {}, make("td"), ...heads)), make("tbody", {}, ...rows));
 }

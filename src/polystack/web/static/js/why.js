@@ -1,15 +1,13 @@
 // "Why this move": asks the server for an agent's best placements, and shows the values that ranked them.
 
 import { toggleHints } from "./actions.js";
+import { setUpAdviserMenu } from "./advisers.js";
 import { SIDES } from "./boards.js";
 import { send } from "./connection.js";
-import { changeDetector, find, findAll, make, set } from "./dom.js";
+import { changeDetector, find, findAll, set } from "./dom.js";
 import { t } from "./i18n.js";
-import { currentAdvice, focusedBoard, onRender, state, update } from "./store.js";
+import { currentAdvice, focusedBoard, onRender, state } from "./store.js";
 import { tableOf, valueName } from "./why-table.js";
-
-/** The agent that advises a person, or comments on a replay. */
-let adviser = "best";
 
 /** @param {Board} board */
 function playsItself({ controller }) {
@@ -18,40 +16,41 @@ function playsItself({ controller }) {
 
 /** @param {Advice | null} advice @param {Board} board @param {boolean} wanted */
 function sentence(advice, board, wanted) {
-  if (state.draft?.problem) return state.draft.problem;
+  if (state.draft?.problem) return t("why.noPosition");
   if (board.status === "over") return t("why.over");
   if (!wanted) return t(playsItself(board) ? "why.idle" : "why.idleHint");
   if (!advice) return "";
   const name = advice.agent;
-  if (advice.status !== "done") return advice.fault ?? t(`why.${advice.status}`, { name });
-  if (advice.decided_by) return t("why.decided", { value: valueName(advice.decided_by), n: `${advice.weighed}` });
-  return t(Object.keys(advice.candidates?.[0]?.values ?? {}).length ? "why.only" : "why.silent", { name });
+  if (advice.status === "failed") return `${t("end.crash")}: ${advice.fault}`;
+  if (advice.status !== "done") return t(`why.${advice.status}`, { name });
+  const choice = advice.candidates?.find(({ chosen }) => chosen);
+  if (!choice || !Object.keys(choice.values).length) return t("why.silent", { name });
+  const value = valueName(advice.decided_by ?? "");
+  const values = { name, value, n: `${advice.weighed}`, rank: `${choice.rank}`, tied: `${advice.tied}` };
+  if (choice.rank > 1) return t("why.overlooked", values);
+  if (!advice.decided_by) return t("why.only", values);
+  return t(advice.tied ? "why.tie" : "why.decided", values);
 }
 
-/** @param {HTMLSelectElement} menu @param {Match} match @param {Hello} hello */
-function fillMenu(menu, match, hello) {
-  const names = hello.agents
-    .filter(({ kind, plays }) => kind !== "program" && plays.includes(match.rules))
-    .map(({ name }) => name);
-  if (!names.includes(adviser)) adviser = "best";
-  menu.replaceChildren(...names.map((name) => make("option", { value: name, selected: name === adviser }, name)));
+/** Without moving the page, as `scrollIntoView` would. */
+function showDecidingRow() {
+  const table = find("#why-table");
+  const row = table.querySelector(".decisive");
+  if (row) table.scrollTop += Math.max(0, row.getBoundingClientRect().bottom - table.getBoundingClientRect().bottom);
 }
 
 export function setUpWhy() {
   const menu = find("#adviser", HTMLSelectElement);
-  const [newMenu, newQuestion, newAnswer] = [changeDetector(), changeDetector(), changeDetector()];
+  const [newQuestion, newAnswer] = [changeDetector(), changeDetector()];
   find("#hint").onclick = toggleHints;
-  menu.onchange = () => {
-    adviser = menu.value;
-    update({ advice: null });
-  };
+  setUpAdviserMenu(menu);
+  new ResizeObserver(showDecidingRow).observe(find("#why-table"));
 
-  onRender((match, frame, hello) => {
+  onRender((match, frame) => {
     const board = focusedBoard();
     if (!board) return;
-    if (newMenu(match, hello)) fillMenu(menu, match, hello);
     const own = playsItself(board);
-    const agent = own ? board.controller : adviser;
+    const agent = own ? board.controller : state.adviser;
     const slow = !own && !match.replay ? true : Number(frame.speed) <= 4 || frame.speed === "you";
     const stopped = frame.paused && (frame.started || own || state.draft !== null || match.replay !== null);
     const wanted = board.status !== "over" && (stopped || (state.hints && slow));
@@ -66,13 +65,14 @@ export function setUpWhy() {
     set(find("#hint"), { ariaPressed: `${state.hints}` });
     set(menu, { hidden: own });
     if (awaited) return;
-    const className = state.draft?.problem || advice?.fault ? "problem" : "";
+    const className = advice?.fault ? "problem" : "";
     set(find("#why-text"), { textContent: sentence(advice, board, wanted), className });
     if (newAnswer(advice, state.language, state.theme)) {
       find("#why-table").replaceChildren(...(advice?.candidates ? [tableOf(advice, match, board)] : []));
+      showDecidingRow();
     }
-    findAll("#why-table button").forEach((button, rank) => {
-      set(button, { ariaPressed: `${rank === state.candidate}` });
+    findAll("#why-table button").forEach((button, index) => {
+      set(button, { ariaPressed: `${index === state.candidate}` });
     });
   });
 }

@@ -1,0 +1,44 @@
+"""The moves that cost an entrant most in one of its games, for its feedback page."""
+
+from typing import NamedTuple
+
+from polystack.agents.base import Agent
+from polystack.arena.comparing.kept_games import KeptGame
+from polystack.arena.comparing.work import Entry
+from polystack.arena.reviewing import wording
+from polystack.arena.reviewing.review import review_game
+from polystack.game import draw
+from polystack.game.recorded import RecordedGame
+
+MOVES_SHOWN = 3
+MOVES_REVIEWED = 1000  # the last ones, which keeps the pages of a large class quick to write
+
+
+class DrawnMove(NamedTuple):
+    number: int
+    piece: str
+    cost: str
+    spots: list[str]  # the played one, and the better one
+    pictures: list[str]
+
+
+class CostliestMoves(NamedTuple):
+    reviewer: str
+    first_move: int  # of those reviewed
+    moves: list[DrawnMove]
+
+
+def costliest_moves(reviewer: Agent, kept: KeptGame, entry: Entry) -> CostliestMoves:
+    game = RecordedGame(entry.rules, kept.seed if entry.sequence is None else None, None, kept.log, kept.end)
+    review = review_game(reviewer, game, max(0, len(game) - MOVES_REVIEWED))
+    moves = [
+        DrawnMove(
+            move.move,
+            move.piece,
+            wording.cost_of(move.loss, review.unit, move.fatal),
+            [wording.spot_of(move.played), wording.spot_of(move.best)],
+            [draw.to_png_address(picture, picture.rows) for picture in review.pictures(move)],
+        )
+        for move in review.costliest(MOVES_SHOWN)
+    ]
+    return CostliestMoves(reviewer.name, review.first_move, moves)

@@ -1,0 +1,30 @@
+"""Sharing the processor among the boards that run flat out."""
+
+import asyncio
+import sys
+
+from polystack.arena.running.executors import count_workers
+from polystack.game.game import Game
+from polystack.web import jobs
+from polystack.web.workers import Worker
+
+SLICE_SECONDS = 0.1  # of flat-out play between two frames
+_SHORTEST_SLICE = 0.004
+
+
+class Cores:
+    """It leaves a core for the server and the browser."""
+
+    def __init__(self) -> None:
+        self._count = max(1, count_workers() - 1)
+        self._free = asyncio.Semaphore(self._count)
+        self._boards = 0
+
+    async def play(self, worker: Worker, game: Game, logged: int) -> jobs.Stretch:
+        self._boards += 1
+        try:
+            async with self._free:
+                seconds = max(_SHORTEST_SLICE, SLICE_SECONDS * min(1, self._count / self._boards))
+                return await worker.run(jobs.play, game, sys.maxsize, seconds, logged)
+        finally:
+            self._boards -= 1

@@ -1,0 +1,42 @@
+"""What must be in view on small screens."""
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.xdist_group("page")
+
+PHONES = [{"width": 390, "height": 720}, {"width": 320, "height": 568}]
+FITS_SIDEWAYS = "document.documentElement.scrollWidth <= {width}"
+
+
+@pytest.mark.parametrize("screen", PHONES, ids=lambda screen: str(screen["width"]))
+@pytest.mark.parametrize("locale", ["en", "hu"])
+def test_a_phone_shows_the_board_start_and_the_result(visit, no_gravity, screen, locale):
+    tab = visit("seed=1", viewport=screen, has_touch=True, is_mobile=True, locale=locale)
+    tab.until_in_view(".well canvas", "#pause", "#pad")
+    tab.page.tap("#edit")
+    tab.until_in_view(".well canvas", "#pause", "#editor")
+    tab.page.tap("#editor-done")
+    tab.page.locator("#starter-list button").first.tap()
+    tab.until("b.controller === 'best' && !frame.paused")
+    tab.until_in_view(".well canvas", "#pause", "#pad")
+    tab.lose()
+    tab.until_in_view(".well canvas", "#pause", "#result")
+    tab.page.tap("#review-result")
+    expect(tab.page.locator("#placements")).to_be_visible()
+    tab.until_in_view("#play-on", "#compare", "#placements")
+    assert tab.get(FITS_SIDEWAYS.format(**screen))
+
+
+@pytest.mark.parametrize("locale", ["en", "hu"])
+@pytest.mark.parametrize("agent", ["ctr4", "dt20"])
+def test_a_low_laptop_shows_the_deciding_row(visit, locale, agent):
+    tab = visit(f"seed=1&a={agent}", viewport={"width": 1366, "height": 650}, locale=locale)
+    tab.until("document.querySelector('.decisive')")
+    tab.until_in_view(".decisive")
+    assert tab.get("[...document.querySelectorAll('button')].every(each => each.scrollWidth <= each.clientWidth)")
+    tab.press("e")
+    tab.until_in_view("#editor", ".decisive")
+    tab.press("s")
+    tab.until("a.pieces === 1 && store.state.advice?.version === a.version")
+    tab.until_in_view(".decisive")
