@@ -1,4 +1,4 @@
-"""Take the picture that heads the README, docs/images/page.png.
+"""Take the docs' pictures of the page, docs/images/page.png and review.png.
 
 With a folder as argument, put a tour of the page there instead: four screens, in English and in Hungarian.
 """
@@ -12,6 +12,7 @@ HEADLINE = Path(__file__).parents[1] / "docs" / "images" / "page.png"
 TOUCH = {"is_mobile": True, "has_touch": True, "device_scale_factor": 2}
 SCREENS = [(1366, 650, {}), (1920, 950, {}), (390, 720, TOUCH), (320, 568, TOUCH)]
 DUEL = "?seed=2009&a=ctr2&b=best"
+LOST_GAME = "?rules=classic&seed=6&a=ctr4&b=best&speed=max&max_pieces=2000"
 TOWER = "?rules=tower&seed=42&a=greedy&b=best"
 
 
@@ -55,11 +56,15 @@ def lose(page):
     wait_until(page, "frame.result")
 
 
-def review(page):
-    lose(page)
+def open_review(page):
     page.click("#review-result")
     page.wait_for_selector("#placements:not(.empty)", timeout=120_000)
     page.locator("#review").scroll_into_view_if_needed()
+
+
+def lose_and_review(page):
+    lose(page)
+    open_review(page)
 
 
 def mistype_a_seed(page):
@@ -75,7 +80,7 @@ SCENES = {
     "tower": (TOWER, lambda page: play_to(page, 80)),
     "editor": ("?rules=classic&a=ctr2", draw_a_full_row),
     "lost": ("?seed=1", lose),
-    "review": ("?rules=classic&seed=1", review),
+    "review": ("?rules=classic&seed=1", lose_and_review),
     "settings": ("", mistype_a_seed),
 }
 
@@ -99,6 +104,11 @@ def main():
             page = open_page(chromium, address + DUEL, color_scheme="dark", locale="en", device_scale_factor=1.5)
             play_to(page, 180)
             shoot(page, HEADLINE)
+            page = open_page(chromium, address + LOST_GAME, color_scheme="dark", locale="en")
+            page.keyboard.press("p")
+            wait_until(page, "frame.result?.final")
+            open_review(page)
+            shoot(page, HEADLINE.with_name("review.png"))
 
 
 if __name__ == "__main__":
