@@ -219,3 +219,60 @@ def random_move(width, drawing, seed, n):
     shape, (pivot_x, _) = turned(drawing, degrees)
     left = draw(seed, 1, 2 * n + 1, width) - pivot_x
     return 1 + min(max(left, 0), width - span(shape)), degrees
+
+
+class Game:
+    """A game with a preview, a hold, a bag and points. `drawings` are by letter, in the set's order."""
+
+    def __init__(self, width, ceiling, drawings, seed, preview=0, bag=False, points=(0, 1, 2, 3, 4, 5)):
+        self.position, self.drawings, self.points = Position(width, ceiling), drawings, points
+        self.seed, self.preview, self.has_bag = seed, preview, bag
+        self.known, self.held, self.left, self.dealt = [], None, list(drawings), 0
+        self.cleared = []  # by each move
+        self.lost = False
+        self._deal()
+
+    def _deal(self):
+        while len(self.known) <= self.preview:
+            piece = self.left[draw(self.seed, 0, self.dealt, len(self.left))]
+            self.known.append(piece)
+            self.dealt += 1
+            if self.has_bag:
+                self.left = [each for each in self.left if each != piece] or list(self.drawings)
+
+    def shown(self):
+        """The piece, the queue, the hold and the bag."""
+        return self.known[0], "".join(self.known[1:]), self.held, "".join(self.left) if self.has_bag else None
+
+    def piece_for(self, holds):
+        return (self.held or self.known[1]) if holds else self.known[0]
+
+    def play(self, move, holds=False):
+        landing = self.position.drop(self.drawings[self.piece_for(holds)], move)
+        self.lost = landing.overflows
+        if not self.lost:
+            self.position = landing.after()
+            self.cleared.append(len(landing.cleared_rows()))
+            if holds and self.held is None:
+                del self.known[1]
+            self.held = self.known[0] if holds else self.held
+            del self.known[0]
+            self._deal()
+        return landing
+
+    def score(self):
+        if self.position.ceiling is None:
+            return max(self.position.heights())
+        return sum(self.points[rows] for rows in self.cleared)
+
+
+def two_piece_value(position, first, move, second, weights):
+    """The best weighted sum that the second drawing can reach after this move of the first; None if all overflow."""
+    landing = position.drop(first, move)
+    if landing.overflows:
+        return None
+    board, own = landing.after(), features(landing)
+    of_the_move = own if position.ceiling is None else ("landing_height", "eroded_cells", "lines")
+    seconds = [each for other in board.distinct_moves(second) if not (each := board.drop(second, other)).overflows]
+    sums = [sum(weights.get(name, 0) * value for name, value in features(each).items()) for each in seconds]
+    return sum(weights.get(name, 0) * own[name] for name in of_the_move) + max(sums) if sums else None

@@ -17,8 +17,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from polystack.agents.base import Agent
+    from polystack.agents.batched import batched
     from polystack.agents.scored import scorer
-    from polystack.api import Outcome, load_agent, play, review
+    from polystack.api import Outcome, load_agent, play, review, rollouts
     from polystack.arena.comparing.compare import compare
     from polystack.arena.comparing.comparison import Comparison
     from polystack.arena.reviewing.review import Review
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from polystack.game.board import Board
     from polystack.game.explanation import Explanation
     from polystack.game.game import Game
-    from polystack.game.moves import Move, Placement
+    from polystack.game.moves import Hold, Move, Placement
     from polystack.game.position import Position
     from polystack.game.rules import Rules
 
@@ -41,6 +42,7 @@ __all__ = [
     "Comparison",
     "Explanation",
     "Game",
+    "Hold",
     "IllegalMoveError",
     "InputError",
     "Move",
@@ -50,17 +52,20 @@ __all__ = [
     "Position",
     "Review",
     "Rules",
+    "batched",
     "compare",
     "load_agent",
     "play",
     "review",
+    "rollouts",
     "scorer",
 ]
 
 _HOMES = {
     "agents.base": ["Agent"],
+    "agents.batched": ["batched"],
     "agents.scored": ["scorer"],
-    "api": ["Outcome", "load_agent", "play", "review"],
+    "api": ["Outcome", "load_agent", "play", "review", "rollouts"],
     "arena.comparing.compare": ["compare"],
     "arena.comparing.comparison": ["Comparison"],
     "arena.reviewing.review": ["Review"],
@@ -69,7 +74,7 @@ _HOMES = {
     "game.board": ["Board"],
     "game.explanation": ["Explanation"],
     "game.game": ["Game"],
-    "game.moves": ["Move", "Placement"],
+    "game.moves": ["Hold", "Move", "Placement"],
     "game.position": ["Position"],
     "game.rules": ["Rules"],
 }

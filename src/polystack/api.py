@@ -3,7 +3,7 @@
 import logging
 import os
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -20,9 +20,11 @@ from polystack.arena.running.series import Series
 from polystack.checks import whole_number
 from polystack.errors import AgentError, InputError
 from polystack.game.game import Game, choose_seed
+from polystack.game.position import Position, check_position
 from polystack.game.recorded import RecordedGame
 from polystack.game.records import ENDS
-from polystack.game.rules import Rules, as_rules
+from polystack.game.rules import MAX_CLEARING_PIECES, Rules, as_rules, most_rows_cleared
+from polystack.game.scoring import scoring_of
 from polystack.kernels.core.layout import Array
 
 MAX_GAMES = 10**7
@@ -40,6 +42,10 @@ class Outcome:
     end: Array  # "overflow", "limit", "illegal", "malformed", "timeout" or "crash"
     faults: dict[int, str]  # by seed: what the agent did wrong
     pieces_per_second: float  # playing time only, without start-up
+    score: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # the lines, the points, or the tower's height
+    clears: Array = field(
+        default_factory=lambda: np.zeros((0, 0), np.int64)
+    )  # [game, k]: moves that cleared k + 1 rows
 
     def __len__(self) -> int:
         return len(self.seeds)
@@ -56,7 +62,7 @@ def load_agent(agent: AgentSpec = "best", rules: Rules | str = "classic") -> Age
     """An agent for these rules. Use it in a `with` block, or call `close`, if it may be a program.
 
     `agent` is a built-in name, a model or weights file, "module:callable", "file.py:callable", "cmd:COMMAND",
-    a function `(board, piece) -> (column, degrees)`, or a `scorer`.
+    a function `(board, piece) -> (column, degrees)`, a function of a `position`, a `scorer`, or a `batched` function.
     """
     return sources.load_agent(agent, as_rules(rules))
 
@@ -82,18 +88,48 @@ def play(
             raise InputError("a Game has its own seed and rules, so games, seed and max_pieces do not go with it")
         game, placed_before = rules, rules.board.pieces
         with _loaded(agent, game.rules) as player:
-            return _outcome(play_game(player, game), placed_before)
+            return _outcome(play_game(player, game), game.rules, placed_before)
     if rules is None:
         rules = agent.rules if isinstance(agent, Agent) else "classic"
+    series = Series(as_rules(rules, max_pieces=max_pieces), _seeds(games, seed))
+    with _loaded(agent, series.rules) as player:
+        return _play_series(player, series, workers)
+
+
+def rollouts(
+    agent: AgentSpec,
+    position: Position,
+    *,
+    games: int,
+    pieces: int | None = None,
+    seed: int | None = None,
+    workers: int = 1,
+) -> Outcome:
+    """Play on from one position many times, each with a fresh future, for at most `pieces` more.
+
+    Game k is `Game.from_position(position, seed + k)`. Its figures include what the position's board had already.
+    """
+    board = check_position(position).board
+    rules, limit = board.rules, board.rules.max_pieces or MAX_CLEARING_PIECES
+    if board.overflowed or board.pieces >= limit:
+        raise InputError("the position's game is over")
+    if pieces is not None:
+        limit = min(limit, board.pieces + whole_number("pieces", pieces, 1, MAX_CLEARING_PIECES))
+    start = position._replace(bag=(position.bag or rules.letters) if rules.has_bag else None)
+    with _loaded(agent, rules) as player:
+        return _play_series(player, Series(rules.replace(max_pieces=limit), _seeds(games, seed), start=start), workers)
+
+
+def _seeds(games: int, seed: int | None) -> range:
     count = whole_number("games", games, 1, MAX_GAMES)
     first = choose_seed(seed, count)
-    series, threads = (
-        Series(as_rules(rules, max_pieces=max_pieces), range(first, first + count)),
-        count_workers(workers),
-    )
-    with _loaded(agent, series.rules) as player:
-        series.play(player, partial(_stop_at_a_fault, series) if player.runs_in_kernels else ignore, threads)
-    return _outcome(series.results, 0)
+    return range(first, first + count)
+
+
+def _play_series(player: Agent, series: Series, workers: int) -> Outcome:
+    progress = partial(_stop_at_a_fault, series) if player.runs_in_kernels else ignore
+    series.play(player, progress, count_workers(workers))
+    return _outcome(series.results, series.rules, series.start.board.pieces * len(series.seeds) if series.start else 0)
 
 
 def review(replay: str | os.PathLike[str], agent: AgentSpec = "best") -> Review:
@@ -116,7 +152,7 @@ def _stop_at_a_fault(series: Series, *_: int) -> None:
         raise AgentError("crash", messages[0])
 
 
-def _outcome(results: Results, placed_before: int) -> Outcome:
+def _outcome(results: Results, rules: Rules, placed_before: int) -> Outcome:
     games = results.games
     if results.faults:
         seed, fault = next(iter(results.faults.items()))
@@ -133,4 +169,6 @@ def _outcome(results: Results, placed_before: int) -> Outcome:
         end=np.array(ENDS)[games["end"]],
         faults=results.faults,
         pieces_per_second=placed / results.seconds if results.seconds else 0.0,
+        score=scoring_of(rules).of_records(games, rules),
+        clears=games["clears"][:, : most_rows_cleared(rules)],
     )

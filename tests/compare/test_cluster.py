@@ -54,6 +54,10 @@ def test_a_cluster_that_loses_a_worker_agrees_with_a_local_run(cli, start, store
     assert json.loads(output) == cli(*call, "--out", "local", "--workers", 1).json
     assert stored("run") == stored("local") and len(stored("run")) == 120
 
+    rules = Rules(height=8, preview=2, hold=True, randomizer="bag", score="nes", max_pieces=100)
+    far, near = (compare(["ctr2", "w.json"], rules, games=8, seed=1, scheduler=where) for where in (address, None))
+    assert far.ranking == near.ranking
+
     assert train(CmaSearch(TrainingJob(Rules("tower"), Path("tuned.json"), 1e-6, 1, scheduler=address)))
     train(CmaSearch(TrainingJob(Rules("tower"), Path("here.json"), 1e-6, 1)))
     assert Path("tuned.json").read_text() == Path("here.json").read_text()

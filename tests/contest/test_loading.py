@@ -9,6 +9,7 @@ from polystack.agents.weights_file import write_weights
 from polystack.arena.running.series import play_seeds
 from polystack.errors import InputError
 from polystack.game.board import Board
+from polystack.game.records import FIGURES
 from polystack.game.rules import Rules
 
 RULES = Rules(height=8)
@@ -22,7 +23,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def games_of(spec):
-    return play_seeds(load_agent(spec, RULES), range(5)).games.tolist()
+    return play_seeds(load_agent(spec, RULES), range(5)).games[FIGURES].tolist()
 
 
 def test_weights_files_play_like_the_built_in_agent():

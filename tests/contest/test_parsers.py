@@ -26,6 +26,7 @@ o     j      l      s      z      i       t
 @#    #@#    #@#    #@.    .@#            #@#
 """
 REPLAY = (Path(__file__).parents[1] / "data/replay-1.json").read_text()
+REPLAY_WITH_HOLDS = (Path(__file__).parents[1] / "data/replay-2.json").read_text()
 WEIGHTS = '{"format": 1, "weights": {"holes": -4, "lines": 0.5}}'
 SEQUENCE = "start 5\nitem j # first\nl, s\nizo"
 
@@ -127,10 +128,17 @@ def test_protocol_lines_read_back(column, degrees):
 
 
 @settings(max_examples=200)
-@given(damaged("pos 12 90") | damaged("start 10 20") | damaged("item j") | st.text())
+@given(
+    damaged("pos 12 90")
+    | damaged("start 10 20")
+    | damaged("item j next lsz hold -")
+    | damaged("pos 1 0 hold")
+    | st.text()
+)
 def test_fuzz_protocol_lines(line):
     with suppress(ProtocolError):
-        assert list(protocol.parse_answer(line)) == [int(word) for word in line.replace("\x1a", "").split()[1:]]
+        move, words = protocol.parse_answer(line), line.replace("\x1a", "").split()
+        assert (list(move[:2]), len(move)) == ([int(word) for word in words[1:3]], len(words) - 1)
     with suppress(ProtocolError):
         assert isinstance(protocol.parse_request(line), protocol.Start | protocol.Item)
 
@@ -160,7 +168,7 @@ def test_fuzz_weights_files(text):
 
 
 @settings(max_examples=300)
-@given(damaged(REPLAY))
+@given(damaged(REPLAY) | damaged(REPLAY_WITH_HOLDS))
 def test_fuzz_replay_text(text):
     """Whatever passes is JSON, and its moves are the ones that the standard parser finds."""
     with suppress(InputError, ReplayError):
@@ -171,9 +179,9 @@ def test_fuzz_replay_text(text):
 @settings(max_examples=300)
 @given(st.data(), json_values)
 def test_fuzz_replay_values(data, value):
-    replay = json.loads(REPLAY)
+    replay = json.loads(data.draw(st.sampled_from([REPLAY, REPLAY_WITH_HOLDS])))
     holder = data.draw(
-        st.sampled_from([replay, replay["rules"], replay["result"], replay["moves"], replay["moves"][1]])
+        st.sampled_from([replay, replay["rules"], replay["result"], replay["moves"], *replay["moves"][:2]])
     )
     holder[data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))] = value
     with suppress(InputError, ReplayError):

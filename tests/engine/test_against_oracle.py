@@ -21,7 +21,7 @@ from polystack.game.game import Game
 from polystack.game.moves import move_of
 from polystack.game.piece_file import find_pieces
 from polystack.game.pieces import Piece
-from polystack.game.records import ENDS
+from polystack.game.records import ENDS, FIGURES
 from polystack.game.rules import Rules
 from polystack.kernels.core.vector import LANES
 
@@ -176,7 +176,8 @@ def test_whole_games_in_the_compiled_loops(kind, width, seed):
 
     assert (game.end, game.board.lines, cells_of(game.board.cells)) == (end, lines, position.cells)
     figures = (max(position.heights()), len(position.cells), len(position.holes()))
-    assert play_seeds(agent, range(seed, seed + 1)).games.tolist() == [(seed, placed, lines, *figures, ENDS.index(end))]
+    games = play_seeds(agent, range(seed, seed + 1)).games
+    assert games[FIGURES].tolist() == [(seed, placed, lines, *figures, ENDS.index(end))]
 
 
 @pytest.mark.skipif(LANES == 16, reason="the tests above have just run with 16 lanes")

@@ -18,6 +18,8 @@ SETTINGS = [
     ("Classic", {"height": 8, "max_episode_steps": 7}),
     ("Farady", {"width": 32, "height": 5, "render_mode": "ansi"}),
     ("Tower", {"width": 5, "max_pieces": 20, "render_mode": "ansi"}),
+    ("Classic", {"height": 8, "preview": 2, "hold": True, "randomizer": "bag", "score": "nes", "render_mode": "ansi"}),
+    ("Classic", {"width": 4, "height": 8, "rewards": [0.1, 1, 3, 5, 8], "overflow_reward": -2}),
 ]
 
 
@@ -26,7 +28,7 @@ def same(ours, theirs):
 
 
 @pytest.mark.parametrize("mode", list(AutoresetMode))
-@pytest.mark.parametrize("observation", ["board", "afterstates"])
+@pytest.mark.parametrize("observation", ["board", "afterstate_boards"])
 @pytest.mark.parametrize(("name", "settings"), SETTINGS)
 def test_it_matches_sync_vector_env_step_for_step(name, settings, observation, mode):
     name, settings = f"polystack/{name}-v0", settings | {"observation": observation}

@@ -4,9 +4,8 @@ import sys
 import pytest
 from support import program
 
-from polystack import Rules
+from polystack import Rules, play
 from polystack.agents.sources import load_agent
-from polystack.arena.running.series import play_seeds
 from polystack.arena.splitting import estimate_lifetime
 from polystack.arena.statistics import mean_interval
 
@@ -24,13 +23,17 @@ def fewest_holes(board, piece):
         ("ctr2", Rules(width=6, height=8), 1500, 5000),  # turns that look alike
         ("ctr1", Rules(width=4, height=6), 1500, 20_000),  # chance of its own
         (fewest_holes, Rules(width=4, height=5), 150, 500),
+        ("dellacherie", Rules(height=7, randomizer="bag"), 2500, 2000),
+        ("dt10", Rules(width=6, height=7, preview=1), 2000, 2000),
+        ("best", Rules(height=5, preview=1), 1500, 1000),
+        ("dt10", Rules(width=5, height=5, preview=1, hold=True, randomizer="bag", score="nes"), 1500, 2000),
     ],
-    ids=["dellacherie", "dt10", "ctr2", "ctr1", "python"],
+    ids=["dellacherie", "dt10", "ctr2", "ctr1", "python", "bag", "preview", "best with a preview", "everything"],
 )
 def test_the_estimate_agrees_with_direct_play(spec, rules, rounds, games):
     agent = load_agent(spec, rules)
     estimate = estimate_lifetime(agent, 0, math.inf, workers=2, rounds=rounds).lines
-    direct = mean_interval(play_seeds(agent, range(games)).games["lines"])
+    direct = mean_interval(play(agent, games=games, seed=0).score)
     assert estimate.low < direct.high
     assert direct.low < estimate.high
     assert estimate.high < 2 * estimate.low

@@ -6,9 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-
-from polystack.agents.bulk import BulkPlayer
+from polystack.agents.bulk import ManyGames
 from polystack.agents.failures import describe_failure, name_move
 from polystack.agents.identity import Identity, identity_of_code
 from polystack.agents.pricing import Price, price_by_explanation
@@ -17,9 +15,10 @@ from polystack.errors import AgentError, IllegalMoveError
 from polystack.game.board import Board
 from polystack.game.explanation import Candidate, Explanation, as_explanation, with_every_move
 from polystack.game.game import Game
-from polystack.game.moves import Move, Placement, action_of, move_of
-from polystack.game.position import Position
-from polystack.game.rules import Rules, piece_number
+from polystack.game.move_log import placement_of
+from polystack.game.moves import AnyMove, Move, Placement, any_move_of
+from polystack.game.position import Position, action_for, piece_of
+from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array
 
 DialogueListener = Callable[[str, str], None]  # told a mark for who spoke, and the text
@@ -43,8 +42,8 @@ class Agent(ABC):
     def choose(self, board: Board, piece: str) -> Move:
         """A legal move, or else an `AgentError`. The board is left as it is."""
 
-    def decide(self, position: Position) -> Move:
-        """The move in a game. Override this to use more than the board and the piece."""
+    def decide(self, position: Position) -> AnyMove:
+        """The move in a game. Override this to use the preview, the hold or the bag."""
         return self.choose(position.board, position.piece)
 
     def explain(self, board: Board, piece: str, *, every_move: bool = False) -> Explanation:
@@ -53,8 +52,9 @@ class Agent(ABC):
         With `every_move`, all the legal moves are listed, and an agent that looks ahead values them at one depth.
         """
         if not every_move:
-            return self._explain_choice(board, piece)
-        return with_every_move(self._explain_fully(board, piece), board.rules.piece(piece), board.legal_moves(piece))
+            return self._explain_choice(Position(board, piece))
+        explanation = self._explain_fully(Position(board, piece))
+        return with_every_move(explanation, board.rules.piece(piece), board.legal_moves(piece))
 
     def on_start(self, board: Board) -> None:  # noqa: B027
         """Hear that a game begins, or that the agent takes one over, on this board."""
@@ -81,6 +81,7 @@ class Agent(ABC):
     # The rest is how polystack runs an agent, whatever its kind. It is not public. The defaults suit a user's subclass.
 
     runs_in_kernels = False
+    games_at_once = 1  # that its `bulk_player` needs for its full speed
     can_join_mid_game = True
     errors_are_faults = True  # or else what `decide` raises, but for an `AgentError`, is polystack's own trouble
     _import_scope: AbstractContextManager[None] = nullcontext()
@@ -103,12 +104,10 @@ class Agent(ABC):
     def play_moves(self, game: Game, most: int) -> Iterator[Array]:
         """Make from 1 to `most` moves in a game that is not over, and yield their log. A fault comes after the log."""
         position = game.position
-        board, piece = position.board, position.piece
-        when, action = name_move(board, piece), self.action_in(position)
-        move = move_of(action)
-        row = board.place(piece, move)
-        yield np.array([[piece_number(board.rules, piece), action, row]])
-        self._call_user_code(when, self.on_move, piece, Placement(*move, row))
+        when, action = name_move(position.board, position.piece), self.action_in(position)
+        log = game._play_actions([action])
+        yield log
+        self._call_user_code(when, self.on_move, piece_of(position, any_move_of(action)), placement_of(log[0]))
 
     def action_in(self, position: Position) -> int:
         """What `decide` gives, checked, as the kernels number it."""
@@ -116,29 +115,38 @@ class Agent(ABC):
         return self._checked_action(answer, position)
 
     def _checked_action(self, move: Any, position: Position) -> int:
-        rules = position.board.rules
         try:
-            return action_of(move, rules.piece(position.piece), rules.width)
+            return action_for(position, move)
         except IllegalMoveError as error:
             when = name_move(position.board, position.piece)
             raise AgentError("illegal", f"{when}: {self.name} returned an illegal move: {error}") from None
 
-    def _explain_choice(self, board: Board, piece: str) -> Explanation:
+    def _explain_choice(self, position: Position) -> Explanation:
         """What the agent weighs in play."""
-        return as_explanation(self.choose(board, piece))
+        return as_explanation(self.choose(position.board, position.piece))
 
-    def _explain_fully(self, board: Board, piece: str) -> Explanation:
-        """All the moves that it can value, with values that can be compared."""
-        return self.explain(board, piece)
+    def _explain_fully(self, position: Position) -> Explanation:
+        """All the moves that it can value, with values that can be compared.
+
+        A user's `explain` does not see the whole position, so it counts only where it agrees with their `decide`.
+        """
+        if type(self).decide is Agent.decide:
+            return self.explain(position.board, position.piece)
+        decided = as_explanation(self.decide(position))
+        if decided.candidates[0].values or type(self).explain is Agent.explain:
+            return decided
+        explained = as_explanation(self.explain(position.board, position.piece))
+        return explained if tuple(explained) == tuple(decided) else decided
 
     def explain_position(self, position: Position) -> Explanation:
         """For the page and reviews: `_explain_fully`, with every move checked."""
-        board, piece, when = position.board, position.piece, name_move(position.board, position.piece)
-        explanation = as_explanation(self._call_user_code(when, self._explain_fully, board.copy(), piece))
+        when, copy = name_move(position.board, position.piece), position._replace(board=position.board.copy())
+        explanation = as_explanation(self._call_user_code(when, self._explain_fully, copy))
         if not 0 <= explanation.choice_rank < len(explanation.candidates):
             raise AgentError("malformed", f"{when}: {self.name} gave an explanation without its choice")
         checked = [
-            Candidate(move_of(self._checked_action(move, position)), values) for move, values in explanation.candidates
+            Candidate(any_move_of(self._checked_action(move, position)), values)
+            for move, values in explanation.candidates
         ]
         return replace(explanation, candidates=checked)
 
@@ -155,8 +163,8 @@ class Agent(ABC):
                 raise
             raise AgentError("crash", f"{when}: {self.name} {describe_failure(error)}") from error
 
-    def bulk_player(self, rules: Rules) -> BulkPlayer | None:
-        """A way to play many games under these rules in one call of a kernel, if there is one. It serves one thread."""
+    def bulk_player(self, rules: Rules, start: Position | None = None) -> ManyGames | None:
+        """A way to play many games at once, each from `start` or an empty board, if there is one. It serves one thread."""
         return None
 
     def fork_for_worker(self) -> "Agent | None":

@@ -1,52 +1,73 @@
-"""Many games of a compiled agent in one call of a kernel."""
+"""Many games at once: what the driver asks of that, and how a compiled agent does it."""
 
-from functools import cached_property
+from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 from polystack.errors import AgentError
 from polystack.game.game import MAX_SEED
 from polystack.game.move_log import new_log
+from polystack.game.position import Position, write_position
 from polystack.game.records import UNFINISHED, fill_record
 from polystack.game.rules import Rules
 from polystack.game.tables import empty_states
 from polystack.kernels.core import loop
-from polystack.kernels.core.layout import Array, Scratch, State, Tables
+from polystack.kernels.core.layout import Array, Scratch, Tables
 from polystack.kernels.core.policy import Policy
 from polystack.kernels.learning.splitting import choose_all
 
 _NO_LOG = new_log()
 
 
-class BulkPlayer:
-    """It keeps the board of a game that a call leaves unfinished, and the next call goes on with that."""
+class BulkProgress(NamedTuple):
+    finished: int  # the first so many of the games
+    moves: int
+    faults: dict[int, str]  # by seed
 
-    def __init__(self, policy: Policy, tables: Tables, scratch: Scratch, rules: Rules) -> None:
-        self._policy, self._tables, self._scratch = policy, tables, scratch
-        self._rules = rules
+
+class ManyGames(ABC):
+    """It keeps the games that a call leaves unfinished, and the next call goes on with those."""
+
+    def __init__(self, rules: Rules, start: Position | None) -> None:
         self._limit = rules.max_pieces or MAX_SEED
+        self._start = empty_states(rules)
+        if start:
+            self._start[0] = start.board._state
+            write_position(self._start[0], start, rules)
 
-    @cached_property
-    def _state(self) -> State:
-        return empty_states(self._rules)[0]
+    @abstractmethod
+    def play(self, games: Array, moves: int) -> BulkProgress:
+        """Make about so many moves in the games of these records, which are those not yet finished, and fill them in."""
 
-    def play(self, games: Array, moves: int) -> tuple[int, int, AgentError | None]:
-        """Play the games of blank records in turn, for at most so many moves, and fill the records in.
+    @abstractmethod
+    def choose_all(self, states: Array, actions: Array) -> None:
+        """Write down the action for each state, whose queue is full."""
 
-        Return the games finished, the moves made, and the fault that ended the last of those games, if one did.
-        """
-        state, placed_before = self._state, self._state["pieces"]
+
+class CompiledGames(ManyGames):
+    """One game after another, in one call of a kernel."""
+
+    def __init__(self, policy: Policy, tables: Tables, scratch: Scratch, rules: Rules, start: Position | None) -> None:
+        super().__init__(rules, start)
+        self._policy, self._tables, self._scratch = policy, tables, scratch
+        self._states = empty_states(rules, 2)  # the game in play, and the start
+        self._states[:] = self._start
+
+    def play(self, games: Array, moves: int) -> BulkProgress:
+        states, placed_at_start = self._states, self._start["pieces"][0]
+        placed_before = states["pieces"][0] - placed_at_start
         try:
             finished, made = loop.play_games(
-                self._policy, state, self._tables, self._scratch, games, self._limit, moves, _NO_LOG
+                self._policy, states, self._tables, self._scratch, games, self._limit, moves, _NO_LOG
             )
         except AgentError as fault:  # from a user's scorer
             finished = int((games["end"] == UNFINISHED).argmax()) + 1
-            fill_record(games[finished - 1], state, fault.verdict)
-            state["pieces"] = 0
-            return finished, int(games["pieces"][:finished].sum() - placed_before), fault
-        if finished < len(games) and state["pieces"]:
-            fill_record(games[finished], state, None)
-        return finished, made, None
+            fill_record(games[finished - 1], states[0], fault.verdict)
+            states[0] = states[1]
+            made = int((games["pieces"][:finished] - placed_at_start).sum() - placed_before)
+            return BulkProgress(finished, made, {int(games["seed"][finished - 1]): str(fault)})
+        if finished < len(games) and states["pieces"][0] > placed_at_start:
+            fill_record(games[finished], states[0], None)
+        return BulkProgress(finished, made, {})
 
-    def choose_all(self, states: Array, pieces: Array, actions: Array) -> None:
-        """Write down the action for each board and its piece."""
-        choose_all(self._policy, states, self._tables, self._scratch, pieces, actions)
+    def choose_all(self, states: Array, actions: Array) -> None:
+        choose_all(self._policy, states, self._tables, self._scratch, actions)

@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from polystack.agents.base import Agent
-from polystack.agents.bulk import BulkPlayer
+from polystack.agents.bulk import CompiledGames, ManyGames
 from polystack.checks import instance_of
 from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
+from polystack.game.explanation import Explanation
 from polystack.game.game import Game
 from polystack.game.move_log import new_log
-from polystack.game.moves import Move, move_of
+from polystack.game.moves import AnyMove, Move, any_move_of, move_of
+from polystack.game.position import Position, check_position, write_position
 from polystack.game.rules import Rules, piece_number
 from polystack.game.tables import empty_states, tables_for
 from polystack.kernels.core import loop
@@ -25,18 +27,21 @@ from polystack.kernels.core.stream import agent_key
 class Workspace(threading.local):
     """What the kernels read and write for an agent. Each thread gets its own, so threads can share the agent."""
 
-    def __init__(self, new_policy: Callable[[], Policy], rules: Rules) -> None:
-        self.policy = new_policy()
+    def __init__(self, new_policy: Callable[[], Policy], for_games: Callable[[Policy], Policy], rules: Rules) -> None:
+        self.policy = new_policy()  # for a board and a piece
+        self.game_policy = for_games(self.policy)  # for all that the rules show
         self.tables = tables_for(rules)
         self.scratch = new_scratch(self.tables)
         self.random_key = secrets.randbits(64)  # of the stream that `choose` gives a random policy
-        self._states = empty_states(rules)
+        self._rules, self._states = rules, empty_states(rules)
 
-    def state_of(self, board: Board) -> State:
-        """A copy of the board for the kernels, good until the next call."""
-        self._states[0] = board._state
-        self._states["random_key"] = self.random_key
-        return self._states[0]
+    def state_of(self, position: Position) -> State:
+        """A copy of a checked position for the kernels, good until the next call."""
+        self._states[0] = position.board._state
+        state = self._states[0]
+        state["random_key"] = self.random_key
+        write_position(state, position, self._rules)
+        return state
 
 
 class CompiledAgent(Agent):
@@ -48,11 +53,15 @@ class CompiledAgent(Agent):
     def __init__(self, name: str, rules: Rules) -> None:
         super().__init__(name, rules)
         self._made_for = rules
-        self.workspace = Workspace(self._new_policy, rules)
+        self.workspace = Workspace(self._new_policy, self._policy_for_games, rules)
 
     @abstractmethod
     def _new_policy(self) -> Policy:
         """The policy for one thread."""
+
+    def _policy_for_games(self, policy: Policy) -> Policy:
+        """One that also uses the preview, the hold and the bag, if the agent does."""
+        return policy
 
     def _fits(self, rules: Rules) -> bool:
         """Whether the policy can read boards of this size. A board carries its own height."""
@@ -67,8 +76,23 @@ class CompiledAgent(Agent):
 
     def choose(self, board: Board, piece: str) -> Move:
         self._check(board, piece)
-        number, space = piece_number(self._made_for, piece), self.workspace
-        return move_of(decide(space.policy, space.state_of(board), number, space.tables, space.scratch))
+        return move_of(self._run(self.workspace.policy, Position(board, piece)))
+
+    def _run(self, policy: Policy, position: Position) -> int:
+        number, space = piece_number(self._made_for, position.piece), self.workspace
+        return decide(policy, space.state_of(position), number, space.tables, space.scratch)
+
+    def _uses_more_than_the_piece(self, position: Position) -> bool:
+        space, shows_more = self.workspace, bool(position.queue or position.hold or position.bag)
+        return shows_more and space.game_policy is not space.policy and self._can_run_games(position.board.rules)
+
+    def decide(self, position: Position) -> AnyMove:
+        if not self._uses_more_than_the_piece(check_position(position)):
+            return self.choose(position.board, position.piece)
+        return any_move_of(self._run(self.workspace.game_policy, position))
+
+    def _explain_fully(self, position: Position) -> Explanation:
+        return self._explain_choice(position)
 
     def _can_run_games(self, rules: Rules) -> bool:
         """Whether the game loops, which deal the policy's own pieces, would play by these rules."""
@@ -85,9 +109,9 @@ class CompiledAgent(Agent):
             yield from super().play_moves(game, most)
             return
         space, log = self.workspace, new_log(min(most, game._pieces_left))
-        state, fault = space.state_of(game.board), None
+        state, fault = space.state_of(game.position), None
         try:
-            made = loop.advance(space.policy, state, space.tables, space.scratch, game.seed, len(log), log)
+            made = loop.advance(space.game_policy, state, space.tables, space.scratch, game.seed, len(log), log)
         except AgentError as error:  # from a user's scorer
             made, fault = state["pieces"] - game.board.pieces, error
         game.board._place_log(log[:made])
@@ -95,9 +119,10 @@ class CompiledAgent(Agent):
         if fault:
             raise fault
 
-    def bulk_player(self, rules: Rules) -> BulkPlayer | None:
-        space = self.workspace
-        return BulkPlayer(space.policy, space.tables, space.scratch, rules) if self._can_run_games(rules) else None
+    def bulk_player(self, rules: Rules, start: Position | None = None) -> ManyGames | None:
+        if not self._can_run_games(rules):
+            return None
+        return CompiledGames(self.workspace.game_policy, self.workspace.tables, self.workspace.scratch, rules, start)
 
     def fork_for_worker(self) -> Agent:
         return self
@@ -107,4 +132,4 @@ class CompiledAgent(Agent):
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
-        self.workspace = Workspace(self._new_policy, self._made_for)
+        self.workspace = Workspace(self._new_policy, self._policy_for_games, self._made_for)

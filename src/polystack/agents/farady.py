@@ -4,9 +4,9 @@ from polystack.agents.base import Agent
 from polystack.agents.compiled import CompiledAgent
 from polystack.agents.identity import Identity, identity_of_numbers
 from polystack.agents.released_policies import released_random, released_ranking
-from polystack.game.board import Board
 from polystack.game.explanation import Candidate, Explanation
 from polystack.game.moves import move_of
+from polystack.game.position import Position
 from polystack.game.rules import Rules, piece_number
 from polystack.kernels.core.layout import PIVOT_ACTION, PIVOT_ORDER
 from polystack.kernels.policies.farady import DEPTH, FULL_ROWS, GAPS, RandomChoice, Ranked
@@ -47,7 +47,8 @@ class RankingController(CompiledAgent):
         criteria = self._ranking.counts_cover, self._ranking.depth_first
         return identity_of_numbers(criteria, released_ranking(*criteria))
 
-    def _explain_choice(self, board: Board, piece: str) -> Explanation:
+    def _explain_choice(self, position: Position) -> Explanation:
+        board, piece = position.board, position.piece
         self.choose(board, piece)
         loses = board.afterstates(piece).loses
         weighed = [self._candidate(piece, lane) for lane in range(len(loses)) if loses.all() or not loses[lane]]

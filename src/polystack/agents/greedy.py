@@ -10,7 +10,7 @@ from polystack.agents.compiled import CompiledAgent
 from polystack.agents.learned.model import has_usual_pieces
 from polystack.agents.linear import LinearAgent
 from polystack.game.game import Game
-from polystack.game.rules import Rules
+from polystack.game.rules import Rules, plain_rules
 from polystack.game.tables import tables_for
 from polystack.kernels.core.dimensions import MAX_WIDTH
 from polystack.kernels.core.layout import SHAPE_CELLS, SHAPE_HEIGHT, Array
@@ -36,7 +36,7 @@ _TUNED: dict[int, Pair] = {
 
 def greedy(rules: Rules) -> LinearAgent:
     """Other piece sets are tuned on the spot, in a few hundredths of a second."""
-    return greedy_with(rules, _TUNED[rules.width] if has_usual_pieces(rules) else _quickly_tuned(rules))
+    return greedy_with(rules, _TUNED[rules.width] if has_usual_pieces(rules) else _quickly_tuned(plain_rules(rules)))
 
 
 def greedy_with(rules: Rules, pair: Pair) -> LinearAgent:

@@ -5,20 +5,23 @@ from collections.abc import Mapping
 import numpy as np
 
 from polystack.agents.base import Parameters
-from polystack.agents.compiled import CompiledAgent
 from polystack.agents.identity import Identity, identity_of_numbers
-from polystack.agents.pricing import WASTE, Price
+from polystack.agents.known_pieces import BeamAgent, new_beam
+from polystack.agents.pricing import SCORE, WASTE, Price
 from polystack.agents.released_policies import released_linear
 from polystack.errors import InputError
-from polystack.game.board import Board
 from polystack.game.explanation import Explanation
 from polystack.game.moves import Placement
 from polystack.game.position import Position
 from polystack.game.rules import Rules
-from polystack.kernels.core.layout import LANDING_HEIGHT
+from polystack.kernels.core.layout import LANDING_HEIGHT, MAX_PLACEMENTS
+from polystack.kernels.core.policy import Policy
+from polystack.kernels.policies.beam import BeamLimits
 from polystack.kernels.policies.linear import Linear, TowerLinear
+from polystack.kernels.policies.search import new_candidates
 
 MAX_WEIGHT = 1e20  # no sum of such terms overflows single precision
+BEAM_WIDTH = 16  # under a preview of more than one piece; with one, every pair of placements is tried
 
 _TABLE = {
     #                     Dellacherie  BCTS  DT-10  DT-20
@@ -55,7 +58,7 @@ def linear_policy(rules: Rules, weights: Mapping[str, float]) -> Linear | TowerL
     return (Linear if rules.clears else TowerLinear)(vector, wanted)
 
 
-class LinearAgent(CompiledAgent):
+class LinearAgent(BeamAgent):
     """Sums in single precision, in the order of `Rules.features`. A tie goes to the first of the legal moves."""
 
     def __init__(self, name: str, rules: Rules, weights: Mapping[str, float]) -> None:
@@ -66,6 +69,20 @@ class LinearAgent(CompiledAgent):
     def _new_policy(self) -> Linear | TowerLinear:
         return self._policy
 
+    def _policy_for_games(self, policy: Policy) -> Policy:
+        rules = self._made_for
+        if not rules.preview:
+            return policy
+        width = 2 * MAX_PLACEMENTS if rules.preview == 1 else BEAM_WIDTH
+        limits = BeamLimits(width, width, np.inf, 0.0, 0.0, death_cost=np.inf)
+        return new_beam(policy, new_candidates(1)[0], limits, rules)
+
+    def _unscreened(self, inner: Policy) -> Policy:
+        return inner
+
+    def _values_of(self, rules: Rules, cost: float, least: float) -> dict[str, float]:
+        return {"score": -cost}
+
     def parameters_for_export(self) -> Parameters:
         return Parameters(self.weights)
 
@@ -73,7 +90,10 @@ class LinearAgent(CompiledAgent):
         weights = sorted((name, float(np.float32(weight))) for name, weight in self.weights.items() if weight)
         return identity_of_numbers(weights, released_linear(self._policy, self._made_for))
 
-    def _explain_choice(self, board: Board, piece: str) -> Explanation:
+    def _explain_choice(self, position: Position) -> Explanation:
+        if self._searches_known_pieces(position):
+            return self._explain_by_beam(position)
+        board, piece = position.board, position.piece
         self.choose(board, piece)
         after = board.afterstates(piece)
         return after.explain(
@@ -82,5 +102,10 @@ class LinearAgent(CompiledAgent):
 
     def price_move(self, position: Position, played: Placement) -> Price:
         """In the tower, the weight of waste turns points into cells."""
-        price, points_per_cell = super().price_move(position, played), -self.weights.get("waste", 0)
+        if self._searches_known_pieces(position):
+            choice = self.decide(position)
+            price = Price(choice, self._loss_by_beam(position, choice, played), SCORE)
+        else:
+            price = super().price_move(position, played)
+        points_per_cell = -self.weights.get("waste", 0)
         return Price(price.choice, price.loss / points_per_cell, WASTE) if points_per_cell > 0 else price

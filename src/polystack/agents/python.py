@@ -1,4 +1,4 @@
-"""Agents that users write in Python: `function(board, piece) -> (column, degrees)`."""
+"""Agents that users write in Python: `function(board, piece) -> (column, degrees)`, or `function(position)`."""
 
 import hashlib
 import importlib
@@ -26,12 +26,13 @@ from polystack.files import read_bytes
 from polystack.game.board import Board
 from polystack.game.explanation import Explanation, as_explanation
 from polystack.game.game import Game
-from polystack.game.moves import Move, action_of, move_of
+from polystack.game.moves import AnyMove, Move, action_of, any_move_of, move_of
+from polystack.game.position import Position, action_for, check_position
 from polystack.game.rules import Rules, piece_number
-from polystack.kernels.core.layout import Array
+from polystack.kernels.core.layout import NOTHING, Array
 from polystack.text import printable
 
-MoveFunction = Callable[[Board, str], Any]
+MoveFunction = Callable[..., Any]
 
 _SOURCE_LIMIT = 1 << 26
 
@@ -57,7 +58,7 @@ class _PrintRedirect:
                 sys.stdout = self._usual
 
 
-_printing_to_stderr = _PrintRedirect()
+printing_to_stderr = _PrintRedirect()
 
 
 class PythonAgent(Agent):
@@ -69,31 +70,41 @@ class PythonAgent(Agent):
         self._scope: AbstractContextManager[None] = nullcontext()
 
     def choose(self, board: Board, piece: str) -> Move:
-        return move_of(self._ask(instance_of("the board", board, Board), piece)[1])
+        return move_of(self._ask(Position(instance_of("the board", board, Board), piece))[1])
 
-    def _explain_choice(self, board: Board, piece: str) -> Explanation:
-        answer, action = self._ask(instance_of("the board", board, Board), piece)
-        return answer if isinstance(answer, Explanation) else as_explanation(move_of(action))
+    def _explain_choice(self, position: Position) -> Explanation:
+        instance_of("the board", position.board, Board)
+        answer, action = self._ask(position)
+        return answer if isinstance(answer, Explanation) else as_explanation(any_move_of(action))
+
+    _explain_fully = _explain_choice
 
     def play_moves(self, game: Game, most: int) -> Iterator[Array]:
         """A function has no hooks, and its answer is checked once: this is the quick way through `Agent.play_moves`."""
         board, piece = game.board, game.piece
-        number, action = piece_number(board.rules, piece), self._ask(board, piece)[1]
-        yield np.array([[number, action, board._place_action(number, action)]])
+        number, action = piece_number(board.rules, piece), self._ask(Position(board, piece))[1]
+        yield np.array([[number, action, board._place_action(number, action), NOTHING]])
 
-    def _ask(self, board: Board, piece: str) -> tuple[Any, int]:
+    def _ask(self, position: Position) -> tuple[Any, int]:
         """The function's answer, and the action that it stands for."""
-        copy, has_answered = board.copy(), False
-        shapes = board.rules.piece(piece)
+        board, piece, has_answered = position.board, position.piece, False
+        board.rules.piece(piece)
         try:
-            with _printing_to_stderr, self._scope:
-                answer, has_answered = self.function(copy, piece), True
-                return answer, action_of(answer, shapes, board.rules.width)  # a lazy answer runs their code here
+            with printing_to_stderr, self._scope:
+                answer, has_answered = self._call(position), True
+                return answer, self._action_of(position, answer)  # a lazy answer runs their code here
         except (Exception, SystemExit) as error:
             if has_answered and isinstance(error, IllegalMoveError):
                 reason = f"returned an illegal move{_definition(self.function)}: {printable(str(error))}"
                 raise AgentError("illegal", f"{name_move(board, piece)}: {self.name} {reason}") from None
             raise AgentError("crash", f"{name_move(board, piece)}: {self.name} {describe_failure(error)}") from error
+
+    def _call(self, position: Position) -> Any:
+        return self.function(position.board.copy(), position.piece)
+
+    def _action_of(self, position: Position, answer: Any) -> int:
+        rules = position.board.rules
+        return action_of(answer, rules.piece(position.piece), rules.width)
 
     def use_import_scope(self, scope: AbstractContextManager[None]) -> None:
         """`choose` enters it, so it also holds where a user calls that directly."""
@@ -101,6 +112,31 @@ class PythonAgent(Agent):
 
     def stored_identity(self) -> Identity:
         return identity_of_code(self.function)
+
+
+class PositionFunctionAgent(PythonAgent):
+    """Calls a function with all that the rules show. It may hold."""
+
+    def decide(self, position: Position) -> AnyMove:
+        return any_move_of(self._ask(check_position(position))[1])
+
+    def play_moves(self, game: Game, most: int) -> Iterator[Array]:
+        yield game._play_actions([self._ask(game.position)[1]])
+
+    def _call(self, position: Position) -> Any:
+        return self.function(position._replace(board=position.board.copy()))
+
+    def _action_of(self, position: Position, answer: Any) -> int:
+        return action_for(position, answer)
+
+
+def _arguments_of(function: Any) -> tuple[str, ...]:
+    """Those that it is called with. A function whose only needed parameter is named `position` gets that."""
+    parameters = inspect.signature(function).parameters.values()
+    needed = [
+        each.name for each in parameters if each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD
+    ]
+    return ("position",) if needed == ["position"] else ("board", "piece")
 
 
 def _definition(function: MoveFunction) -> str:
@@ -119,18 +155,21 @@ def agent_from_object(name: str, rules: Rules, target: Any) -> Agent:
     if not callable(target):
         raise InputError(f"the agent {name} must be a function (board, piece) -> (column, degrees), not {target!r:.60}")
     try:
-        inspect.signature(target).bind("board", "piece")
+        arguments = _arguments_of(target)
+        inspect.signature(target).bind(*arguments)
     except TypeError:
         hint = "to rate one afterstate instead, decorate it with @polystack.scorer"
-        raise InputError(f"the agent {name} must take two arguments, (board, piece); {hint}") from None
+        raise InputError(
+            f"the agent {name} must take two arguments, (board, piece), or one named position; {hint}"
+        ) from None
     except ValueError:  # compiled functions may have no signature to check
-        pass
-    return PythonAgent(name, rules, target)
+        return PythonAgent(name, rules, target)
+    return (PositionFunctionAgent if len(arguments) == 1 else PythonAgent)(name, rules, target)
 
 
 def _build(name: str, rules: Rules, builder: Any) -> Agent:
     try:
-        with _printing_to_stderr:
+        with printing_to_stderr:
             agent = builder.build_agent(rules)
     except PolystackError:
         raise
@@ -167,7 +206,7 @@ def loading(name: str) -> Iterator[tuple[Any, AgentFolder]]:
 
 def _with_parameters(function: Any, attribute: str, parameters: dict[str, float]) -> Any:
     try:
-        inspect.signature(function).bind("board", "piece", **parameters)
+        inspect.signature(function).bind(*_arguments_of(function), **parameters)
     except (TypeError, ValueError) as error:
         raise InputError(f"cannot call {attribute}(board, piece) with {', '.join(parameters)}: {error}") from None
     return partial(function, **parameters)
@@ -175,7 +214,7 @@ def _with_parameters(function: Any, attribute: str, parameters: dict[str, float]
 
 def _import_object(source: str, attribute: str, path: Path | None, code: bytes) -> Any:
     try:
-        with _printing_to_stderr:
+        with printing_to_stderr:
             module = _run_file(path, code) if path else importlib.import_module(source)
     except (Exception, SystemExit) as error:
         if not path and isinstance(error, ModuleNotFoundError) and f"{source}.".startswith(f"{error.name}."):

@@ -12,6 +12,7 @@ from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
 from polystack.game.explanation import Explanation
 from polystack.game.moves import Move
+from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.kernels.policies.scored import CompiledScore, CompileError, Scored
 from polystack.text import printable
@@ -106,8 +107,9 @@ class ScoredAgent(CompiledAgent):
     def stored_identity(self) -> Identity:
         return identity_of_code(self.function)
 
-    def _explain_choice(self, board: Board, piece: str) -> Explanation:
+    def _explain_choice(self, position: Position) -> Explanation:
         """The reasons are the features that the function names."""
+        board, piece = position.board, position.piece
         agent, after = self._for_board(board, piece), board.afterstates(piece)
         agent.choose(board, piece)
         named = [name for name in self.function.__code__.co_names if name in board.rules.features]

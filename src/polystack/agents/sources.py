@@ -19,6 +19,7 @@ from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
 from polystack.agents.python_names import split_python_name
 from polystack.errors import InputError
 from polystack.game.board import Board
+from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.text import quoted
 
@@ -29,7 +30,7 @@ class AgentBuilder(Protocol):
     def build_agent(self, rules: Rules) -> Agent: ...
 
 
-AgentSpec = str | os.PathLike[str] | Agent | AgentBuilder | Callable[[Board, str], Any]
+AgentSpec = str | os.PathLike[str] | Agent | AgentBuilder | Callable[[Board, str], Any] | Callable[[Position], Any]
 
 
 class AgentSource(ABC):

@@ -10,7 +10,9 @@ danger, and each level is resampled to the same number of boards, keeping its to
 
 A board that dies starts again empty with its weight, so in the steady state
 
-    mean lines a game = weighted lines a piece / weighted deaths a piece.
+    mean lines a game = weighted lines a piece / weighted deaths a piece,
+
+and likewise for points. A board's queue, hold and bag are part of what is split.
 
 Resampling keeps every expectation, so a poor guide widens the interval but does not bias the two rates.
 """
@@ -31,12 +33,12 @@ from polystack.arena.statistics import Interval, scale_interval
 from polystack.cancellation import check_cancelled
 from polystack.errors import InputError
 from polystack.game.board import Board
-from polystack.game.position import Position
-from polystack.game.rules import Rules
+from polystack.game.position import position_in
+from polystack.game.rules import Rules, plain_rules, points_of
 from polystack.game.tables import empty_states, tables_for
 from polystack.kernels.core.dimensions import MAX_WIDTH
 from polystack.kernels.core.layout import ACTION, MAX_PLACEMENTS, Array
-from polystack.kernels.learning.splitting import copy_states, step_all
+from polystack.kernels.learning.splitting import copy_states, deal_all, step_all
 
 _LEVEL_WIDTH = 0.5  # in the guide's log risk
 _BOARDS_PER_LEVEL, _ROUGH_BOARDS_PER_LEVEL = 14, 4
@@ -46,7 +48,7 @@ _CHOSEN_AT_ONCE = 512  # boards between looks at the clock
 
 
 class LifetimeEstimate(NamedTuple):
-    lines: Interval | None  # None where the time was too short to tell
+    lines: Interval | None  # or the points, where the rules count those; None where the time was too short to tell
     moves: int
 
 
@@ -60,7 +62,7 @@ def estimate_lifetime(
     rough: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> LifetimeEstimate:
-    """Run for some seconds, or at most `rounds` pieces. The agent's move must depend only on the board and piece.
+    """Run for some seconds, or at most `rounds` pieces. The agent's move must depend only on the position.
 
     A `rough` run has fewer boards and settles for less long. It gives a first figure in a seventh of the moves.
     """
@@ -97,9 +99,10 @@ def _guide(agent: Agent) -> LearnedAgent:
     own: LearnedAgent | None = agent.risk_estimator()
     if own:
         return own
-    model = shipped_model(agent.rules)
-    sees_the_top = model is not None and (model.height or 0) >= (agent.rules.height or 0)
-    return LearnedAgent("guide", agent.rules, model if model and sees_the_top else risk_model(agent.rules).quantised())
+    rules = plain_rules(agent.rules)
+    model = shipped_model(rules)
+    sees_the_top = model is not None and (model.height or 0) >= (rules.height or 0)
+    return LearnedAgent("guide", rules, model if model and sees_the_top else risk_model(rules).quantised())
 
 
 def _ratio(runs: list[list[tuple[float, float]]], settling: int) -> Interval | None:
@@ -141,44 +144,46 @@ class _Population:
         self.moves = 0
         self._agent, self._guide, self._random = agent, guide, generator
         self._lane_of = _lane_of_action(agent.rules)
+        self._points = np.array([*points_of(agent.rules), 0])  # the last is for the -1 lines of a death
         self._states = empty_states(agent.rules, self._per_level)
         self._weights = np.full(self._per_level, 1 / self._per_level)
 
     def step(self, in_time: Callable[[], bool]) -> bool:
         """Give every board a piece and resample, unless time runs out first."""
         count, guide = len(self._states), self._guide.workspace
-        pieces, actions = self._deal(count), np.empty(count, np.int64)
+        fractions, actions = self._stratified_fractions(count), np.empty(count, np.int64)
         self._states["random_key"] = self._random.integers(2**63, size=count)
-        at_once = _CHOSEN_AT_ONCE if self._agent.runs_in_kernels else 1
+        deal_all(self._states, guide.tables, fractions)
+        at_once = _CHOSEN_AT_ONCE if self._agent.runs_in_kernels else self._agent.games_at_once
         for first in range(0, count, at_once):
             if not in_time():
                 return False
-            self._choose(*(array[first : first + at_once] for array in (self._states, pieces, actions)))
+            self._choose(self._states[first : first + at_once], actions[first : first + at_once])
         lines, dangers = np.empty(count, np.int64), np.empty(count)
-        step_all(
-            guide.policy, self._states, guide.tables, guide.scratch, self._lane_of, pieces, actions, lines, dangers
-        )
+        step_all(guide.policy, self._states, guide.tables, guide.scratch, self._lane_of, actions, lines, dangers)
         died = lines < 0
-        self.flows.append((float(self._weights @ np.maximum(lines, 0)), float(self._weights @ died)))
+        self.flows.append((float(self._weights @ self._points[lines]), float(self._weights @ died)))
         self.moves += count
         levels = np.floor(dangers / _LEVEL_WIDTH)
         self._resample(np.where(died, levels.min() - 1, levels))
         return True
 
-    def _deal(self, count: int) -> Array:
-        """Each board's piece is uniform, but neighbours, which are often twins, get different ones."""
-        kinds = len(self._agent.rules.pieces)
+    def _stratified_fractions(self, count: int) -> Array:
+        """For each board's next piece. Each is uniform, but neighbours, which are often twins, get different ones."""
+        rules = self._agent.rules
+        kinds = len(rules.pieces)
         decks = self._random.permuted(np.tile(np.arange(kinds), (count // kinds + 1, 1)), axis=1)
-        return decks.ravel()[:count]
+        within = self._random.uniform(0, 1 - 1e-9, count) if rules.has_bag else 0.5  # a bag has fewer to choose from
+        fractions: Array = (decks.ravel()[:count] + within) / kinds
+        return fractions
 
-    def _choose(self, states: Array, pieces: Array, actions: Array) -> None:
+    def _choose(self, states: Array, actions: Array) -> None:
         agent, rules = self._agent, self._agent.rules
         if player := agent.bulk_player(rules):
-            player.choose_all(states, pieces, actions)
+            player.choose_all(states, actions)
             return
-        for k, (state, piece) in enumerate(zip(states, pieces, strict=True)):
-            board = Board.from_cells(rules, (state["rows"][: rules.height, None] >> np.arange(rules.width) & 1) != 0)
-            actions[k] = agent.action_in(Position(board, rules.letters[piece]))
+        for k, state in enumerate(states):
+            actions[k] = agent.action_in(position_in(state, Board._from_state(rules, state)))
 
     def _resample(self, levels: Array) -> None:
         """Systematic resampling within each level."""

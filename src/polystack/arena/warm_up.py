@@ -11,14 +11,15 @@ from polystack.errors import InputError
 from polystack.game.game import Game
 from polystack.game.move_log import log_of_one
 from polystack.game.movement import straight_drop
+from polystack.game.moves import Placement
 from polystack.game.rules import Rules
 
 
 def warm_up_engine(rules: Rules) -> None:
     """The kernels that boards and games call."""
     game = Game(rules, 0)
-    piece, move = game.piece, game.legal_moves()[0]
-    game.board.copy()._place_log(log_of_one(rules, piece, move, 0))
+    piece, move = game.piece, game.board.legal_moves(game.piece)[0]
+    game.board.copy()._place_log(log_of_one(rules, piece, Placement(*move, 0)))
     _ = game.afterstates().heights
     game.play(move)
 
@@ -28,7 +29,7 @@ def warm_up_agent(name: str, rules: Rules) -> None:
     agent, game = load_agent(name, rules), Game(rules, 0)
     agent.join_game(game)
     advance(agent, game, 1)
-    agent.explain(game.board, game.piece, every_move=True)
+    agent.explain_position(game.position)
     with suppress(InputError):  # from an agent that gives no scores
         for move in game.legal_moves()[:2]:  # so that one is not the agent's own choice
             agent.price_move(game.position, straight_drop(game.board, game.piece, move))
@@ -40,11 +41,17 @@ def _warm_up_engines() -> None:
         warm_up_engine(Rules(name))
 
 
+def _warm_up_beams() -> None:
+    for name in ("classic", "tower"):
+        warm_up_agent("best", Rules(name, preview=1))
+
+
 # Agents of one kind share their code, and so do all the boards up to 16 wide where rows clear, and all the towers.
 STEPS: dict[str, Callable[[], None]] = {
     "the engine": _warm_up_engines,
     "best for the tower": partial(warm_up_agent, "best", Rules("tower")),
     "best where rows clear": partial(warm_up_agent, "best", Rules("classic")),
+    "best with a preview": _warm_up_beams,
     "greedy": partial(warm_up_agent, "greedy", Rules("tower")),
     "the published agents": partial(warm_up_agent, "dt10", Rules("classic")),
     "ctr2 to ctr5": partial(warm_up_agent, "ctr2", Rules("classic")),

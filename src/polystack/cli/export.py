@@ -13,7 +13,7 @@ from polystack.text import printable
 
 @takes_rules(
     "tower",
-    leave_out=["width", "height", "max_pieces"],
+    leave_out=["width", "height", "max_pieces", "preview", "hold", "randomizer", "score"],
     helps={"rules": "The rule set. Only the tower can be exported."},
 )
 def export(

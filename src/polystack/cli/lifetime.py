@@ -25,11 +25,12 @@ def lifetime(
     workers: options.WorkersOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Estimate the mean lines of an agent whose games are too long to play out."""
+    """Estimate the mean lines, or points, of an agent whose games are too long to play out."""
     from polystack.agents.sources import load_agent
     from polystack.arena.running.executors import count_workers
     from polystack.arena.splitting import estimate_lifetime
     from polystack.game.rules import rules_to_json
+    from polystack.game.scoring import scoring_of
 
     chosen, budget = rules.rules(), budget_seconds(minutes)
     with private_stdout(), load_agent(agent, chosen) as player, clock_bar(budget) as show:
@@ -40,9 +41,15 @@ def lifetime(
     if lines is None:
         raise InputError(f"{moves:,} moves were too few for an estimate; give it more --minutes")
     if as_json:
-        facts = {"agent": agent, "rules": rules_to_json(chosen), "seed": seed, "moves": moves}
+        facts = {
+            "agent": agent,
+            "rules": rules_to_json(chosen),
+            "seed": seed,
+            "moves": moves,
+            "score": scoring_of(chosen).name,
+        }
         typer.echo(json.dumps({"estimate": interval_json(lines), **facts}))
     else:
         typer.echo(f"{printable(agent)} on {chosen}")
-        typer.echo(f"estimated mean lines: {interval_text(lines)}")
+        typer.echo(f"estimated mean {scoring_of(chosen).name}: {interval_text(lines)}")
         typer.echo(f"An estimate by multilevel splitting from {moves:,} moves, not a mean of games played out.")

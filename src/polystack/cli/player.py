@@ -15,7 +15,11 @@ from polystack.cli.terminal import private_stdout
 @takes_rules(
     None,
     leave_out=["max_pieces"],
-    helps={"rules": "The rule set. By default the tower, unless `start` gives a height."},
+    helps={
+        "rules": "The rule set. By default the tower, unless `start` gives a height.",
+        "preview": "By default, what the first `item` shows.",
+        "hold": "By default, what the first `item` shows.",
+    },
 )
 def player(
     *,

@@ -93,6 +93,7 @@ def _describe(checked: "Replay", move: int | None) -> str:
     figures = f"height {board.height:,}, excess {board.excess:,.1f}, waste {board.holes:,}"
     if board.rules.clears:
         figures = f"{count_of(board.lines, 'line')}, height {board.height}"
+        figures += "" if board.rules.score == "lines" else f", score {board.score:,}"
     return (
         f"{'; '.join(about)}\n"
         f"{'' if move is None else f'after move {move:,}: '}{count_of(board.pieces, 'piece')}, {figures}\n"

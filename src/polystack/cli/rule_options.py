@@ -54,7 +54,7 @@ def takes_rules(
     annotations: dict[str, Any] = {"rules": Annotated[str | None, rules_option]}
     for name in names:
         setting = SETTINGS[name]
-        option = typer.Option(option_name(name), metavar=setting.metavar, help=helps.get(name, setting.help))
+        option = typer.Option(option_name(name), metavar=setting.metavar or None, help=helps.get(name, setting.help))
         annotations[name] = (
             _WIDTHS if several_widths and name == "width" else Annotated[setting.option_type | None, option]
         )

@@ -17,6 +17,7 @@ def fit_to_sequence(path: Path | None, chosen: list[Rules], given: dict[str, Any
     """The rules with the file's length, and with its size where no option gives one; and the file's pieces."""
     if path is None:
         return chosen, None
+    from polystack.game.deal import Deal
     from polystack.game.sequence_file import read_sequence
 
     found = read_sequence(path, chosen[0].letters)
@@ -25,9 +26,11 @@ def fit_to_sequence(path: Path | None, chosen: list[Rules], given: dict[str, Any
         if size is not None and not given[side]:
             changes[side] = size
     try:
-        return [rules.replace(**changes) for rules in chosen], found.pieces
+        fitted = [rules.replace(**changes) for rules in chosen]
     except InputError as error:
         raise InputError(f"the start line of {path}: {error}") from None
+    Deal.of_sequence(fitted[0], found.pieces)  # which refuses one that no bag would deal
+    return fitted, found.pieces
 
 
 def check_distinct(*paths: Path | None) -> None:

@@ -15,6 +15,7 @@ from polystack.agents.usage import Usage
 from polystack.arena.running.series import Series
 from polystack.arena.running.summary import Summary, game_records, pieces_per_second, summary_of
 from polystack.cli.replay import show_board
+from polystack.game.records import LIMIT
 from polystack.game.rules import rules_to_json
 from polystack.game.scoring import scoring_of
 from polystack.text import count_of, printable
@@ -77,9 +78,13 @@ def _write_text(runs: list[Series], agent: str, interrupted: bool) -> None:
         games = list(islice(game_records(series), GAMES_LISTED + 1))
         unfinished = list(islice(game_records(series, finished=False), GAMES_LISTED))
         _write_table((games if len(games) <= GAMES_LISTED else []) + unfinished, scoring.figures)
-        if len(series.seeds) > 1 or scoring.never_worsens:
+        if len(series.seeds) > 1 or scoring.is_cut_by_limit:
             for line in _describe(summary_of(series), interrupted and scoring.never_worsens):
                 typer.echo(line)
+        if series.rules.score != "lines" and (series.results.games["end"] == LIMIT).any():
+            typer.echo(
+                f"a score counts the points within the limit of {count_of(series.rules.max_pieces or 0, 'piece')}"
+            )
     if speed := pieces_per_second(runs):
         typer.echo(f"{speed:,.0f} pieces a second")
     if usage := _usage_of(runs):

@@ -76,7 +76,7 @@ def train(
     except KeyboardInterrupt:
         typer.echo("polystack: stopped; the same command goes on from here", err=True)
         raise
-    plot_curve(plot, curve, training.score_name, chosen)
+    plot_curve(plot, curve, training.score_name, training.job.rules)
     typer.echo(printable(f"wrote {out} and its learning curve {plot}; testing it on fresh pieces"), err=True)
     if marked:
         trial = tuning_trial(marked, training.state.optimiser["mean"], job)

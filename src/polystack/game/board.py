@@ -12,16 +12,17 @@ from polystack.game import draw
 from polystack.game.afterstates import Afterstates
 from polystack.game.engine import Engine, engine_for
 from polystack.game.moves import Move, action_of, column_and_degrees, move_of
-from polystack.game.rules import MAX_TOWER_PIECES, Rules, piece_number
+from polystack.game.rules import MAX_TOWER_PIECES, Rules, most_rows_cleared, piece_number, points_of
 from polystack.game.tables import empty_states
-from polystack.kernels.core.layout import STATE, Array, State
+from polystack.kernels.core.layout import NOTHING, STATE, Array, State
 from polystack.kernels.core.picture import FALL, place_all
 
 TOWER_ROWS_KEPT = 2048
 NO_PIECE = 255  # in `Board.cells`: a full cell that no piece of the set made
 
 # Places in `Board._words`, which reads a counter five times as fast as a NumPy record does.
-_TOP, _PIECES, _LINES, _OVER = (STATE.fields[name][1] // 8 for name in ("top", "pieces", "lines", "over"))  # type: ignore[index]
+_COUNTERS = ("top", "pieces", "lines", "over", "held")
+_TOP, _PIECES, _LINES, _OVER, _HELD = (STATE.fields[name][1] // 8 for name in _COUNTERS)  # type: ignore[index]
 
 
 class Board:
@@ -58,9 +59,10 @@ class Board:
         return board
 
     def _with_cells(self, cells: Array) -> "Board":
-        """Another stack, on which the counts of pieces and lines go on."""
+        """Another stack, on which the counts go on and the same piece is held."""
         board = Board.from_cells(self._rules, cells)
-        board._state["pieces"], board._state["lines"] = self.pieces, self.lines
+        for name in ("pieces", "lines", "clears", "held"):
+            board._state[name] = self._state[name]
         return board
 
     @property
@@ -88,6 +90,28 @@ class Board:
     def lines(self) -> int:
         """The rows cleared."""
         return self._words[_LINES]
+
+    @property
+    def clears(self) -> tuple[int, ...]:
+        """How many moves cleared 1, 2, ... rows."""
+        return tuple(self._state["clears"][: most_rows_cleared(self._rules)].tolist())
+
+    @property
+    def score(self) -> int:
+        """The lines or the points, as the rules have it; in the tower, the height."""
+        if not self._rules.clears:
+            return self.height
+        clears = self.clears
+        counts = (self.pieces - sum(clears), *clears)
+        return sum(count * points for count, points in zip(counts, points_of(self._rules), strict=False))
+
+    @property
+    def _held(self) -> int | None:
+        """The held piece's place in the set. It is kept here so that a board and a deal make a whole game."""
+        return None if self._words[_HELD] == NOTHING else self._words[_HELD]
+
+    def _hold(self, piece: str | None) -> None:
+        self._words[_HELD] = NOTHING if piece is None else piece_number(self._rules, piece)
 
     @property
     def holes(self) -> int:
@@ -167,6 +191,21 @@ class Board:
         board._adopt(state)
         return board
 
+    @classmethod
+    def _from_state(cls, rules: Rules, state: State, cells: Array | None = None) -> "Board":
+        """Without its picture, no cell names its piece, and a tower's columns are solid."""
+        board = cls(rules)
+        for name in ("heights", "rows", "top", "pieces", "lines", "cells", "over", "clears", "held"):
+            board._state[name] = state[name]
+        if cells is not None:
+            board._cells = cells
+        elif rules.clears:
+            board._cells[:] = NO_PIECE * (state["rows"][: rules.height, None] >> np.arange(rules.width) & 1)
+        else:
+            rows = np.arange(board.base, board.height)
+            board._cells[rows % TOWER_ROWS_KEPT] = NO_PIECE * (rows[:, None] < board.heights)
+        return board
+
     def copy(self) -> "Board":
         """A board that moves can be tried on, leaving this one alone."""
         return self._assemble(self._rules, self._engine, self._bytes, self._cells.copy())
@@ -180,7 +219,7 @@ class Board:
         self._rules, state, cells = saved
         self._cells = np.array(cells)  # what pickle hands over may be read-only
         self._engine = engine_for(self._rules)
-        self._adopt(state)
+        self._adopt(state + empty_states(self._rules).tobytes()[len(state) :])  # release 1.0.0 had fewer fields
 
     def __str__(self) -> str:
         marks = dict(enumerate("." + self._rules.letters))

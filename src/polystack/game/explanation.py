@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from polystack.game.moves import Move, first_alike
+from polystack.game.moves import AnyMove, Move, first_alike
 from polystack.game.pieces import Piece
 
 
 class Candidate(NamedTuple):
-    move: Move
+    move: AnyMove
     values: dict[str, float]  # what ranked it, the weightiest first
 
 
@@ -23,7 +23,7 @@ class Explanation:
     choice_rank: int = 0  # the choice's place in the list: 0, unless the agent overlooked a better move in play
 
     @property
-    def move(self) -> Move:
+    def move(self) -> AnyMove:
         """The agent's choice."""
         return self.candidates[self.choice_rank].move
 
@@ -31,7 +31,7 @@ class Explanation:
         return iter(self.move)
 
 
-def as_explanation(answer: Move | Explanation) -> Explanation:
+def as_explanation(answer: AnyMove | Explanation) -> Explanation:
     """What an agent answered, whether with its reasons or without."""
     return answer if isinstance(answer, Explanation) else Explanation([Candidate(answer, {})])
 
@@ -43,7 +43,9 @@ def with_every_move(explanation: Explanation, piece: Piece, moves: Sequence[Move
     return replace(explanation, candidates=explanation.candidates + others)
 
 
-def rank_candidates(candidates: Sequence[Candidate], merits: Sequence[float], choice: Move, value: str) -> Explanation:
+def rank_candidates(
+    candidates: Sequence[Candidate], merits: Sequence[float], choice: AnyMove, value: str
+) -> Explanation:
     """Sort by merit, the highest first. `value` names the candidates' value that shows the merit.
 
     The candidates come in the order of the legal moves, which is how polystack's agents break ties.
@@ -57,4 +59,6 @@ def rank_candidates(candidates: Sequence[Candidate], merits: Sequence[float], ch
     first, second = leaders[:2]
     if first > second:
         return Explanation(ranked, "rounding", len(leaders))
+    if len(moves[first]) != len(moves[second]):
+        return Explanation(ranked, "hold", len(leaders))
     return Explanation(ranked, "column" if moves[first].degrees == moves[second].degrees else "rotation", len(leaders))

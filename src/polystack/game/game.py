@@ -1,24 +1,24 @@
 """A game: a board and the pieces that come."""
 
 import secrets
+from typing import Any
 
 import numpy as np
 
-from polystack.checks import instance_of, whole_number
-from polystack.errors import IllegalMoveError, InputError
+from polystack.checks import whole_number
+from polystack.errors import IllegalMoveError
 from polystack.game.afterstates import Afterstates
 from polystack.game.board import Board
+from polystack.game.deal import Deal
 from polystack.game.move_log import new_log
-from polystack.game.moves import Move
-from polystack.game.position import Position
+from polystack.game.moves import AnyMove, split_hold
+from polystack.game.position import Position, action_for, check_position
 from polystack.game.rules import Rules, as_rules, piece_number
-from polystack.kernels.core.layout import Array
+from polystack.kernels.core.layout import HOLD, NOTHING, Array
 from polystack.kernels.core.picture import FALL
-from polystack.kernels.core.stream import deal
 
 MAX_SEED = 2**63 - 1
 _FRESH_SEEDS = 2**52  # too many for a program to try against the pieces that it has seen; JSON still holds each exactly
-_DEALT_AT_ONCE = 256
 
 
 def choose_seed(seed: int | None, games: int = 1) -> int:
@@ -41,32 +41,41 @@ class Game:
         self.board = Board(self.rules)
         self._sequence = sequence
         self._limit = self.rules.max_pieces or MAX_SEED
-        self._dealt, self._first_dealt = "", 0
+        self._deal = Deal.of_seed(self.rules, self.seed) if sequence is None else Deal.of_sequence(self.rules, sequence)
         if sequence is not None:
-            if unknown := set(instance_of("the sequence", sequence, str)) - set(self.rules.letters):
-                raise InputError(
-                    f"the sequence has {min(unknown)!r}, but the pieces are {', '.join(self.rules.letters)}"
-                )
             self._limit = min(self._limit, len(sequence))
+
+    @classmethod
+    def from_position(cls, position: Position, seed: int | None = None) -> "Game":
+        """A game that goes on from a copy of the position. The seed deals only what the position does not show.
+
+        So `Game.from_position(game.position)` is `game` with a fresh future, on which a search cannot see the real one.
+        """
+        game = cls(check_position(position).board.rules, seed)
+        game.board = position.board.copy()
+        game._show(position)
+        return game
 
     @property
     def piece(self) -> str:
         """The letter of the piece to be placed."""
-        n = self.board.pieces
-        if self._forced and self._forced[0] == n:
+        placed = self.board.pieces
+        if self._forced and self._forced[0] == placed:
             return self._forced[1]
-        if self._sequence is not None:
-            return self._sequence[n : n + 1]
-        if not 0 <= n - self._first_dealt < len(self._dealt):
-            numbers = np.empty(_DEALT_AT_ONCE, np.int64)
-            deal(self.seed, n, len(self.rules.pieces), numbers)
-            self._dealt, self._first_dealt = "".join([self.rules.letters[k] for k in numbers.tolist()]), n
-        return self._dealt[n - self._first_dealt]
+        if self._sequence is not None and placed >= len(self._sequence):
+            return ""
+        return self._deal.piece(self._current_number)
 
     @property
     def position(self) -> Position:
         """What the rules let an agent see."""
-        return Position(self.board, self.piece)
+        preview, held = self.rules.preview, self.board._held
+        if not (preview or self.rules.has_bag):
+            return Position(self.board, self.piece)
+        n, hold = self._current_number, None if held is None else self.rules.letters[held]
+        return Position(
+            self.board, self.piece, self._deal.pieces(n + 1, preview), hold, self._deal.bag_after(n + preview)
+        )
 
     @property
     def end(self) -> str | None:
@@ -80,21 +89,29 @@ class Game:
         """Whether the game has ended."""
         return self.end is not None
 
-    def legal_moves(self) -> tuple[Move, ...]:
-        """`Board.legal_moves` for the current piece; none once the game is over."""
-        return () if self.over else self.board.legal_moves(self.piece)
+    def legal_moves(self) -> tuple[AnyMove, ...]:
+        """`Position.legal_moves`; none once the game is over."""
+        return () if self.over else self.position.legal_moves()
 
     def afterstates(self) -> Afterstates:
         """`Board.afterstates` for the current piece."""
         return self.board.afterstates(self.piece)
 
-    def play(self, move: Move | tuple[int, int], *, row: int | None = None) -> int:
-        """Place the current piece as `Board.place` does, and return the number of rows that cleared."""
+    def play(self, move: AnyMove | tuple[int, int], *, row: int | None = None) -> int:
+        """Hold if the move is a `Hold`, place the piece as `Board.place` does, and return the rows that cleared."""
         if self.over:
             raise IllegalMoveError("the game is over")
-        lines = self.board.lines
-        self.board.place(self.piece, move, row=row)
-        return self.board.lines - lines
+        board, piece, lines = self.board, self.piece, self.board.lines
+        holds, plain = split_hold(move)
+        if not holds:
+            board.place(piece, plain, row=row)
+            return board.lines - lines
+        position = self.position
+        action_for(position, move)  # which refuses a hold that is not allowed
+        board.place(position.piece_after_hold or piece, plain, row=row)
+        if not board.overflowed:
+            board._hold(piece)
+        return board.lines - lines
 
     def copy(self) -> "Game":
         """A game that goes on with the same pieces, leaving this one alone."""
@@ -112,6 +129,17 @@ class Game:
 
     # The rest is for the code that runs games.
 
+    @property
+    def _current_number(self) -> int:
+        """The current piece's place in the deal."""
+        return self.board.pieces + (self.rules.hold and self.board._held is not None)
+
+    def _show(self, position: Position) -> None:
+        """Have the pieces be those of a checked position, and then the seed's."""
+        self.board._hold(position.hold)
+        bag = (position.bag or self.rules.letters) if self.rules.has_bag else None
+        self._deal = Deal(self.rules.letters, self.seed, bag, self._current_number, position.piece + position.queue)
+
     def _force_piece(self, piece: str | None) -> None:
         """Have this piece placed next, in place of the one that is dealt; or with None, the dealt one again."""
         self._forced = None if piece is None else (self.board.pieces, self.rules.piece(piece).name)
@@ -119,13 +147,14 @@ class Game:
     @property
     def _known_seed(self) -> int | None:
         """The seed, if it is what deals the pieces."""
-        return self.seed if self._sequence is None else None
+        return None if self._deal.given else self.seed
 
     @property
     def _follows_seed(self) -> bool:
         """Whether a kernel can deal the pieces from here on, and number them as the board does."""
         is_forced = self._forced is not None and self._forced[0] == self.board.pieces
-        return self._sequence is None and not is_forced and self.board.rules.pieces == self.rules.pieces
+        shows_all_given = self._deal.given_until <= self._current_number + self.rules.preview + 1
+        return shows_all_given and not is_forced and self.board.rules.pieces == self.rules.pieces
 
     @property
     def _pieces_left(self) -> int:
@@ -133,17 +162,29 @@ class Game:
 
     def _stands_like(self, other: "Game") -> bool:
         """Whether the two are at the same point of the same game."""
-        same_pieces = (self.seed, self._sequence, self._forced) == (other.seed, other._sequence, other._forced)
+        same_pieces = (self.seed, self._deal, self._forced) == (other.seed, other._deal, other._forced)
         return same_pieces and self.board._bytes == other.board._bytes
 
     def _play_actions(self, actions: list[int]) -> Array:
         """Make these moves for as long as they are legal and the game goes on, and return their log."""
-        log = new_log(min(len(actions), self._pieces_left if self._follows_seed else 1))
-        if self._follows_seed:
-            pieces = np.empty(len(log), np.int64)
-            deal(self.seed, self.board.pieces, len(self.rules.pieces), pieces)
-            log[:, 0] = pieces
-        else:
-            log[:, 0] = piece_number(self.board.rules, self.piece)
-        log[:, 1], log[:, 2] = actions[: len(log)], FALL
-        return log[: self.board._place_log(log)]
+        board, lines = self.board, []
+        rules, piece, held, n = board.rules, self.piece, board._held, self._current_number
+        for action in actions[: self._pieces_left]:
+            placed = current = piece_number(rules, piece)
+            if action >= HOLD:
+                if not self.rules.hold:
+                    break
+                if held is None:
+                    n += 1
+                    held = piece_number(rules, self._deal.piece(n))
+                placed, held = held, current
+            lines.append((placed, action % HOLD, FALL, current if action >= HOLD else NOTHING))
+            n += 1
+            piece = self._deal.piece(n)
+        log = np.array(lines, np.int64) if lines else new_log()
+        return log[: board._place_log(log)]
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        if "_deal" not in saved:  # release 1.0.0 had none
+            Game.__init__(self, saved["rules"], saved["seed"], sequence=saved.get("_sequence"))
+        vars(self).update(saved)

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from polystack.game.board import Board
-from polystack.game.moves import Move, Placement
+from polystack.game.moves import AnyMove, Hold, Placement
 from polystack.game.pieces import DEGREES
 from polystack.game.rules import Rules
 
@@ -30,9 +30,15 @@ def ceiling(board: Board) -> int:
     return board.rules.height or max(TOWER_ROWS_IN_PLAY, board.height + TOWER_HEADROOM)
 
 
-def straight_drop(board: Board, piece: str, move: Move) -> Placement:
-    """Where a move would leave the piece."""
-    return Placement(int(move[0]), int(move[1]), board.copy().place(piece, move))
+def straight_drop(board: Board, piece: str, move: AnyMove) -> Placement:
+    """Where a move would leave the piece that it places."""
+    row = board.copy().place(piece, move[:2])
+    return Placement(int(move[0]), int(move[1]), row, hold=isinstance(move, Hold))
+
+
+def overflows(board: Board, piece: str, placement: Placement) -> bool:
+    top = placement.row + board.rules.piece(piece).shape(placement.degrees).height
+    return board.rules.height is not None and top > board.rules.height
 
 
 def rows_cleared_by(board: Board, piece: str, placement: Placement) -> list[int]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from polystack.errors import IllegalMoveError
 from polystack.game.pieces import DEGREES, Piece
 from polystack.kernels.core.dimensions import MAX_WIDTH
+from polystack.kernels.core.layout import HOLD
 
 
 class Move(NamedTuple):
@@ -15,6 +16,17 @@ class Move(NamedTuple):
     degrees: int
 
 
+class Hold(NamedTuple):
+    """Hold the current piece, and then place the one that this brings as a `Move` would."""
+
+    column: int
+    degrees: int
+    hold: bool = True  # so that it never equals a `Move`
+
+
+AnyMove = Move | Hold
+
+
 class Placement(NamedTuple):
     """Where a piece is: a move's column and degrees, and the row of its bottom edge, from 0."""
 
@@ -22,10 +34,16 @@ class Placement(NamedTuple):
     degrees: int
     row: int
     spin: str = "none"  # no rule set counts spins yet
+    hold: bool = False  # whether holding brought the piece
 
     @property
     def move(self) -> Move:
         return Move(self.column, self.degrees)
+
+    @property
+    def whole_move(self) -> AnyMove:
+        """With its hold."""
+        return Hold(self.column, self.degrees) if self.hold else self.move
 
 
 def move_of(action: int) -> Move:
@@ -34,10 +52,21 @@ def move_of(action: int) -> Move:
     return Move(x + 1, DEGREES[turn])
 
 
-def first_alike(piece: Piece, move: Move) -> Move:
+def any_move_of(action: int) -> AnyMove:
+    """The same for an action that may hold."""
+    return Hold(*move_of(action - HOLD)) if action >= HOLD else move_of(action)
+
+
+def split_hold(answer: Any) -> tuple[bool, Any]:
+    """Whether an answer holds, and its column and degrees, which are yet to be checked."""
+    move = answer if isinstance(answer, tuple) else getattr(answer, "move", answer)  # from an `Explanation`
+    return (bool(move.hold), move[:2]) if isinstance(move, Hold) else (False, move)
+
+
+def first_alike(piece: Piece, move: AnyMove) -> AnyMove:
     """The same placement with the least rotation, which is how the legal moves name it."""
     cells = piece.shape(move.degrees).cells
-    return Move(move.column, next(degrees for degrees in DEGREES if piece.shape(degrees).cells == cells))
+    return move._replace(degrees=next(degrees for degrees in DEGREES if piece.shape(degrees).cells == cells))
 
 
 def column_and_degrees(move: Any) -> tuple[int, int]:

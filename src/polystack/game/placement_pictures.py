@@ -31,13 +31,12 @@ class PlacementPicture:
         return self.base + self.rows
 
 
-def pictures_of(board: Board, piece: str, placements: Sequence[Placement]) -> list[PlacementPicture]:
-    """All show the same rows, unless the placements are too far apart for that. They always show equally many."""
-    tops = [each.row + board.rules.piece(piece).shape(each.degrees).height for each in placements]
-    lowest = max(0, min(each.row for each in placements) - _ROWS_BELOW)
+def pictures_of(board: Board, placed: Sequence[tuple[str, Placement]]) -> list[PlacementPicture]:
+    """One for each piece and its place. All show equally many rows, and the same ones unless they are too far apart."""
+    tops = [each.row + board.rules.piece(piece).shape(each.degrees).height for piece, each in placed]
+    lowest = max(0, min(each.row for _, each in placed) - _ROWS_BELOW)
     rows = min(max(*tops, board.height) + 1 - lowest, _MOST_ROWS)
-    firsts = [max(lowest, top + 1 - rows) for top in tops]
-    return [_picture(board, piece, each, first, rows) for each, first in zip(placements, firsts, strict=True)]
+    return [_picture(board, *each, max(lowest, top + 1 - rows), rows) for each, top in zip(placed, tops, strict=True)]
 
 
 def _picture(board: Board, piece: str, placement: Placement, first: int, rows: int) -> PlacementPicture:

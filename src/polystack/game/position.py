@@ -1,20 +1,82 @@
 """All that an agent may know when it is to move."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from polystack.checks import instance_of
+from polystack.errors import IllegalMoveError, InputError
 from polystack.game.board import Board
+from polystack.game.deal import bag_letters, bag_mask
+from polystack.game.moves import AnyMove, Hold, action_of, split_hold
+from polystack.game.rules import Rules, piece_number
+from polystack.kernels.core.layout import HOLD, NOTHING, State
 
 
 class Position(NamedTuple):
-    """The board, the piece to be placed, and whatever else the rules show.
-
-    No rule set shows more yet, so the other fields are at their defaults.
-    """
+    """The board, the piece to be placed, and whatever else the rules show."""
 
     board: Board
     piece: str
     queue: str = ""  # the pieces known to come next, in order
     hold: str | None = None  # the held piece
-    bag: str | None = None  # the pieces left in the bag after the queue; None where pieces are not dealt from a bag
-    combo: int = 0  # the moves in a row, up to now, that cleared rows
-    pending_garbage: tuple[int, ...] = ()  # the rows of each attack that has yet to rise, the oldest first
+    bag: str | None = None  # what the piece after the queue is drawn from; None where pieces are not dealt from a bag
+    combo: int = 0  # the moves in a row, up to now, that cleared rows; no rule set counts them yet
+    pending_garbage: tuple[int, ...] = ()  # the rows of each attack that has yet to rise; no rule set has any yet
+
+    @property
+    def piece_after_hold(self) -> str | None:
+        """The piece that holding would bring: the held one, or else the next. None where there is no hold."""
+        return (self.hold or self.queue[:1] or None) if self.board.rules.hold else None
+
+    def legal_moves(self) -> tuple[AnyMove, ...]:
+        """The board's for the current piece, and then a `Hold` for each placement of the piece that holding brings."""
+        other = self.piece_after_hold
+        holds = [Hold(*move) for move in self.board.legal_moves(other)] if other else []
+        return (*self.board.legal_moves(self.piece), *holds)
+
+
+def piece_of(position: Position, move: AnyMove) -> str:
+    """The piece that a legal move places."""
+    return (position.piece_after_hold if isinstance(move, Hold) else None) or position.piece
+
+
+def action_for(position: Position, answer: Any) -> int:
+    """The kernels' number for a legal move, with or without a hold."""
+    rules, (holds, move) = position.board.rules, split_hold(answer)
+    piece = position.piece_after_hold if holds else position.piece
+    if piece is None:
+        raise IllegalMoveError("holding needs a held piece or a next one" if rules.hold else "these rules have no hold")
+    return action_of(move, rules.piece(piece), rules.width) + (HOLD if holds else 0)
+
+
+def check_position(position: Position) -> Position:
+    """One that someone has made up. It may show less than its rules do, but not more."""
+    board, piece, queue, hold, bag, *_ = instance_of("the position", position, Position)
+    rules = instance_of("the board", board, Board).rules
+    for letter in (piece, *instance_of("the queue", queue, str), *([] if hold is None else [hold])):
+        piece_number(rules, letter)
+    if len(queue) > rules.preview:
+        raise InputError(f"the queue has {len(queue)} pieces, but these rules have a preview of {rules.preview}")
+    if hold is not None and not rules.hold:
+        raise InputError("the position has a held piece, but these rules have no hold")
+    if bag is not None and not rules.has_bag:
+        raise InputError("the position has a bag, but these rules deal without one")
+    if bag is not None and len(set(instance_of("the bag", bag, str)) & set(rules.letters)) != len(bag):
+        raise InputError(f"a bag holds each of {', '.join(rules.letters)} at most once, not {bag!r:.40}")
+    return position
+
+
+def write_position(state: State, position: Position, rules: Rules) -> None:
+    """Put a checked position's pieces into a copy of its board's state, numbered as `rules` number them."""
+    known = position.piece + position.queue
+    state["queue"][: len(known)] = [piece_number(rules, letter) for letter in known]
+    state["known"], state["bag"] = len(known), bag_mask(rules.letters, position.bag)
+    state["held"] = NOTHING if position.hold is None else piece_number(rules, position.hold)
+    state["can_hold"] = position.piece_after_hold is not None
+
+
+def position_in(state: State, board: Board) -> Position:
+    """The inverse of `write_position`."""
+    letters, held = board.rules.letters, state["held"]
+    known = "".join([letters[number] for number in state["queue"][: state["known"]]])
+    hold = None if held == NOTHING else letters[held]
+    return Position(board, known[0], known[1:], hold, bag_letters(letters, int(state["bag"])))

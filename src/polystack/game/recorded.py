@@ -8,11 +8,12 @@ import numpy as np
 
 from polystack.game.board import Board
 from polystack.game.game import Game
+from polystack.game.move_log import placement_of
 from polystack.game.movement import straight_drop
-from polystack.game.moves import Placement, move_of
+from polystack.game.moves import Placement
 from polystack.game.replay import Replay, read_replay
 from polystack.game.rules import Rules
-from polystack.kernels.core.layout import Array
+from polystack.kernels.core.layout import NOTHING, Array
 from polystack.kernels.core.picture import FALL
 
 BOARDS_KEPT = 240
@@ -54,24 +55,33 @@ class RecordedGame:
 
     @cached_property
     def _sequence(self) -> str | None:
-        letters = np.frombuffer(self.rules.letters.encode(), np.uint8)
-        return letters[self.log[:, 0]].tobytes().decode() if self.seed is None else None
+        """The pieces in the order in which they were dealt, where no seed tells it."""
+        if self.seed is not None:
+            return None
+        placed, held = self.log[:, 0], self.log[:, 3]
+        dealt, holds = np.where(held == NOTHING, placed, held), np.flatnonzero(held != NOTHING)
+        if len(holds):  # the first hold also takes the next piece
+            dealt = np.insert(dealt, holds[0] + 1, placed[holds[0]])
+        return np.frombuffer(self.rules.letters.encode(), np.uint8)[dealt].tobytes().decode()
+
+    @cached_property
+    def _start(self) -> Game:
+        return Game(self.rules, self.seed or 0, sequence=self._sequence)
 
     def game_after(self, moves: int) -> Game:
         """A game that goes on from there with the same pieces. Without a seed, it ends where the recorded ones do."""
-        game = Game(self.rules, self.seed or 0, sequence=self._sequence)
+        game = self._start.copy()
         game.board = self.board_after(moves)
         return game
 
     def piece_at(self, index: int) -> str:
-        """The piece of a move, counted from 0."""
+        """The piece that a move, counted from 0, placed."""
         return self.rules.letters[self.log[index, 0]]
 
     def placement_at(self, index: int, board: Board) -> Placement:
         """Where a move, counted from 0, put its piece. `board` is the one before it."""
-        _, action, row = self.log[index].tolist()
-        move = move_of(action)
-        return straight_drop(board, self.piece_at(index), move) if row == FALL else Placement(*move, row)
+        placement = placement_of(self.log[index])
+        return straight_drop(board, self.piece_at(index), placement.whole_move) if placement.row == FALL else placement
 
     def walk(self, start: int, stop: int) -> Iterator[tuple[Game, Placement]]:
         """Each of these moves, counted from 0, with the game before it. That is one object, which changes."""

@@ -3,6 +3,7 @@
 {"format": 1, "rules": {...}, "seed": 7, "agent": "dt10", "moves": [["j", 1, 0], ...], "result": {...}}
 
 A move is piece, column and degrees. A piece that was slid under an overhang also has the row, from 0, of its bottom edge.
+A move that holds first ends with the piece that goes into the hold, as in ["j", 1, 0, "hold:t"].
 """
 
 import io
@@ -10,7 +11,6 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,19 +18,16 @@ import numpy as np
 
 from polystack.cancellation import INTERRUPTIONS
 from polystack.checks import check_format, known_keys
-from polystack.errors import IllegalMoveError, InputError, ReplayError
+from polystack.errors import InputError, ReplayError
 from polystack.files import write_atomically
 from polystack.game.board import Board
 from polystack.game.game import Game, choose_seed
-from polystack.game.move_log import new_log
-from polystack.game.moves import Move, action_of, move_of
-from polystack.game.pieces import DEGREES
-from polystack.game.records import FAULTS
+from polystack.game.moves import Move, move_of
+from polystack.game.replay_checker import ReplayChecker, result_of
 from polystack.game.replay_json import split_replay
 from polystack.game.rules import NEWEST_FORMAT, Rules, format_for, plain_rules_json, rules_from_json, rules_to_json
-from polystack.kernels.core.layout import MAX_PLACEMENTS, Array
+from polystack.kernels.core.layout import MAX_PLACEMENTS, NOTHING, Array
 from polystack.kernels.core.picture import FALL
-from polystack.kernels.core.stream import deal
 
 _KEYS = ("format", "rules", "seed", "agent", "moves", "result")
 
@@ -39,7 +36,7 @@ class ReplayWriter:
     """Writes a replay to a binary stream. Give `seed` only if the pieces are that seed's, and call `finish` last."""
 
     def __init__(self, stream: BinaryIO, rules: Rules, seed: int | None = None, agent: str | None = None) -> None:
-        self._stream = stream
+        self._stream, self._letters = stream, rules.letters
         self._separator, self._finished = b"\n", False
         moves = [move_of(action) for action in range(MAX_PLACEMENTS)]
         self._texts = [_move_text(letter, *move) for letter in rules.letters for move in moves]
@@ -50,10 +47,15 @@ class ReplayWriter:
         """One move, the losing one included. `row` is as in `Board.place`."""
         self._write(_move_text(piece, *move) if row is None else _move_text(piece, *move, row))
 
-    def add_log(self, log: Array) -> None:
-        """The moves of a `move_log`."""
-        if len(log):
-            self._write(b",\n".join([self._texts[key] for key in (log[:, 0] * MAX_PLACEMENTS + log[:, 1]).tolist()]))
+    def add_log(self, log: Array, *, with_rows: bool = False) -> None:
+        """The moves of a `move_log`. `with_rows` is for one that has FALL for each piece that was dropped."""
+        texts = [self._texts[key] for key in (log[:, 0] * MAX_PLACEMENTS + log[:, 1]).tolist()]
+        rows = log[:, 2] if with_rows else np.full(len(log), FALL)
+        for index in np.flatnonzero((rows != FALL) | (log[:, 3] != NOTHING)).tolist():
+            piece, action, _, held = log[index].tolist()
+            texts[index] = _move_text(*_listed(self._letters, piece, action, int(rows[index]), held))
+        if texts:
+            self._write(b",\n".join(texts))
 
     def _write(self, text: bytes) -> None:
         self._stream.write(self._separator + text)
@@ -64,16 +66,18 @@ class ReplayWriter:
         if self._finished:
             return
         self._finished = True
-        result = "" if board is None else f', "result": {json.dumps(_result(board, end))}'
+        result = "" if board is None else f', "result": {json.dumps(result_of(board, end))}'
         self._stream.write(f"\n]{result}}}\n".encode())
 
 
-def _move_text(piece: str, *numbers: int) -> bytes:
-    return f'["{piece}",{",".join(map(str, numbers))}]'.encode()
+def _move_text(*parts: str | int) -> bytes:
+    return ("[" + ",".join(f'"{part}"' if isinstance(part, str) else str(part) for part in parts) + "]").encode()
 
 
-def _result(board: Board, end: str | None) -> dict[str, Any]:
-    return {"pieces": board.pieces, "lines": board.lines, "height": board.height, "end": end}
+def _listed(letters: str, piece: int, action: int, row: int, held: int) -> list[Any]:
+    """A line of a log as a file lists it."""
+    more = ([] if row == FALL else [row], [] if held == NOTHING else [f"hold:{letters[held]}"])
+    return [letters[piece], *move_of(action), *more[0], *more[1]]
 
 
 @contextmanager
@@ -103,10 +107,7 @@ class Replay:
     @property
     def moves(self) -> list[list[Any]]:
         """The log as a file lists it."""
-        return [
-            [self.rules.letters[piece], *move_of(action), *([] if row == FALL else [row])]
-            for piece, action, row in self.log.tolist()
-        ]
+        return [_listed(self.rules.letters, *line) for line in self.log.tolist()]
 
 
 def read_replay(source: Path | bytes, *, until: int | None = None, keep_moves: bool = False) -> Replay:
@@ -132,7 +133,7 @@ def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | No
         raise InputError('"moves" must be a list')
     rules = rules_from_json(header["rules"])
     seed = None if header.get("seed") is None else choose_seed(header["seed"])
-    checker = _Checker(rules, seed, plain_rules_json(header["rules"]).get("max_pieces"), keep_moves)
+    checker = ReplayChecker(rules, seed, plain_rules_json(header["rules"]).get("max_pieces"), keep_moves)
     shown = None
     for batch in batches:
         if until is not None and 0 <= (before := until - checker.length) < len(batch):
@@ -144,85 +145,3 @@ def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | No
     agent = header["agent"] if isinstance(header.get("agent"), str) else None
     result = checker.confirm(header.get("result"))
     return Replay(rules, seed, agent, checker.length, result, shown or checker.board, np.concatenate(checker.logs))
-
-
-class _Checker:
-    """Plays a replay's moves. A batch of plain, legal moves takes one kernel call; any other goes move by move."""
-
-    def __init__(self, rules: Rules, seed: int | None, limit: int | None, keep_moves: bool) -> None:
-        self.board = Board(rules)
-        self.length = 0
-        self.logs = [new_log().astype(np.int32)]
-        self._rules, self._seed, self._limit, self._keeps_moves = rules, seed, limit, keep_moves
-        self._legal = {
-            (piece.name, column, degrees): (number, action_of((column, degrees), piece, rules.width), FALL)
-            for number, piece in enumerate(rules.pieces)
-            for degrees in DEGREES
-            for column in range(1, rules.width - piece.shape(degrees).width + 2)
-        }
-
-    def play(self, moves: list[Any]) -> None:
-        dealt = np.empty(len(moves), np.int64)
-        if self._seed is not None:
-            deal(self._seed, self.length, len(self._rules.pieces), dealt)
-        if moves and not self._play_at_once(moves, dealt):
-            for move, piece in zip(moves, dealt.tolist(), strict=True):
-                self._play_one(move, piece)
-        if moves and self._keeps_moves:
-            self.logs.append(np.array([self._log_line(*move) for move in moves], np.int32))
-
-    def _log_line(self, piece: str, column: int, degrees: int, row: int = FALL) -> tuple[int, int, int]:
-        number, action, _ = self._legal[piece.lower(), column, degrees]
-        return number, action, row
-
-    def _play_at_once(self, moves: list[Any], dealt: Array) -> bool:
-        try:
-            log = np.array([self._legal[tuple(move)] for move in moves], np.int64)
-        except (KeyError, TypeError):
-            return False
-        if not set(map(type, chain.from_iterable(moves))) <= {str, int}:  # 1.0 and true are equal to 1
-            return False
-        if (self._seed is not None and (log[:, 0] != dealt).any()) or self._is_past_limit(self.length + len(log)):
-            return False
-        trial = self.board.copy()
-        trial._place_log(log)
-        if not trial.overflowed:
-            self.board, self.length = trial, self.length + len(log)
-        return not trial.overflowed
-
-    def _is_past_limit(self, length: int) -> bool:
-        return self._limit is not None and length > self._limit
-
-    def _play_one(self, move: Any, dealt: int) -> None:
-        self.length += 1
-        if not isinstance(move, list) or [type(part) for part in move] not in ([str, int, int], [str, int, int, int]):
-            raise InputError(f'{self._name(move)}: a move is [piece, column, degrees], as in ["j", 1, 90]')
-        piece = move[0].lower()
-        try:
-            if self.board.overflowed or self._is_past_limit(self.length):
-                raise IllegalMoveError("the game was already over")
-            if self._seed is not None and piece != self._rules.letters[dealt]:
-                raise IllegalMoveError(f"seed {self._seed} deals {self._rules.letters[dealt]} here")
-            self.board.place(piece, (move[1], move[2]), row=move[3] if move[3:] else None)
-        except (IllegalMoveError, InputError) as error:
-            raise ReplayError(f"{self._name(move)}: {error}", code="illegal_move", move=self.length) from None
-
-    def _name(self, move: Any) -> str:
-        return f"move {self.length}, {json.dumps(move):.60}"
-
-    def confirm(self, claimed: Any) -> dict[str, Any]:
-        """The result of the moves, which must agree with what the file says of it."""
-        if not isinstance(claimed, dict | None):
-            raise InputError('"result" must be an object')
-        claimed = known_keys(claimed or {}, _result(self.board, None))
-        end = "overflow" if self.board.overflowed else "limit" if self.length == self._limit else None
-        unconfirmable = FAULTS if self._seed is not None else (*FAULTS, "limit")  # by the moves alone
-        if end is None and claimed.get("end") in unconfirmable:
-            end = claimed["end"]
-        result = _result(self.board, end)
-        for key, value in result.items():
-            if claimed.get(key) not in (None, value):
-                said = f"{json.dumps(claimed[key]):.40}"
-                message = f'its result says "{key}": {said}, but the moves give {json.dumps(value)}'
-                raise ReplayError(message, code="false_result")
-        return result

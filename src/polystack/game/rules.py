@@ -8,8 +8,8 @@ from typing import Any
 from polystack.checks import known_keys, whole_number
 from polystack.errors import InputError
 from polystack.game.pieces import Piece
-from polystack.game.settings import Number, PieceSet, Setting
-from polystack.kernels.core.dimensions import CLEARING_FEATURES, MAX_HEIGHT, MAX_WIDTH, TOWER_FEATURES
+from polystack.game.settings import NAMED_POINTS, Flag, Number, PieceSet, Randomizer, Score, Setting
+from polystack.kernels.core.dimensions import CLEARING_FEATURES, MAX_HEIGHT, MAX_PREVIEW, MAX_WIDTH, TOWER_FEATURES
 
 MIN_WIDTH = 3
 MIN_HEIGHT = 4
@@ -29,6 +29,8 @@ class Rules:
     """A rule set: "tower", "farady" or "classic", with any of its settings overridden by keyword.
 
     `pieces` is a string of tetromino letters or the path of a piece file. `max_pieces` ends the game after that many.
+    `preview` shows so many coming pieces, `hold` allows a swap with a held one, and `randomizer` is "uniform" or "bag".
+    `score` is "lines", "nes", or the points for 0, 1, 2, ... rows.
     """
 
     name: str
@@ -39,6 +41,18 @@ class Rules:
     pieces: tuple[Piece, ...] = PieceSet("Letters out of ojlszit, or a piece file.").as_field()
     max_pieces: int | None = Number(
         "Pieces in a game. The tower's default is 1,000.", 1, MAX_CLEARING_PIECES
+    ).as_field()
+    preview: int = Number(
+        "Coming pieces that are shown, from 0 to 6.", 0, MAX_PREVIEW, default=0, since_format=2
+    ).as_field()
+    hold: bool = Flag("Allow a swap with a held piece. It needs a preview.", default=False, since_format=2).as_field()
+    randomizer: str = Randomizer(
+        "bag deals the whole set in a random order, again and again.", default="uniform", since_format=2
+    ).as_field()
+    score: str = Score(
+        "Where rows clear: lines, nes, or the points for 0, 1, 2, ... rows, as in 1,11,41,91,161.",
+        default="lines",
+        since_format=2,
     ).as_field()
 
     def __init__(self, name: str = "classic", **settings: Any) -> None:
@@ -55,6 +69,19 @@ class Rules:
         for key, setting in SETTINGS.items():
             vars(self)[key] = setting.check(key, chosen[key]) if key in chosen else setting.default
         self._check_pieces()
+        self._check_score()
+        if self.hold and not self.preview:
+            message = "hold needs a preview of at least 1, since the first hold brings the next piece"
+            raise InputError(message, code="hold_needs_preview")
+
+    def _check_score(self) -> None:
+        if self.score != "lines" and not self.clears:
+            raise InputError(f"no rows clear in the {self.name}, so its score is its height", code="tower_score")
+        if len(points_of(self)) <= (most := most_rows_cleared(self)):
+            message = (
+                f"these pieces can clear {most} rows at once, so the score needs points for each of 0 to {most} rows"
+            )
+            raise InputError(message, code="too_few_points", rows=most)
 
     def _check_pieces(self) -> None:
         if not self.pieces:
@@ -70,6 +97,10 @@ class Rules:
     def clears(self) -> bool:
         """Whether full rows clear. They do in every game but the tower."""
         return self.height is not None
+
+    @property
+    def has_bag(self) -> bool:
+        return self.randomizer == "bag"
 
     @cached_property
     def letters(self) -> str:
@@ -89,10 +120,14 @@ class Rules:
         settings = {key: getattr(self, key) for key in SETTINGS}
         return Rules(self.name, **(settings | changes))
 
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(
+            {key: setting.default for key, setting in SETTINGS.items()} | saved
+        )  # an older one lacks some
+
     def __str__(self) -> str:
         size = f"{self.width} x {self.height}" if self.clears else f"width {self.width}"
-        extras = [f"{key} {getattr(self, key)}" for key in _later_settings_in_use(self)]
-        return ", ".join([self.name, size, f"pieces {self.letters}", *extras])
+        return ", ".join([self.name, size, f"pieces {self.letters}", *describe_later_settings(self)])
 
     def __repr__(self) -> str:
         return f"<Rules: {self}>"
@@ -122,6 +157,26 @@ def piece_number(rules: Rules, letter: str) -> int:
     if number < 0:
         raise InputError(f"there is no piece {letter!r:.40}; the pieces are {', '.join(rules.letters)}")
     return number
+
+
+def points_of(rules: Rules) -> tuple[int, ...]:
+    """For a move that clears 0, 1, 2, ... rows."""
+    return NAMED_POINTS.get(rules.score) or tuple(map(int, rules.score.split(",")))
+
+
+def most_rows_cleared(rules: Rules) -> int:
+    """By one move: the length of the longest piece."""
+    return max(shape.height for piece in rules.pieces for shape in piece.shapes)
+
+
+def plain_rules(rules: Rules) -> Rules:
+    """The same board and pieces, with every later setting at its default."""
+    return rules.replace(**{key: SETTINGS[key].default for key in _later_settings_in_use(rules)})
+
+
+def describe_later_settings(rules: Rules) -> list[str]:
+    values = {key: getattr(rules, key) for key in _later_settings_in_use(rules)}
+    return [key if value is True else f"{key} {value}" for key, value in values.items()]
 
 
 def _later_settings_in_use(rules: Rules) -> list[str]:
@@ -168,7 +223,9 @@ def rules_to_options(rules: Rules, piece_file: str) -> list[str]:
     """The command line's words for these rules. `piece_file` stands for pieces that letters cannot name."""
     words = ["--rules", rules.name]
     for key, value in settings_to_json(rules).items():
-        if value is not None:
+        if value is True:
+            words.append(option_name(key))
+        elif value is not None:
             words += [option_name(key), piece_file if isinstance(value, dict) else str(value)]
     return words
 

@@ -8,21 +8,26 @@ import numpy as np
 
 from polystack.game.board import Board
 from polystack.game.records import LIMIT
-from polystack.game.rules import Rules
+from polystack.game.rules import Rules, most_rows_cleared, points_of
 from polystack.kernels.core.layout import Array
 
 
 class Scoring(ABC):
-    name: str  # the score is the attribute of a `Board`, and the field of a game's record, with this name
+    name: str  # the score is the attribute of a `Board` with this name
     sign: int  # 1 where a higher score is better, or else -1
-    never_worsens: bool  # as the game goes on. A game that the piece limit stops has then not shown its whole score.
+    never_worsens: bool  # as the game goes on
+    is_cut_by_limit = False  # whether a game that the piece limit stops counts as not having shown its whole score
     figures: tuple[str, ...]  # what a table of games shows
-    reward_weights: tuple[int, int]  # what a move earns for each row that it clears, and each row that the stack grows
 
     def merit(self, board: Board) -> int:
         """The score so far, with its sign: higher is better."""
         score: int = getattr(board, self.name)
         return self.sign * score
+
+    def of_records(self, games: Array, rules: Rules) -> Array:
+        """The score of each game's record."""
+        scores: Array = games[self.name]
+        return scores
 
     @abstractmethod
     def within_limit(self, games: Array, rules: Rules) -> Array:
@@ -32,7 +37,7 @@ class Scoring(ABC):
 class LinesScoring(Scoring):
     name, sign, never_worsens = "lines", 1, True
     figures = ("lines", "height")
-    reward_weights = (1, 0)
+    is_cut_by_limit = True
 
     def within_limit(self, games: Array, rules: Rules) -> Array:
         """Games that reach the limit all score the same, so what is left on their boards sets no agents apart."""
@@ -42,19 +47,36 @@ class LinesScoring(Scoring):
         return np.where(games["end"] == LIMIT, most, np.minimum(games["lines"], most))
 
 
+class PointsScoring(Scoring):
+    """Points a piece differ from agent to agent, so under a piece limit the score is the points within it."""
+
+    name, sign, never_worsens = "score", 1, True
+    figures = ("score", "lines", "height")
+
+    def of_records(self, games: Array, rules: Rules) -> Array:
+        for_none, *for_rows = points_of(rules)
+        clears = games["clears"][..., : len(for_rows)]
+        scores: Array = clears @ for_rows + for_none * (games["pieces"] - clears.sum(axis=-1))
+        return scores
+
+    def within_limit(self, games: Array, rules: Rules) -> Array:
+        return self.of_records(games, rules).astype(np.float64)
+
+
 class HeightScoring(Scoring):
     name, sign, never_worsens = "height", -1, False
     figures = ("height", "excess", "waste")
-    reward_weights = (0, -1)
 
     def within_limit(self, games: Array, rules: Rules) -> Array:
         """Each piece that was not placed counts as the longest piece stood on top."""
-        tallest = max(shape.height for piece in rules.pieces for shape in piece.shapes)
+        tallest = most_rows_cleared(rules)
         return np.asarray(games["height"] + tallest * ((rules.max_pieces or 0) - games["pieces"]), np.float64)
 
 
 def scoring_of(rules: Rules) -> Scoring:
-    return LinesScoring() if rules.clears else HeightScoring()
+    if not rules.clears:
+        return HeightScoring()
+    return LinesScoring() if rules.score == "lines" else PointsScoring()
 
 
 def lines_per_piece(rules: Rules) -> float:

@@ -1,8 +1,11 @@
 """The kinds of setting that rules can have. The settings themselves are the fields of `rules.Rules`."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar
@@ -11,6 +14,10 @@ from polystack.checks import is_iterable, whole_number
 from polystack.errors import InputError
 from polystack.game.piece_file import find_pieces
 from polystack.game.pieces import TETROMINOES, Piece
+from polystack.kernels.core.dimensions import PIECE_SPAN
+
+MAX_POINTS = 10**6  # for one move
+NAMED_POINTS = {"lines": (0, 1, 2, 3, 4, 5), "nes": (0, 40, 100, 300, 1200)}
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,10 @@ class Setting(ABC):
         """Something for `check`. The data may come from anyone, so this must never lead to a file being opened."""
         return data
 
+    def from_text(self, text: str) -> Any:
+        """The same, from a link."""
+        return text
+
     def as_field(self) -> Any:
         return field(metadata={"setting": self})
 
@@ -50,6 +61,58 @@ class Number(Setting):
 
     def check(self, name: str, value: Any) -> int:
         return whole_number(name.replace("_", " "), value, self.low, self.high)
+
+    def from_text(self, text: str) -> Any:
+        return number_in(text)
+
+
+class Flag(Setting):
+    option_type = bool
+    metavar = ""
+
+    def check(self, name: str, value: Any) -> bool:
+        if getattr(value, "ndim", 0) or value not in (True, False):
+            raise InputError(f"{name} must be true or false, not {value!r:.40}", code="unknown_choice", field=name)
+        return bool(value)
+
+    def from_text(self, text: str) -> Any:
+        return {"true": True, "1": True, "false": False, "0": False}.get(text.lower(), text)
+
+
+class Randomizer(Setting):
+    option_type = str
+    metavar = "uniform|bag"
+
+    def check(self, name: str, value: Any) -> str:
+        if not isinstance(value, str) or value not in ("uniform", "bag"):
+            raise InputError(f"the {name} must be uniform or bag, not {value!r:.40}", code="unknown_choice", field=name)
+        return value
+
+
+class Score(Setting):
+    """It is held as text: a name, or the points with commas between them."""
+
+    option_type = str
+    metavar = "lines|nes|POINTS"
+
+    def check(self, name: str, value: Any) -> str:
+        if isinstance(value, str) and value in NAMED_POINTS:
+            return value
+        parts = [number_in(part.strip()) for part in value.split(",")] if isinstance(value, str) else value
+        with suppress(InputError):
+            points = list(islice(parts, PIECE_SPAN + 2)) if is_iterable(parts) else []
+            if 2 <= len(points) <= PIECE_SPAN + 1:
+                return ",".join(str(whole_number(name, each, 0, MAX_POINTS)) for each in points)
+        raise InputError(
+            f"the score must be lines, nes, or the points for 0, 1, 2, ... rows, as in 1,11,41,91,161: up to "
+            f"{PIECE_SPAN + 1} whole numbers from 0 to {MAX_POINTS:,}; not {value!r:.40}",
+            code="bad_score",
+        )
+
+
+def number_in(text: Any) -> Any:
+    """The number that text spells, or else whatever it is."""
+    return int(text) if isinstance(text, str) and re.fullmatch(r"[0-9]{1,20}", text) else text
 
 
 class PieceSet(Setting):

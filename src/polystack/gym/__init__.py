@@ -10,9 +10,10 @@ except ModuleNotFoundError as error:
 
 from polystack.game.rules import PRESETS
 from polystack.gym.env import PolystackEnv
+from polystack.gym.policies import as_agent
 from polystack.gym.vector import PolystackVectorEnv
 
-__all__ = ["PolystackEnv", "PolystackVectorEnv"]
+__all__ = ["PolystackEnv", "PolystackVectorEnv", "as_agent"]
 
 for _name in PRESETS:
     gymnasium.register(

@@ -1,6 +1,6 @@
 """One game as a Gymnasium environment."""
 
-import operator
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -8,24 +8,25 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from polystack.checks import instance_of
-from polystack.errors import IllegalMoveError
 from polystack.game.board import Board
-from polystack.game.engine import engine_for
 from polystack.game.game import choose_seed
-from polystack.game.moves import Move, action_of, move_of
+from polystack.game.moves import AnyMove
+from polystack.game.position import Position
 from polystack.game.rules import Rules, as_rules
-from polystack.gym.actions import flatten
+from polystack.gym import spaces
 from polystack.gym.batch import Batch, one_game
 from polystack.gym.frames import FRAMES_A_SECOND, RENDER_MODES, check_mode, frame
+from polystack.gym.rewards import reward_table
 from polystack.kernels.core.layout import Array
 
 Observation = dict[str, Any]
 
 
 class PolystackEnv(gymnasium.Env[Observation, Any]):
-    """A step places one piece. The reward is the rows cleared or, in the tower, minus the growth in height.
+    """A step places one piece. The reward is what it adds to the score or, in the tower, minus the growth in height.
 
-    `observation` is "board" or "afterstates", and `settings` are those of `Rules`.
+    `observation` is "board", "afterstates" or "afterstate_boards", and `settings` are those of `Rules`.
+    `rewards` has a number for each of 0, 1, 2, ... rows cleared, and `overflow_reward` is for the move that loses.
     `reset(seed=s)` deals the same pieces as `Game(rules, s)`.
     """
 
@@ -37,13 +38,16 @@ class PolystackEnv(gymnasium.Env[Observation, Any]):
         *,
         observation: str = "board",
         render_mode: str | None = None,
+        rewards: Sequence[float] | None = None,
+        overflow_reward: float | None = None,
         **settings: Any,
     ) -> None:
         self.rules = as_rules(rules, **settings)
         self.render_mode = check_mode(render_mode)
-        self._batch = Batch(self.rules, 1, observation, keeps_pictures=True)
-        self.action_space = self._batch.action_space()
-        self.observation_space = self._batch.observation_space()
+        table = reward_table(self.rules, rewards, overflow_reward)
+        self._batch = Batch(self.rules, 1, observation, table, keeps_pictures=True)
+        self.action_space = spaces.action_space(self._batch.observer)
+        self.observation_space = spaces.observation_space(self._batch.observer)
 
     @property
     def np_random(self) -> np.random.Generator:
@@ -69,45 +73,37 @@ class PolystackEnv(gymnasium.Env[Observation, Any]):
         *_, terminated, truncated = batch.episodes.item(0)
         if terminated or truncated:
             raise ResetNeeded("the episode has ended; call reset()")
-        batch.step(np.array([self._checked(action)], np.int64))
+        batch.step(np.array([batch.checked(action)], np.int64))
         *_, reward, terminated, truncated = batch.episodes.item(0)
         return one_game(batch.observations(), 0), reward, terminated, truncated, one_game(batch.infos(), 0)
 
-    def _checked(self, action: Any) -> int:
-        count = self._batch.actions.masks.shape[1]
-        try:
-            if 0 <= (number := operator.index(action)) < count:
-                return number
-        except TypeError:
-            pass
-        raise IllegalMoveError(f"an action is a whole number from 0 to {count - 1}, not {action!r:.40}")
-
     def action_masks(self) -> Array:
-        """True for each distinct placement of the current piece, those that lose included."""
+        """True for each distinct placement of the current piece, and of the one that holding brings."""
         mask: Array = self._batch.masks()[0].view(bool)
         return mask
 
     @property
+    def position(self) -> Position:
+        """All that the rules show, as the library's agents take it. Its board is a copy."""
+        return self._batch.position(0)
+
+    @property
     def board(self) -> Board:
-        """A copy of the board, as the library's agents take it."""
-        return self._batch.board(0)
+        """A copy of the board."""
+        return self.position.board
 
     @property
     def piece(self) -> str:
         """The letter of the piece to be placed."""
-        return self.rules.letters[self._batch.pieces()[0]]
+        return self.position.piece
 
-    def move_of(self, action: int) -> Move:
-        """The move that an action makes with the current piece."""
-        piece: int = self._batch.pieces()[0]
-        lane: int = self._batch.actions.lanes[piece, self._checked(action)]
-        return engine_for(self.rules).moves[piece][lane]
+    def move_of(self, action: int) -> AnyMove:
+        """The move that an action makes now."""
+        return self._batch.move_of(0, action)
 
-    def action_of(self, move: Move | tuple[int, int]) -> int:
-        """The action in the mask that makes a move with the current piece."""
-        width = self.rules.width
-        plain = move_of(action_of(move, self.rules.piece(self.piece), width))
-        return flatten(self.move_of(flatten(plain, width)), width)
+    def action_of(self, move: AnyMove | tuple[int, int]) -> int:
+        """The action in the mask that makes a move now."""
+        return self._batch.action_of(0, move)
 
     def render(self) -> Any:
-        return None if self.render_mode is None else frame(self.render_mode, self.board, self.piece)
+        return None if self.render_mode is None else frame(self.render_mode, self.position)

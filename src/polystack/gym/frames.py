@@ -1,5 +1,6 @@
-"""What `render` returns: the board, and the piece that is to be placed."""
+"""What `render` returns: the board, and the pieces that the rules show."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -7,7 +8,9 @@ import numpy as np
 from polystack.errors import InputError
 from polystack.game import draw
 from polystack.game.board import Board
+from polystack.game.position import Position
 from polystack.game.rules import Rules
+from polystack.kernels.core.dimensions import PIECE_SPAN
 from polystack.kernels.core.layout import Array
 
 RENDER_MODES = ["ansi", "rgb_array"]
@@ -21,19 +24,41 @@ def check_mode(mode: str | None) -> str | None:
     return mode
 
 
-def frame(mode: str, board: Board, piece: str) -> str | Array:
+def frame(mode: str, position: Position) -> str | Array:
+    board, rules = position.board, position.board.rules
     if mode == "ansi":
+        pieces = f"piece {position.piece}" + (f", next {position.queue}" if rules.preview else "")
+        pieces += f", hold {position.hold or '-'}" if rules.hold else ""
         counters = f"{board.pieces} placed, {board.lines} lines, height {board.height}"
-        return f"piece {piece}; {counters}\n{draw.to_text(board, colour=False)}\n"
-    return np.concatenate([_heading(board.rules, piece), draw.to_rgb(board)])
+        return f"{pieces}; {counters}\n{draw.to_text(board, colour=False)}\n"
+    picture = np.concatenate([_heading(rules, position.piece), draw.to_rgb(board)])
+    return np.concatenate([picture, _side_panel(position, len(picture))], axis=1) if rules.preview else picture
+
+
+def _side_panel(position: Position, height: int) -> Array:
+    """The queue from the top down, at half size, and then the hold under a white rule."""
+    rules = position.board.rules
+    narrow = rules.replace(width=PIECE_SPAN + 1)
+    slots = [_alone(narrow, piece) for piece in position.queue]
+    if rules.hold:
+        slots += [np.full_like(slots[0][:_RULE_PIXELS], 255), _alone(narrow, position.hold)]
+    column = np.concatenate(slots)
+    shrink = max(2, math.ceil(len(column) / height))
+    column = column[::shrink, ::shrink]
+    return np.pad(column, [(0, height - len(column)), (_RULE_PIXELS, column.shape[1] % 2), (0, 0)])
+
+
+def _heading(rules: Rules, piece: str) -> Array:
+    """The piece over a white rule."""
+    return np.pad(_alone(rules, piece), [(0, _RULE_PIXELS), (0, 0), (0, 0)], constant_values=255)
 
 
 @lru_cache(maxsize=128)
-def _heading(rules: Rules, piece: str) -> Array:
-    """The piece alone, over a white rule."""
+def _alone(rules: Rules, piece: str | None) -> Array:
     stand = Board(Rules("tower", width=rules.width, pieces=rules.pieces))
-    moves = stand.legal_moves(piece)
-    unturned = [move for move in moves if move.degrees == moves[0].degrees]
-    stand.place(piece, unturned[(len(unturned) - 1) // 2])
+    if piece:
+        moves = stand.legal_moves(piece)
+        unturned = [move for move in moves if move.degrees == moves[0].degrees]
+        stand.place(piece, unturned[(len(unturned) - 1) // 2])
     tallest = max(next(shape for shape in each.shapes if shape.width <= rules.width).height for each in rules.pieces)
-    return np.pad(draw.to_rgb(stand, tallest), [(0, _RULE_PIXELS), (0, 0), (0, 0)], constant_values=255)
+    return draw.to_rgb(stand, tallest)

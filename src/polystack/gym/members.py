@@ -22,7 +22,7 @@ class Members:
         """Each one acts on its game of the batch."""
         batch = self._batch
         while len(self._environments) < len(batch.episodes):
-            env = PolystackEnv(batch.rules, observation=batch.observation, render_mode=self._render_mode)
+            env = PolystackEnv(batch.rules, observation=batch.observer.kind, render_mode=self._render_mode)
             self._environments.append(env)
         for game, env in enumerate(self._environments):
             env._batch = batch.view_of(game)

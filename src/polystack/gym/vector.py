@@ -8,13 +8,18 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from polystack.checks import instance_of, whole_number
+from polystack.checks import instance_of, is_iterable, whole_number
 from polystack.errors import IllegalMoveError, InputError
+from polystack.game.board import Board
 from polystack.game.game import choose_seed
+from polystack.game.moves import AnyMove
+from polystack.game.position import Position
 from polystack.game.rules import MAX_CLEARING_PIECES, Rules, as_rules
+from polystack.gym import spaces
 from polystack.gym.batch import Batch, one_game
 from polystack.gym.frames import FRAMES_A_SECOND, RENDER_MODES, check_mode, frame
 from polystack.gym.members import Members
+from polystack.gym.rewards import reward_table
 from polystack.kernels.core.layout import Array
 
 MAX_ENVS = 1 << 20
@@ -41,6 +46,8 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        rewards: Sequence[float] | None = None,
+        overflow_reward: float | None = None,
         **settings: Any,
     ) -> None:
         self.rules = as_rules(rules, **settings)
@@ -51,10 +58,11 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
         self.render_mode = check_mode(render_mode)
         self.autoreset_mode = _check_autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self._batch = Batch(self.rules, self.num_envs, observation, keeps_pictures=render_mode is not None)
+        table = reward_table(self.rules, rewards, overflow_reward)
+        self._batch = Batch(self.rules, self.num_envs, observation, table, keeps_pictures=render_mode is not None)
         self._members = Members(self._batch, self.render_mode)
-        self.single_action_space = self._batch.action_space()
-        self.single_observation_space = self._batch.observation_space()
+        self.single_action_space = spaces.action_space(self._batch.observer)
+        self.single_observation_space = spaces.observation_space(self._batch.observer)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
 
@@ -150,11 +158,35 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
         """`[game, action]`: true for each distinct placement of the game's current piece."""
         return self._batch.masks().view(bool)
 
+    @property
+    def positions(self) -> tuple[Position, ...]:
+        """Each game's. Without a `render_mode`, a board does not tell which piece a cell came from."""
+        return tuple(map(self._batch.position, range(self.num_envs)))
+
+    @property
+    def boards(self) -> tuple[Board, ...]:
+        return tuple(position.board for position in self.positions)
+
+    @property
+    def pieces(self) -> tuple[str, ...]:
+        return tuple(position.piece for position in self.positions)
+
+    def move_of(self, actions: Any) -> tuple[AnyMove, ...]:
+        """The move that each game's action makes now."""
+        return tuple(self._batch.move_of(*each) for each in enumerate(self._one_each(actions)))
+
+    def action_of(self, moves: Any) -> Array:
+        """The action in the mask that makes each game's move now."""
+        return np.array([self._batch.action_of(*each) for each in enumerate(self._one_each(moves))], np.int64)
+
+    def _one_each(self, values: Any) -> list[Any]:
+        listed = list(values) if is_iterable(values) else []
+        if len(listed) != self.num_envs:
+            raise InputError(f"expected one for each of the {self.num_envs} games, not {values!r:.40}")
+        return listed
+
     def render(self) -> Any:
-        if self.render_mode is None:
-            return None
-        pieces = [self.rules.letters[number] for number in self._batch.pieces()]
-        return tuple(frame(self.render_mode, self._batch.board(game), piece) for game, piece in enumerate(pieces))
+        return None if self.render_mode is None else tuple(frame(self.render_mode, each) for each in self.positions)
 
 
 def _check_autoreset_mode(mode: Any) -> AutoresetMode:

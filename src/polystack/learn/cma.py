@@ -2,7 +2,8 @@
 
 Each generation's candidates get the same pieces and the same number of moves. Where rows clear, a candidate's merit is
 its moves for each death. Good agents hardly ever die on a tall board, so the ceiling comes down until they do, and
-goes back up as the generations' budget of moves grows.
+goes back up as the generations' budget of moves grows. In the tower, and where the score is in points, the merit is
+the mean score of games with a piece limit.
 """
 
 import math
@@ -21,15 +22,18 @@ from polystack.arena.running.series import Series
 from polystack.errors import InputError
 from polystack.game.records import OVERFLOW
 from polystack.game.rules import MIN_HEIGHT, Rules, rules_to_json
+from polystack.game.scoring import scoring_of
 from polystack.kernels.core.layout import Array
 from polystack.learn.checkpoints import CmaCheckpoint
 from polystack.learn.cma_state import new_optimiser, optimiser_to_json, rescale, restore_optimiser
 from polystack.learn.job import TrainingJob, TrainingMethod
 from polystack.learn.tunable import FeatureWeights, Tunable
 
+POINTS_CAP = 1000  # pieces in a game for points, unless the rules set a limit
+
 _FIRST_MOVES, _GROWTH, _MOST_MOVES = 4000, 1.07, 10_000_000  # for each candidate, by generation
 _FEW_DEATHS, _MANY_DEATHS = 25, 150  # of the median candidate
-_LONGEST_TOWER = 10_000
+_LONGEST_GAME = 10_000  # of those with a piece limit
 _PROBE_MOVES = 200_000
 _FAULT_LOSS = 1e12  # above that of any candidate that keeps to the rules
 
@@ -49,7 +53,7 @@ class Totals(NamedTuple):
     moves: int
     deaths: int
     lines: int
-    heights: int
+    scores: int
     fault: str | None = None  # which ended the evaluation
 
 
@@ -65,7 +69,9 @@ class CmaSearch(TrainingMethod[CmaCheckpoint]):
     def __init__(self, job: TrainingJob, tunable: Tunable | None = None) -> None:
         super().__init__(job)
         self._tunable = tunable or FeatureWeights(job.rules.features)
-        self.score_name = "mean lines in a short probe" if job.rules.clears else "mean height"
+        self.score_name = (
+            "mean lines in a short probe" if _aims_to_survive(job.rules) else f"mean {scoring_of(job.rules).name}"
+        )
         self._score: float | None = None
 
     def fresh_state(self) -> CmaCheckpoint:
@@ -114,9 +120,9 @@ class CmaSearch(TrainingMethod[CmaCheckpoint]):
         if probe.fault:
             self._score = None
             return "its present numbers end in a fault"
-        if height is None:
-            self._score = probe.heights / probe.games
-            return f"height {self._score:,.1f} after {probe.moves // probe.games:,} pieces"
+        if height is None or not _aims_to_survive(rules):
+            self._score = probe.scores / probe.games
+            return f"{scoring_of(rules).name} {self._score:,.1f} after {probe.moves // probe.games:,} pieces"
         self._score = probe.lines / max(probe.deaths, 1)
         self.state.height = _next_height(height, rules, float(np.median([each.deaths for each in totals])))
         status = f"{'about' if probe.deaths else 'over'} {self._score:,.0f} lines"
@@ -139,10 +145,16 @@ class CmaSearch(TrainingMethod[CmaCheckpoint]):
         """The checkpoint stays, so that a larger `--minutes` goes on with the search."""
 
 
+def _aims_to_survive(rules: Rules) -> bool:
+    return scoring_of(rules).is_cut_by_limit
+
+
 def _loss(totals: Totals, rules: Rules) -> float:
     if totals.fault:
         return _FAULT_LOSS - totals.moves
-    return (totals.deaths + 0.5) / totals.moves if rules.clears else totals.heights / totals.games
+    if _aims_to_survive(rules):
+        return (totals.deaths + 0.5) / totals.moves
+    return -scoring_of(rules).sign * totals.scores / totals.games
 
 
 def _next_height(height: int, rules: Rules, deaths: float) -> int:
@@ -162,17 +174,17 @@ def _play_moves(agent: Agent, rules: Rules, first_seed: int, moves: int) -> Tota
     """Play games on successive seeds until about that many moves are made, or until a fault."""
     totals = Totals(0, 0, 0, 0, 0)
     while (left := moves - totals.moves) > 0 and not totals.fault:
-        if rules.clears:
+        if _aims_to_survive(rules):
             length, count = left, max(1, min(2 * totals.games, left * totals.games // (2 * totals.moves or 1)))
         else:
-            length = min(rules.max_pieces or 1, _LONGEST_TOWER)
+            length = min(rules.max_pieces or POINTS_CAP, _LONGEST_GAME)
             count = math.ceil(left / length)
         first = first_seed + totals.games
         series = Series(rules.replace(max_pieces=length), range(first, first + count))
         series.keep_going = partial(operator.not_, series.results.faults)
         series.play(agent)
         games = series.results.games
-        columns = games["pieces"], games["end"] == OVERFLOW, games["lines"], games["height"]
+        columns = games["pieces"], games["end"] == OVERFLOW, games["lines"], scoring_of(rules).of_records(games, rules)
         sums = [count, *(int(column.sum()) for column in columns)]
         added = [before + more for before, more in zip(totals[:-1], sums, strict=True)]
         totals = Totals._make([*added, next(iter(series.results.faults.values()), None)])

@@ -3,6 +3,7 @@
 import logging
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from polystack.arena.running.executors import Executor
 from polystack.cancellation import Cancelled, check_cancelled
 from polystack.errors import InputError
 from polystack.files import check_writable
+from polystack.game.rules import plain_rules
 from polystack.learn.checkpoints import Curve
 from polystack.learn.cma import CmaSearch
 from polystack.learn.exact import BOUNDS, ExactSolver
@@ -19,6 +21,11 @@ from polystack.learn.risk import RiskFitting
 from polystack.learn.tower import TowerFitting
 from polystack.text import printable
 
+_PLAIN_TRAINING = (
+    "a value is learned on random pieces, to survive or to waste little, and the curve shows that game. The agent "
+    "then searches what these rules show, but does not aim for points; --method cma does"
+)
+
 
 def choose_method(job: TrainingJob, name: str = "value", widths: list[int] | None = None) -> TrainingMethod[Any]:
     """`name` is as `--method` has it. With `widths`, one net serves all those towers."""
@@ -26,6 +33,9 @@ def choose_method(job: TrainingJob, name: str = "value", widths: list[int] | Non
         return CmaSearch(job)
     if job.scheduler:
         raise InputError("--scheduler is for --method cma; a value is learned on the cores of one machine")
+    if job.rules != plain_rules(job.rules):
+        logging.getLogger("polystack").warning(_PLAIN_TRAINING)
+        job = replace(job, rules=plain_rules(job.rules))
     if job.rules.clears:
         return RiskFitting(job)
     return ExactSolver(job) if job.rules.width in BOUNDS else TowerFitting(job, widths)

@@ -11,10 +11,12 @@ from polystack.agents.greedy import greedy_with, tune
 from polystack.agents.learned.agent import LearnedAgent
 from polystack.agents.learned.model import has_usual_pieces
 from polystack.agents.learned.untrained import RISK_SCREENING
-from polystack.arena.running.series import play_seeds
+from polystack.arena.running.series import Series, play_seeds
 from polystack.arena.splitting import estimate_lifetime
 from polystack.arena.statistics import Difference, Interval, mean_interval, paired_difference
+from polystack.game.rules import Rules, plain_rules
 from polystack.game.scoring import scoring_of
+from polystack.learn.cma import POINTS_CAP
 from polystack.learn.job import TrainingJob
 from polystack.learn.tunable import MarkedNumbers
 
@@ -31,35 +33,56 @@ class Trial(NamedTuple):
 
 def tuning_trial(marked: MarkedNumbers, point: list[float], job: TrainingJob) -> Trial:
     """Of someone's own agent, with the tuned numbers and with its first ones."""
-    rules = job.rules.replace(max_pieces=job.rules.max_pieces or _TUNING_TRIAL_CAP)
-    scoring, games = scoring_of(rules), int(min(MOST_GAMES, max(10, job.seconds / 5)))
+    rules = job.rules.replace(
+        max_pieces=job.rules.max_pieces or (_TUNING_TRIAL_CAP if job.rules.score == "lines" else POINTS_CAP)
+    )
     with marked.load(np.array(point), rules) as after, marked.load(np.zeros(len(point)), rules) as before:
-        played = [
-            play_seeds(each, range(job.seed, job.seed + games), workers=job.workers).games for each in (after, before)
-        ]
-    scores = [scoring.within_limit(each, rules) for each in played]
+        return _paired_trial(
+            [after, before], rules, range(job.seed, job.seed + _games_for(job.seconds / 5)), job.workers
+        )
+
+
+def _games_for(seconds: float) -> int:
+    return int(min(MOST_GAMES, max(10, seconds)))
+
+
+def _paired_trial(rivals: list[Agent], rules: Rules, seeds: range, workers: int) -> Trial:
+    scoring, scores = scoring_of(rules), []
+    for agent in rivals:
+        series = Series(rules, seeds)
+        series.play(agent, workers=workers)
+        scores.append(scoring.within_limit(series.results.games, rules))
     means: list[tuple[str, Interval | None]] = [
-        (after.name, mean_interval(scores[0])),
-        (before.name, mean_interval(scores[1])),
+        (agent.name, mean_interval(each)) for agent, each in zip(rivals, scores, strict=True)
     ]
-    measure = f"mean {scoring.name} within {rules.max_pieces:,} pieces, over {games} games"
+    measure = f"mean {scoring.name} within {rules.max_pieces:,} pieces, over {len(seeds)} games"
     return Trial(measure, False, means, paired_difference(scores[0] - scores[1]))
 
 
 def closing_trial(agent: Agent, seed: int, training_seconds: float, workers: int) -> Trial:
     """Takes about a tenth of the time that the training took."""
+    if agent.rules.score != "lines":
+        rules = agent.rules.replace(max_pieces=agent.rules.max_pieces or POINTS_CAP)
+        return _paired_trial(
+            [agent, general_agent(rules)], rules, range(seed, seed + _games_for(training_seconds)), workers
+        )
     if agent.rules.clears:
         seconds = min(60.0, max(1.0, training_seconds / 20))
-        measure = "estimated mean lines"
+        measure = f"estimated mean {scoring_of(agent.rules).name}"
         learned = agent.risk_estimator()
-        if learned and learned.model.stages[-1].breadth > 1:  # too dear to estimate in passing
+        if (
+            learned and learned.model.stages[-1].breadth > 1 and not agent.rules.preview
+        ):  # too dear to estimate in passing
             agent = LearnedAgent(agent.name, agent.rules, replace(learned.model, stages=[RISK_SCREENING]))
             measure += ", without the look-ahead that it plays with"
         rivals = [agent, general_agent(agent.rules)]
         lines = [(each.name, estimate_lifetime(each, seed, seconds, workers=workers).lines) for each in rivals]
         return Trial(measure, True, lines, None)
-    rules, games = agent.rules, int(min(MOST_GAMES, max(10, training_seconds)))
-    rivals = [agent, general_agent(rules) if has_usual_pieces(rules) else greedy_with(rules, tune(rules, games))]
+    rules, games = agent.rules, _games_for(training_seconds)
+    rivals = [
+        agent,
+        general_agent(rules) if has_usual_pieces(rules) else greedy_with(rules, tune(plain_rules(rules), games)),
+    ]
     played = [play_seeds(each, range(seed, seed + games), workers=workers).games for each in rivals]
     excess = [each["height"] - each["cells"] / rules.width for each in played]
     scores: list[tuple[str, Interval | None]] = [

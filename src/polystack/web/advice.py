@@ -5,12 +5,12 @@ import math
 from collections.abc import Callable
 
 from polystack.errors import AgentError
-from polystack.game.board import Board
 from polystack.game.explanation import Explanation, as_explanation
 from polystack.game.movement import straight_drop
+from polystack.game.position import Position, piece_of
 from polystack.game.rules import Rules
 from polystack.web import jobs
-from polystack.web.roster import Roster
+from polystack.web.roster import MANUAL, Roster
 from polystack.web.seat import Seat
 from polystack.web.views import Message
 from polystack.web.workers import Worker
@@ -35,19 +35,19 @@ class Adviser:
         self._task = asyncio.create_task(self._answer(side, seat, agent))
 
     async def _answer(self, side: int, seat: Seat, agent: str) -> None:
-        game, piece = seat.game.copy(), seat.piece
+        game, has_held = seat.game.copy(), seat.holds and seat.controller == MANUAL
         heading = {"type": "advice", "board": side, "version": seat.version, "agent": agent}
-        if not piece:
+        if not seat.piece:
             return
         if self._roster.is_program(agent):
             self._tell(heading | {"status": "program"})
             return
         notice = asyncio.get_running_loop().call_later(_NOTICE_SECONDS, self._tell, heading | {"status": "loading"})
         try:
-            explanation = await self._worker_for(agent, game.rules).run(jobs.explain, game.copy())
+            explanation = await self._worker_for(agent, game.rules).run(jobs.explain, game.copy(), has_held)
             if agent == seat.controller and seat.plan and not any(each.values for each in explanation.candidates):
-                explanation = as_explanation(seat.plan.move)  # a random bot may differ from its copy
-            self._tell(heading | _ranking(explanation, game.board, piece))
+                explanation = as_explanation(seat.plan.whole_move)  # a random bot may differ from its copy
+            self._tell(heading | _ranking(explanation, game.position))
         except AgentError as fault:
             self._stop_worker()
             self._tell(heading | {"status": "failed", "fault": str(fault)[:400]})
@@ -72,7 +72,7 @@ class Adviser:
         self._stop_worker()
 
 
-def _ranking(explanation: Explanation, board: Board, piece: str) -> Message:
+def _ranking(explanation: Explanation, position: Position) -> Message:
     """The best few placements, and always the agent's choice."""
     count, chosen = len(explanation.candidates), explanation.choice_rank
     ranks = [*range(min(count, CANDIDATES_SHOWN - 1)), max(chosen, CANDIDATES_SHOWN - 1)][:count]
@@ -80,12 +80,15 @@ def _ranking(explanation: Explanation, board: Board, piece: str) -> Message:
     for rank in ranks:
         move, values = explanation.candidates[rank]
         shown = {name: _finite(value) for name, value in [*values.items()][:_VALUES_SHOWN]}
-        spot = straight_drop(board, piece, move)
-        candidates.append({**spot._asdict(), "rank": rank + 1, "chosen": rank == chosen, "values": shown})
+        piece = piece_of(position, move)
+        spot = straight_drop(position.board, piece, move)
+        candidates.append(
+            {**spot._asdict(), "piece": piece, "rank": rank + 1, "chosen": rank == chosen, "values": shown}
+        )
     return {
         "status": "done",
         "candidates": candidates,
-        "weighed": len(board.legal_moves(piece)),
+        "weighed": max(count, len(position.board.legal_moves(candidates[0]["piece"]))),
         "decided_by": explanation.decided_by,
         "tied": explanation.tied,
     }

@@ -1,6 +1,7 @@
 """The work that is given to an agent. It runs away from the event loop, on copies of the game."""
 
 import time
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,11 @@ from polystack.arena.reviewing.review import PricedMoves, price_moves
 from polystack.arena.running.driver import play_on
 from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
-from polystack.game.explanation import Explanation
+from polystack.game.explanation import Candidate, Explanation
 from polystack.game.game import Game
 from polystack.game.move_log import new_log
+from polystack.game.moves import Hold
+from polystack.game.position import Position
 from polystack.game.recorded import RecordedGame, even_stride
 from polystack.kernels.core.layout import Array
 from polystack.web.records import Sample, sample_of
@@ -24,7 +27,7 @@ class Stretch(NamedTuple):
     """Some moves, and the board after them."""
 
     board: Board
-    log: Array  # lines of (piece, action, row); the first of them, if there are more than were wanted
+    log: Array  # a `move_log`; its first lines, if there are more than were wanted
     samples: list[Sample]
     fault: AgentError | None = None  # what ended it early
 
@@ -61,9 +64,17 @@ def play(agent: Agent, game: Game, moves: int, seconds: float, logged: int) -> S
     return Stretch(board, np.concatenate(logs), samples, fault)
 
 
-def explain(agent: Agent, game: Game) -> Explanation:
+def explain(agent: Agent, game: Game, has_held: bool) -> Explanation:
+    """A person who `has_held` is left with the moves that hold."""
     agent.join_game(game)  # so that a random agent chooses as it does in this game
-    return agent.explain_position(game.position)
+    position = game.position
+    explanation = agent.explain_position(position)
+    if not has_held:
+        return explanation
+    if holding := [each for each in explanation.candidates if isinstance(each.move, Hold)]:
+        return Explanation(holding, next(iter(holding[0].values), None))
+    alone = agent.explain_position(Position(position.board, position.piece_after_hold or position.piece))
+    return replace(alone, candidates=[Candidate(Hold(*move[:2]), values) for move, values in alone.candidates])
 
 
 def price(agent: Agent, game: RecordedGame, start: int, stop: int) -> PricedMoves | InputError:

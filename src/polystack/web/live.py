@@ -171,6 +171,8 @@ class LiveSeat(Seat):
             falling.rotate()
         elif key in ("left", "right"):
             falling.shift(columns=-1 if key == "left" else 1)
+        elif key == "hold":
+            self._hold()
         elif key == "drop":
             self._lock()
             self._drive(self._let_fall)
@@ -178,19 +180,26 @@ class LiveSeat(Seat):
             self._drive(self._let_fall)  # gravity counts from this row
         self._changed()
 
+    def _hold(self) -> None:
+        if self.game.rules.hold and not self.holds:
+            self.version += 1
+            self._spawn(holds=True)
+            self._drive(self._let_fall)
+
     def _lock(self) -> None:
-        assert self.falling and self.piece
-        spot, board = self.falling.landing, self.board.copy()
-        board.place(self.piece, spot.move, row=spot.row)
+        assert self.falling and self.piece_in_air
+        spot, game = self.falling.landing._replace(hold=self.holds), self.game.copy()
+        game.play(spot.whole_move, row=spot.row)
         if self._clock.follows_person:
             self._clock.beat()
-        self._make(jobs.Stretch(board, log_of_one(board.rules, self.piece, spot.move, spot.row), [sample_of(board)]))
+        log = log_of_one(game.rules, self.piece_in_air, spot, self.piece if self.holds else None)
+        self._make(jobs.Stretch(game.board, log, [sample_of(game.board)]))
 
     def shows(self, game: Game) -> bool:
         """Whether the game stands as this board's does."""
         here, there = self.board, game.board
         same_counts = (here.pieces, here.lines, here.overflowed) == (there.pieces, there.lines, there.overflowed)
-        return same_counts and game.piece == self.game.piece and np.array_equal(here.cells, there.cells)
+        return same_counts and game.position[1:] == self.game.position[1:] and np.array_equal(here.cells, there.cells)
 
     def set_up(self, game: Game) -> None:
         self.game = game

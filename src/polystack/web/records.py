@@ -8,7 +8,7 @@ import numpy as np
 
 from polystack.game.board import Board
 from polystack.game.game import Game
-from polystack.game.moves import move_of
+from polystack.game.move_log import LOG_COLUMNS
 from polystack.game.recorded import BOARDS_KEPT, RecordedGame, even_stride
 from polystack.game.replay import ReplayWriter
 from polystack.kernels.core.layout import Array
@@ -17,11 +17,11 @@ from polystack.kernels.core.picture import FALL
 MOVES_KEPT = 100_000
 CHART_POINTS = BOARDS_KEPT
 
-Sample = tuple[int, int, int, int, float]  # pieces, lines, height, holes, excess
+Sample = tuple[int, int, int, int, float, int]  # pieces, lines, height, holes, excess, score
 
 
 def sample_of(board: Board) -> Sample:
-    return board.pieces, board.lines, board.height, board.holes, round(board.excess, 2)
+    return board.pieces, board.lines, board.height, board.holes, round(board.excess, 2), board.score
 
 
 def samples_of(game: RecordedGame, moves: int) -> list[Sample]:
@@ -31,7 +31,7 @@ def samples_of(game: RecordedGame, moves: int) -> list[Sample]:
 
 class Chart:
     def __init__(self) -> None:
-        self.samples: list[Sample] = [(0, 0, 0, 0, 0)]
+        self.samples: list[Sample] = [(0, 0, 0, 0, 0, 0)]
 
     def extend(self, samples: list[Sample]) -> None:
         """Add samples, and keep the first of each stride."""
@@ -55,12 +55,12 @@ class Recording:
     """The first `MOVES_KEPT` moves. It also stops at a position set up by hand, which no replay can express."""
 
     def __init__(self) -> None:
-        self._numbers = array("i")  # piece, action and row of each move; FALL in place of the row unless it slid
+        self._numbers = array("i")  # a `move_log`, with FALL for the row unless the piece slid
         self._players: dict[str, None] = {}
         self.stopped = False
 
     def __len__(self) -> int:
-        return len(self._numbers) // 3
+        return len(self._numbers) // LOG_COLUMNS
 
     def add(self, player: str, log: Array, *, keep_rows: bool = False) -> None:
         if self.stopped or not len(log):
@@ -76,16 +76,19 @@ class Recording:
         return RecordingMark(len(self), tuple(self._players), self.stopped)
 
     def rewind(self, mark: RecordingMark) -> None:
-        del self._numbers[3 * mark.moves :]
+        del self._numbers[LOG_COLUMNS * mark.moves :]
         self._players, self.stopped = dict.fromkeys(mark.players), mark.stopped
 
     @property
     def _names(self) -> str | None:
         return ", ".join(filter(None, self._players)) or None
 
+    @property
+    def _log(self) -> Array:
+        return np.array(self._numbers).reshape(-1, LOG_COLUMNS)
+
     def to_recorded(self, game: Game, end: str | None) -> RecordedGame:
-        log = np.array(self._numbers).reshape(-1, 3)
-        return RecordedGame(game.rules, game._known_seed, self._names, log, None if self.stopped else end)
+        return RecordedGame(game.rules, game._known_seed, self._names, self._log, None if self.stopped else end)
 
     def copy(self) -> "Recording":
         twin = Recording()
@@ -96,7 +99,6 @@ class Recording:
         """A replay file. It states a result only if it holds every move."""
         stream = io.BytesIO()
         writer = ReplayWriter(stream, game.rules, game._known_seed, self._names)
-        for piece, action, row in zip(*[iter(self._numbers)] * 3, strict=True):
-            writer.add(game.rules.letters[piece], move_of(action), None if row == FALL else row)
+        writer.add_log(self._log, with_rows=True)
         writer.finish(None if self.stopped else game.board, end)
         return stream.getvalue()

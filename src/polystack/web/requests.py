@@ -7,7 +7,7 @@ import msgspec
 from polystack.errors import InputError
 from polystack.text import printable
 
-Key = Literal["left", "right", "down", "rotate", "drop"]
+Key = Literal["left", "right", "down", "rotate", "drop", "hold"]
 
 
 class _Request(msgspec.Struct, tag=str.lower):

@@ -66,7 +66,7 @@ def _price(seat: Seat) -> Message | None:
     move = reviewer.review.at_move(seat.recorded + 1) if reviewer and reviewer.review else None
     if move is None:
         return None
-    pictures = pictures_of(seat.board, move.piece, [move.played, move.best])
+    pictures = pictures_of(seat.board, [(move.piece, move.played), (move.best_piece, move.best)])
     return {
         "move": move.move,
         "loss": None if math.isnan(move.loss) else move.loss,

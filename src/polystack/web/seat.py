@@ -56,6 +56,7 @@ class Seat(ABC):
         self.status = "playing"  # or "loading", "thinking", or "waiting" for a new game
         self.version = 0  # goes up with each new position or controller
         self.falling: Falling | None = None
+        self.holds = False  # whether holding has brought the piece that is in the air
         self.plan: Placement | None = None  # where the agent is about to put the piece
         self.landed: Landed | None = None
         self.fault: AgentError | None = None
@@ -75,7 +76,11 @@ class Seat(ABC):
     @property
     @abstractmethod
     def piece(self) -> str | None:
-        """The piece to be placed; None once the game is over."""
+        """The current piece, before any hold; None once the game is over."""
+
+    @property
+    def piece_in_air(self) -> str | None:
+        return self.game.position.piece_after_hold if self.holds else self.piece
 
     @property
     @abstractmethod
@@ -141,7 +146,7 @@ class Seat(ABC):
 
     async def _show_until_due(self, plan: Placement, turns: Turns) -> None:
         self.plan = plan
-        self._changed()
+        self._spawn(holds=plan.hold)
         while not turns.owed and not self._clock.flat_out:
             await self._clock.change()
 
@@ -158,7 +163,11 @@ class Seat(ABC):
     def _new_position(self) -> None:
         self.version += 1
         self.plan = self.landed = None
-        self.falling = Falling(self.board, piece) if (piece := self.piece) else None
+        self._spawn(holds=False)
+
+    def _spawn(self, *, holds: bool) -> None:
+        self.holds = holds
+        self.falling = Falling(self.board, piece) if (piece := self.piece_in_air) else None
         self._changed()
 
     def close(self) -> None:

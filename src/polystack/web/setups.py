@@ -1,6 +1,5 @@
 """What a match starts from, and reading that from a browser's words."""
 
-import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 from polystack.errors import InputError
 from polystack.game.game import choose_seed
 from polystack.game.rules import SETTINGS, Rules, settings_from_json
+from polystack.game.settings import number_in
 from polystack.text import quoted
 from polystack.web.clock import DEFAULT_SPEED, SPEEDS
 from polystack.web.roster import MANUAL, Roster
@@ -68,7 +68,7 @@ class Offer:
         rules = self._read_rules(data)
         controllers = self.roster.check_controllers(data.get("controllers", [MANUAL, MANUAL]), rules)
         speed = check_speed(data.get("speed", DEFAULT_SPEED))
-        return Setup(rules, _seed(_number_in(data.get("seed"))), controllers, speed)
+        return Setup(rules, _seed(number_in(data.get("seed"))), controllers, speed)
 
     def _read_rules(self, data: Mapping[str, Any]) -> Rules:
         if not isinstance(data.get("pieces"), str | None):
@@ -104,9 +104,4 @@ def _with_part(link: dict[str, Any], part: _LinkPart) -> dict[str, Any]:
 
 def _from_link(setting: str, value: Any) -> Any:
     """A link holds every setting as text."""
-    return _number_in(value) if SETTINGS[setting].option_type is int else value
-
-
-def _number_in(text: Any) -> Any:
-    """The number that text spells, or else whatever it is. Seeds always travel as text, being too large for JavaScript."""
-    return int(text) if isinstance(text, str) and re.fullmatch(r"[0-9]{1,20}", text) else text
+    return SETTINGS[setting].from_text(value) if isinstance(value, str) else value

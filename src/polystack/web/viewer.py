@@ -27,7 +27,7 @@ class ReplaySeat(Seat):
 
     @property
     def piece(self) -> str | None:
-        return self.replay.piece_at(self.recorded) if self.recorded < len(self.replay) else None
+        return self.game.piece if self.recorded < len(self.replay) else None
 
     @property
     def end(self) -> str | None:
@@ -54,10 +54,10 @@ class ReplaySeat(Seat):
             self.reviewer.close()
 
     async def _think(self, moves: int) -> Stretch:
-        assert self.piece
         board = self.replay.board_after(min(self.recorded + moves, len(self.replay)))
         first = self.replay.placement_at(self.recorded, self.board)
-        return Stretch(board, log_of_one(self.replay.rules, self.piece, first.move, first.row), [])
+        placed, into_hold = self.replay.piece_at(self.recorded), self.piece if first.hold else None
+        return Stretch(board, log_of_one(self.replay.rules, placed, first, into_hold), [])
 
     async def _think_flat_out(self) -> Stretch:
         await asyncio.sleep(FRAME_SECONDS)

@@ -100,18 +100,27 @@ def _board(seat: Seat) -> Message:
         "end": seat.end,
         "fault": seat.fault and str(seat.fault)[:400],
         "version": seat.version,
-        **{name: getattr(board, name) for name in ("pieces", "lines", "height", "holes", "excess")},
+        **{name: getattr(board, name) for name in ("pieces", "lines", "height", "holes", "excess", "score")},
         "rate": seat.rate,
         "bottom": bottom,
         "first": first,
         "cells": drawing_of(board.cells[first - board.base : stop - board.base], board.rules),
         "piece": seat.piece,
-        "falling": _spot(falling.spot if falling else None),
+        **_supply(seat),
+        "falling": falling and {"piece": seat.piece_in_air, **falling.spot._asdict()},
         "landing": _spot(falling.landing if falling and seat.controller == MANUAL else seat.plan),
         "last": seat.landed and _landed(seat.landed),
         "recorded": seat.recorded,
         "edited": isinstance(seat, LiveSeat) and seat.edited,
     }
+
+
+def _supply(seat: Seat) -> Message:
+    """The queue and the hold box, as they are once the piece in the air has left them."""
+    _, piece, queue, hold, *_ = seat.game.position
+    if not seat.holds:
+        return {"queue": queue, "hold": hold, "has_held": False}
+    return {"queue": queue if hold else queue[1:], "hold": piece, "has_held": True}
 
 
 def _spot(spot: Placement | None) -> Message | None:

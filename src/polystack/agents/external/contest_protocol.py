@@ -4,6 +4,8 @@
     item j         the judge: the next piece
     pos 1 90       the player: column and degrees
 
+The lines grow only where the rules do: `item j next lsz hold -`, and `pos 1 90 hold`, which holds first.
+
 Lines are written strictly and read leniently: any spacing, either letter case, CRLF and a byte order mark pass.
 """
 
@@ -11,9 +13,12 @@ import re
 from typing import NamedTuple
 
 from polystack.errors import ProtocolError
-from polystack.game.moves import Move
+from polystack.game.moves import AnyMove, Hold, Move
+from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.text import quoted
+
+EMPTY_HOLD = "-"
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,18}")
 
@@ -25,18 +30,23 @@ class Start(NamedTuple):
 
 class Item(NamedTuple):
     piece: str
+    queue: str = ""
+    hold: str | None = None  # a letter, or EMPTY_HOLD; None under rules without a hold
 
 
 def start_line(rules: Rules) -> str:
     return f"start {rules.width} {rules.height}" if rules.clears else f"start {rules.width}"
 
 
-def item_line(piece: str) -> str:
-    return f"item {piece}"
+def item_line(position: Position) -> str:
+    words = ["item", position.piece]
+    words += ["next", position.queue] if position.queue else []
+    words += ["hold", position.hold or EMPTY_HOLD] if position.board.rules.hold else []
+    return " ".join(words)
 
 
-def pos_line(move: Move) -> str:
-    return f"pos {move.column} {move.degrees}"
+def pos_line(move: AnyMove) -> str:
+    return f"pos {move.column} {move.degrees}" + (" hold" if isinstance(move, Hold) else "")
 
 
 def _words(line: str) -> list[str]:
@@ -53,16 +63,25 @@ def parse_request(line: str) -> Start | Item:
     match _words(line):
         case ["item", piece] if len(piece) == 1:
             return Item(piece)
+        case ["item", piece, "next", queue] if len(piece) == 1:
+            return Item(piece, queue)
+        case ["item", piece, "next", queue, "hold", hold] if len(piece) == len(hold) == 1:
+            return Item(piece, queue, hold)
         case ["start", *size] if len(size) in (1, 2) and all(map(_NUMBER.fullmatch, size)):
             return Start(int(size[0]), int(size[1]) if size[1:] else None)
-    raise ProtocolError(f"expected 'start WIDTH', 'start WIDTH HEIGHT' or 'item LETTER', found {quoted(line.strip())}")
+    expected = (
+        "'start WIDTH', 'start WIDTH HEIGHT' or 'item LETTER', which may go on with 'next LETTERS' and 'hold LETTER'"
+    )
+    raise ProtocolError(f"expected {expected}; found {quoted(line.strip())}")
 
 
-def parse_answer(line: str) -> Move:
+def parse_answer(line: str) -> AnyMove:
     """A line from the player. Whether the move is legal is for the rules to say."""
     match _words(line):
         case ["pos", column, degrees] if _NUMBER.fullmatch(column) and _NUMBER.fullmatch(degrees):
             return Move(int(column), int(degrees))
+        case ["pos", column, degrees, "hold"] if _NUMBER.fullmatch(column) and _NUMBER.fullmatch(degrees):
+            return Hold(int(column), int(degrees))
         case ["pos", *_]:
             raise ProtocolError("'pos' takes two whole numbers, the column and the degrees, as in 'pos 1 90'")
     raise ProtocolError("an answer is 'pos COLUMN DEGREES'; anything else must go to standard error")

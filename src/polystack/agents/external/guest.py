@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from polystack.agents.batched import BatchedAgent
 from polystack.agents.external import guest_protocol as protocol
 from polystack.agents.failures import describe_failure
 from polystack.agents.identity import Identity, identity_of_modules
@@ -13,9 +14,11 @@ from polystack.agents.python import agent_from_name, seed_global_random
 from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
 from polystack.game.game import Game
-from polystack.game.moves import column_and_degrees
+from polystack.game.move_log import actions_in
+from polystack.game.moves import Hold, column_and_degrees
 from polystack.game.position import Position
 from polystack.game.rules import Rules
+from polystack.kernels.core.layout import Array
 from polystack.text import printable
 
 _STRETCH_SECONDS = 0.05
@@ -52,7 +55,7 @@ class Guest:
         deadline = time.monotonic() + _STRETCH_SECONDS
         while most > 0 and not self._game.over:
             for log in self._agent.play_moves(self._game, most):
-                self._send(protocol.Moved(log[:, 1].tolist()))
+                self._send(protocol.Moved(actions_in(log)))
                 most -= len(log)
             if time.monotonic() > deadline:
                 break
@@ -60,10 +63,21 @@ class Guest:
     def choose(self, board: Board, piece: str) -> tuple[int, int]:
         return column_and_degrees(self._agent.choose(board, piece))
 
+    def decide(self, position: Position) -> int:
+        return self._agent.action_in(position)
+
+    def games_at_once(self) -> int:
+        return self._agent.games_at_once
+
+    def flat_actions(self, states: Array) -> list[int]:
+        assert isinstance(self._agent, BatchedAgent)
+        actions: list[int] = self._agent.flat_actions(states).tolist()
+        return actions
+
     def explain(self, position: Position) -> protocol.Explained:
         explanation = self._agent.explain_position(position)
         candidates = [
-            (move, {str(name): float(value) for name, value in values.items()})
+            (Hold(*move[:2], isinstance(move, Hold)), {str(name): float(value) for name, value in values.items()})
             for move, values in explanation.candidates
         ]
         decided_by = explanation.decided_by and str(explanation.decided_by)

@@ -12,16 +12,16 @@ from typing import Annotated, Any, Literal, cast
 import msgspec
 
 from polystack.errors import AgentError
-from polystack.game.moves import Move
+from polystack.game.moves import Hold
 from polystack.game.records import FAULTS
-from polystack.kernels.core.layout import MAX_PLACEMENTS
+from polystack.kernels.core.layout import HOLD, MAX_PLACEMENTS
 from polystack.text import printable
 
 
 class Moved(msgspec.Struct, tag=True):
     """Sent at once, so that the host knows how far a guest got that dies or hangs."""
 
-    actions: list[Annotated[int, msgspec.Meta(ge=0, lt=MAX_PLACEMENTS)]]
+    actions: list[Annotated[int, msgspec.Meta(ge=0, lt=HOLD + MAX_PLACEMENTS)]]
 
 
 class Done(msgspec.Struct, tag=True):
@@ -40,9 +40,11 @@ class Refused(msgspec.Struct, tag=True):
 
 
 class Explained(msgspec.Struct):
-    """An `Explanation`, as the result of `Done`. JSON has None for a value that is not finite."""
+    """An `Explanation`, as the result of `Done`. JSON has None for a value that is not finite. Every move is a `Hold`,
+    whose `hold` is false for a plain one.
+    """
 
-    candidates: Sequence[tuple[Move, Mapping[str, float | None]]]
+    candidates: Sequence[tuple[Hold, Mapping[str, float | None]]]
     decided_by: str | None
     tied: int
     choice_rank: int

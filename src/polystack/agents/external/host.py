@@ -13,18 +13,22 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 
 from polystack.agents.base import Agent
+from polystack.agents.bulk import ManyGames
 from polystack.agents.external import guest_protocol as protocol
 from polystack.agents.external.commands import python_command
 from polystack.agents.external.limits import NO_LIMITS, Limits
 from polystack.agents.external.process import Process
 from polystack.agents.identity import Identity
+from polystack.agents.side_by_side import GamesSideBySide
 from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
 from polystack.game.explanation import Candidate, Explanation
+from polystack.game.flat_actions import action_count
 from polystack.game.game import Game
-from polystack.game.moves import Move
+from polystack.game.moves import AnyMove, Move, any_move_of
 from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array
@@ -60,6 +64,7 @@ class HostedAgent(Agent):
         self._start_guest()
         try:
             identity = self._ask(Identity, self._first_seconds, "load_agent", self.name, self.rules)
+            self.games_at_once = self._ask(int, self._first_seconds, "games_at_once")
         except (AgentError, InputError) as error:
             self.close()
             if isinstance(error, InputError):
@@ -124,14 +129,40 @@ class HostedAgent(Agent):
         self.load_for_play()
         return self._ask(Move, self._next_seconds, "choose", board, piece)
 
-    def _explain_choice(self, board: Board, piece: str) -> Explanation:
+    def decide(self, position: Position) -> AnyMove:
         self.load_for_play()
-        told = self._ask(protocol.Explained, self._next_seconds, "explain", Position(board, piece))
+        return any_move_of(self._ask(int, self._next_seconds, "decide", position))
+
+    def _explain_choice(self, position: Position) -> Explanation:
+        self.load_for_play()
+        told = self._ask(protocol.Explained, self._next_seconds, "explain", position)
         candidates = [
-            Candidate(move, {name: math.nan if value is None else value for name, value in values.items()})
+            Candidate(
+                move if move.hold else Move(*move[:2]),
+                {name: math.nan if value is None else value for name, value in values.items()},
+            )
             for move, values in told.candidates
         ]
         return Explanation(candidates, told.decided_by, told.tied, told.choice_rank)
+
+    _explain_fully = _explain_choice
+
+    def bulk_player(self, rules: Rules, start: Position | None = None) -> ManyGames | None:
+        """For a batched agent. The games stay here, and the guest is sent only what they show."""
+        if self._identity is None:
+            with suppress(AgentError):  # which each of its games will then meet
+                self.load_for_play()
+        return GamesSideBySide(self._flat_actions, rules, start) if self.games_at_once > 1 else None
+
+    def _flat_actions(self, states: Array) -> Array:
+        """A call has the time of all its moves, but no more than a first move has."""
+        self.load_for_play()
+        seconds = self._next_seconds + self._limits.move_seconds * (len(states) - 1)
+        actions = self._ask(list[int], min(seconds, self._first_seconds), "flat_actions", states)
+        self._has_answered, count = True, action_count(self.rules)
+        if len(actions) != len(states) or not all(0 <= action < count for action in actions):
+            raise AgentError("crash", _WRONG_REPLY)
+        return np.array(actions, np.int64)
 
     def end_game(self) -> None:
         if process := self._process:
@@ -178,7 +209,7 @@ class HostedAgent(Agent):
 
     def fork_for_worker(self) -> Agent:
         twin = HostedAgent(self.name, self.rules, self._limits, self._folder, show_prints=self._show_prints)
-        twin._identity = self._identity
+        twin._identity, twin.games_at_once = self._identity, self.games_at_once
         return twin
 
     def stored_identity(self) -> Identity:

@@ -15,10 +15,10 @@ from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
 from polystack.agents.external.process import Process
 from polystack.agents.external.scratch import ScratchFolder
 from polystack.agents.identity import Identity, identity_of_command
-from polystack.checks import instance_of
 from polystack.errors import AgentError, IllegalMoveError, InputError, ProtocolError
 from polystack.game.board import Board
-from polystack.game.moves import Move, action_of
+from polystack.game.moves import AnyMove, Move
+from polystack.game.position import Position, action_for, check_position
 from polystack.game.rules import Rules
 from polystack.text import printable, quoted
 
@@ -78,7 +78,7 @@ class ProgramAgent(Agent):
         self._scratch: ScratchFolder | None = None  # of this game
         self._closed = False
         self._guard = threading.Lock()  # over the three above
-        self._answered: tuple[int, str, Move] | None = None  # the latest move's number from 0, piece and answer
+        self._answered: tuple[int, str, AnyMove] | None = None  # the latest move's number from 0, piece and answer
         self._received: str | None = None
         self._stderr_room = 0
 
@@ -93,22 +93,29 @@ class ProgramAgent(Agent):
         return self._identity
 
     def choose(self, board: Board, piece: str) -> Move:
-        theirs, ours = instance_of("the board", board, Board).rules, self.rules
+        return Move(*self.decide(Position(board, piece))[:2])
+
+    def decide(self, position: Position) -> AnyMove:
+        board, piece = check_position(position)[:2]
+        theirs, ours = board.rules, self.rules
         if (theirs.width, theirs.clears) != (ours.width, ours.clears):
             raise InputError(f"the agent {self.name} was made for other rules ({ours}); load it for {theirs}")
+        if len(position.queue) < ours.preview:
+            raise InputError(f"{self.name} must be told the preview; call `decide` with a game's position")
         number = board.pieces
         if self._answered and self._answered[:2] == (number, piece):
             return self._answered[2]
         if number and (self._answered is None or self._answered[0] != number - 1):
             raise InputError(f"{self.name} is a program, so it can only play a game from its first move on")
         self.rules.piece(piece)
-        sent = [protocol.item_line(piece)] if number else [protocol.start_line(self.rules), protocol.item_line(piece)]
+        item = protocol.item_line(position)
+        sent = [item] if number else [protocol.start_line(self.rules), item]
         process = self._process if number else self._start()
         if process is None:
             raise AgentError("crash", "the program was stopped")
         self._answered = self._received = None
         try:
-            move = self._ask(process, sent, piece, first=not number)
+            move = self._ask(process, sent, position, first=not number)
         except AgentError as fault:
             self._stop()
             raise AgentError(fault.verdict, self._report(process, number + 1, sent, fault)) from None
@@ -144,14 +151,14 @@ class ProgramAgent(Agent):
         if self.dialogue_listener:
             self.dialogue_listener(mark, text)
 
-    def _ask(self, process: Process, lines: list[str], piece: str, first: bool) -> Move:
+    def _ask(self, process: Process, lines: list[str], position: Position, first: bool) -> AnyMove:
         for line in lines:
             process.send(line + "\n")
             self._tell(SENT, line)
         answer = self._await_answer(process, self.limits.move_seconds + (self.limits.startup_seconds if first else 0))
         try:
             move = protocol.parse_answer(answer)
-            action_of(move, self.rules.piece(piece), self.rules.width)
+            action_for(position, move)
         except ProtocolError as error:
             raise AgentError("malformed", str(error)) from None
         except IllegalMoveError as error:

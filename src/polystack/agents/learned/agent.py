@@ -1,33 +1,33 @@
 """The agent that plays by a model."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from polystack.agents.base import Parameters
-from polystack.agents.compiled import CompiledAgent
 from polystack.agents.identity import Identity, identity_of_numbers
+from polystack.agents.known_pieces import COST_DECIMALS, BeamAgent, new_beam
+from polystack.agents.learned.known_piece_limits import beam_for, stages_for_a_bag
 from polystack.agents.learned.model import Model, Stage
 from polystack.agents.learned.searcher import search_arrays, searcher
 from polystack.agents.pricing import RISK, WASTE, Price
 from polystack.agents.released_policies import released_searcher
-from polystack.game.board import Board
 from polystack.game.explanation import Candidate, Explanation, rank_candidates
 from polystack.game.move_log import log_of_one
 from polystack.game.movement import straight_drop
 from polystack.game.moves import Placement
 from polystack.game.position import Position
-from polystack.game.rules import Rules, piece_number
+from polystack.game.rules import Rules
 from polystack.kernels.core.layout import MAX_PLACEMENTS, Array
-from polystack.kernels.core.policy import decide
+from polystack.kernels.core.policy import Policy
 from polystack.kernels.policies.search import Searcher
 from polystack.kernels.policies.valuation import cost_placements
 
 _NO_SCREEN = np.array([Stage(MAX_PLACEMENTS, MAX_PLACEMENTS, 1e12)], np.float64)
-_COST_DECIMALS = 9  # beyond these, mirror images differ only by the order of their sums
 
 
-class LearnedAgent(CompiledAgent):
+class LearnedAgent(BeamAgent):
     def __init__(self, name: str, rules: Rules, model: Model) -> None:
         self.model = model
         self._searcher = searcher(model, rules)
@@ -35,6 +35,17 @@ class LearnedAgent(CompiledAgent):
 
     def _new_policy(self) -> Searcher:
         return self._searcher._replace(**search_arrays(self._made_for, len(self._searcher.stages)))
+
+    def _policy_for_games(self, policy: Policy) -> Policy:
+        rules = self._made_for
+        if rules.preview:
+            model, limits = beam_for(self.model, rules)
+            inner = searcher(model, rules)
+            return new_beam(inner, inner.candidates[0], limits, rules)
+        return searcher(replace(self.model, stages=stages_for_a_bag(self.model)), rules) if rules.has_bag else policy
+
+    def _unscreened(self, inner: Policy) -> Policy:
+        return inner._replace(stages=_NO_SCREEN)
 
     def risk_estimator(self) -> "LearnedAgent | None":
         return self if self.model.height == self._made_for.height else None
@@ -49,71 +60,87 @@ class LearnedAgent(CompiledAgent):
         numbers = [model.table, model.output, sorted(model.screen.items()), stages, settings]
         return identity_of_numbers(numbers, released_searcher(self._searcher, self._made_for))
 
-    def _last_shortlist(self) -> Array:
-        listed: Array = self.workspace.policy.candidates[0]
-        return listed[: np.argmax(listed["lane"] < 0)]
+    def _searcher_for(self, position: Position) -> Searcher:
+        """Where there is no beam to run."""
+        space = self.workspace
+        policy: Searcher = space.game_policy if self._uses_more_than_the_piece(position) else space.policy
+        return policy
 
-    def _explain_choice(self, board: Board, piece: str) -> Explanation:
+    def _shortlist(self, policy: Searcher, position: Position) -> Array:
+        """The placements that the policy weighs, its choice first."""
+        self._check(position.board, position.piece)
+        self._run(policy, position)
+        listed: Array = policy.candidates[0]
+        return listed[: np.argmax(listed["lane"] < 0)].copy()
+
+    def _explain_choice(self, position: Position) -> Explanation:
         """Placements that were followed further ahead come first, so the values need not be in order throughout."""
-        choice, listed = self.choose(board, piece), self._last_shortlist()
+        listed = self._shortlist(self._searcher_for(position), position)
         if not len(listed):
-            return Explanation([Candidate(choice, {"risk": 1.0})], "risk")
-        candidates = self._candidates(board, piece, listed)
+            return Explanation([Candidate(self.decide(position), {"risk": 1.0})], "risk")
+        candidates = self._candidates(position, listed)
         closest = np.flatnonzero(listed["depth"] == listed["depth"][0])
         closest = closest[np.argsort(listed["lane"][closest])]
-        merits = -listed["cost"][closest].round(_COST_DECIMALS)
-        ranked = rank_candidates([candidates[k] for k in closest], merits.tolist(), choice, _main_value(candidates))
+        merits = -listed["cost"][closest].round(COST_DECIMALS)
+        choice, value = candidates[0].move, _main_value(candidates)
+        ranked = rank_candidates([candidates[k] for k in closest], merits.tolist(), choice, value)
         return Explanation(candidates, ranked.decided_by, ranked.tied)
 
-    def _explain_fully(self, board: Board, piece: str) -> Explanation:
+    def _explain_fully(self, position: Position) -> Explanation:
         """Every placement that does not lose, followed as far ahead as the choice was."""
-        in_play = self._explain_choice(board, piece)
-        if not len(self._last_shortlist()):
-            return in_play
-        depth, space, after = self._last_shortlist()["depth"][0], self.workspace, board.afterstates(piece)
-        unscreened = space.policy._replace(stages=_NO_SCREEN)
-        decide(unscreened, space.state_of(board), piece_number(self._made_for, piece), space.tables, space.scratch)
-        listed = np.sort(self._last_shortlist(), order="lane")
+        if self._searches_known_pieces(position):
+            return self._explain_by_beam(position)
+        board, piece, policy = position.board, position.piece, self._searcher_for(position)
+        in_play = self._shortlist(policy, position)
+        if not len(in_play):
+            return self._explain_choice(position)
+        listed = np.sort(self._shortlist(self._unscreened(policy), position), order="lane")
+        moves, after = board.legal_moves(piece), board.afterstates(piece)
         if len(listed) < np.count_nonzero(~after.loses):  # the stack is above what the net sees, and the screen decides
-            return after.explain(space.scratch.scores[: len(after)])
-        if depth:
-            moves = board.legal_moves(piece)
+            return after.explain(self.workspace.scratch.scores[: len(after)])
+        if depth := in_play["depth"][0]:
             placements = [straight_drop(board, piece, moves[lane]) for lane in listed["lane"]]
-            listed["cost"], listed["depth"] = self._costs(board, piece, placements, depth), depth
-        listed["cost"] = listed["cost"].round(_COST_DECIMALS)
-        candidates = self._candidates(board, piece, listed)
-        return rank_candidates(candidates, (-listed["cost"]).tolist(), in_play.move, _main_value(candidates))
+            listed["cost"], listed["depth"] = self._costs(position, placements, depth), depth
+        listed["cost"] = listed["cost"].round(COST_DECIMALS)
+        candidates = self._candidates(position, listed)
+        return rank_candidates(
+            candidates, (-listed["cost"]).tolist(), moves[in_play["lane"][0]], _main_value(candidates)
+        )
 
-    def _candidates(self, board: Board, piece: str, listed: Array) -> list[Candidate]:
+    def _values_of(self, rules: Rules, cost: float, least: float) -> dict[str, float]:
+        if self.model.height != rules.height:
+            return {"score": -cost}  # the risk on a board of another height
+        return {"risk": math.exp(min(cost, 0))} if rules.clears else {"expected_cost": float(cost - least)}
+
+    def _candidates(self, position: Position, listed: Array) -> list[Candidate]:
         """In the tower, costs count from the least of those that were followed furthest."""
+        board, piece = position.board, position.piece
         moves, after = board.legal_moves(piece), board.afterstates(piece)
         least = listed["cost"][listed["depth"] == listed["depth"].max()].min()
         candidates = []
         for cost, _, lane, depth in listed.tolist():
-            if self.model.height != board.rules.height:
-                values = {"score": -cost}  # the risk on a board of another height
-            elif board.rules.clears:
-                values = {"risk": math.exp(min(cost, 0))}
-            else:
-                values = {"expected_cost": float(cost - least), "waste": float(after["waste"][lane])}
-            candidates.append(Candidate(moves[lane], values | {"pieces_ahead": depth}))
+            waste = {} if board.rules.clears else {"waste": float(after["waste"][lane])}
+            candidates.append(
+                Candidate(moves[lane], self._values_of(board.rules, cost, least) | waste | {"pieces_ahead": depth})
+            )
         return candidates
 
-    def _costs(self, board: Board, piece: str, placements: list[Placement], depth: int) -> Array:
-        log = np.concatenate([log_of_one(self._made_for, piece, each.move, each.row) for each in placements])
+    def _costs(self, position: Position, placements: list[Placement], depth: int) -> Array:
+        log = np.concatenate([log_of_one(self._made_for, position.piece, each) for each in placements])
         space, costs = self.workspace, np.empty(len(log))
-        cost_placements(space.policy, space.state_of(board), space.tables, space.scratch, log, int(depth), costs)
+        policy = self._searcher_for(position)
+        cost_placements(policy, space.state_of(position), space.tables, space.scratch, log, int(depth), costs)
         return costs
 
     def price_move(self, position: Position, played: Placement) -> Price:
-        """Both moves are followed through every next piece, which also serves one that was slid under an overhang."""
-        board, piece = position.board, position.piece
-        choice = self.decide(position)
-        chosen, loss = straight_drop(board, piece, choice), 0.0
-        if chosen != played:
-            chosen_cost, played_cost = self._costs(board, piece, [chosen, played], 1).round(_COST_DECIMALS)
+        """Both moves are followed through the known pieces, or else through every next one."""
+        choice, loss = self.decide(position), 0.0
+        if self._searches_known_pieces(position):
+            loss = self._loss_by_beam(position, choice, played)
+        elif (chosen := straight_drop(position.board, position.piece, choice)) != played:
+            chosen_cost, played_cost = self._costs(position, [chosen, played], 1).round(COST_DECIMALS)
             loss = float(played_cost - chosen_cost)
-        return Price(choice, loss / math.log(2), RISK) if board.rules.clears else Price(choice, loss, WASTE)
+        return Price(choice, loss / math.log(2), RISK) if position.board.rules.clears else Price(choice, loss, WASTE)
 
 
 def _main_value(candidates: list[Candidate]) -> str:

@@ -17,7 +17,7 @@ from polystack.arena.comparing.lifetimes import shortest_sound_cap
 from polystack.arena.comparing.plan import TRIAL_GAMES, Plan
 from polystack.arena.comparing.ranking import Pair, Standing, Table, count_comparisons
 from polystack.arena.statistics import fewest_games_to_settle
-from polystack.game.rules import Rules, rules_to_json
+from polystack.game.rules import Rules, describe_later_settings, rules_to_json
 from polystack.game.scoring import scoring_of
 from polystack.text import count_of, printable
 
@@ -127,7 +127,8 @@ def title(comparison: Comparison) -> str:
     length = f"{'at most ' if rules.clears else ''}{rules.max_pieces:,} pieces"
     games = count_of(len(seeds), "game")
     dealt = f"from seed {seeds.start}" if comparison.plan.sequence is None else "on a fixed sequence"
-    return f"{rules.name}, {size}, pieces {rules.letters}: {games} of {length}, {dealt}"
+    settings = ", ".join([rules.name, size, f"pieces {rules.letters}", *describe_later_settings(rules)])
+    return f"{settings}: {games} of {length}, {dealt}"
 
 
 def numbers(*values: float) -> list[str]:
@@ -224,6 +225,8 @@ def notes(comparison: Comparison) -> list[str]:
     ranking, rules, found = comparison.ranking, comparison.rules, [INTERIM] if comparison.is_interim else []
     if scoring_of(rules).sign < 0:
         found.append("Lower towers are better.")
+    if rules.score != "lines":
+        found.append(f"A score counts the points within the first {rules.max_pieces:,} pieces; --max-pieces sets that.")
     if any(standing.censored for standing in ranking):
         found.append(
             f"A censored game was still going at the cap of {rules.max_pieces:,} pieces. Means allow for the life it "
@@ -247,7 +250,7 @@ def notes(comparison: Comparison) -> list[str]:
 
 def fault_rule(rules: Rules) -> str:
     if rules.clears:
-        return "A fault ends the game as a death, with the lines cleared so far."
+        return f"A fault ends the game as a death, with the {'lines cleared' if rules.score == 'lines' else 'score'} so far."
     return "After a fault, every piece not placed counts as if the longest piece were stood on top."
 
 

@@ -38,7 +38,9 @@ def load_field(entrants: list[Entrant], plan: Plan, executor: Executor) -> Field
     entries = []
     for entry, found in zip(loaded, executor.map(identify, loaded), strict=True):
         if isinstance(found, Identity):
-            entries.append(replace(entry, identity=found))
+            assert entry.agent is not None
+            at_once = entry.agent.games_at_once if plan.sequence is None else 1
+            entries.append(replace(entry, identity=found, games_at_once=at_once))
         else:
             problems.setdefault(entry.entrant.name, found)
     failed = [entrant for entrant in entrants if entrant.name in problems]

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ class KeptGame(NamedTuple):
 
     @property
     def moves(self) -> list[tuple[str, Move]]:
-        return [(self.board.rules.letters[piece], move_of(action)) for piece, action, _ in self.log.tolist()]
+        return [(self.board.rules.letters[piece], move_of(action)) for piece, action, *_ in self.log.tolist()]
 
 
 def games_to_keep(entry: Entry, number: int, games: Array, store: Store) -> Iterator[KeptGame]:
@@ -48,23 +49,24 @@ def games_to_keep(entry: Entry, number: int, games: Array, store: Store) -> Iter
     chosen += [(ENDS[record["end"]], record) for record in games[is_faulty][:MOST_FAULTS_KEPT]]
     for label, record in chosen:
         game = Game(entry.rules, int(record["seed"]), sequence=entry.sequence)
+        log = _play_back(entry, game, store.moves(number, game.seed)) if record["pieces"] <= LONGEST_KEPT else None
+        board = game.board
         if (
-            record["pieces"] <= LONGEST_KEPT
-            and (log := _play_back(entry, game, store.moves(number, game.seed))) is not None
+            log is not None
+            and (board.pieces, board.lines, board.height) == record[["pieces", "lines", "height"]].item()
         ):
-            yield KeptGame(label, game.seed, ENDS[record["end"]], game.board, log)
+            yield KeptGame(label, game.seed, ENDS[record["end"]], board, log)
 
 
 def _play_back(entry: Entry, game: Game, actions: bytes | None) -> Array | None:
-    """The moves of a compiled agent are not stored, since it always makes the same."""
-    logs = [new_log()]
+    """The moves of a compiled or a batched agent are not stored, so it plays again. A batched one may then differ."""
     if actions is not None:
-        while (made := sum(map(len, logs))) < len(actions) and not game.over and (len(logs) == 1 or len(logs[-1])):
-            logs.append(game._play_actions(list(actions[made:])))
-    elif entry.agent and entry.agent.runs_in_kernels:
-        play_game(entry.agent, game, record=logs.append)
-    else:
+        return game._play_actions(list(actions))
+    if not (entry.agent and (entry.agent.runs_in_kernels or entry.agent.games_at_once > 1)):
         return None
+    logs = [new_log()]
+    with entry.agent.fork_for_worker() or nullcontext(entry.agent) as player:
+        play_game(player, game, record=logs.append)
     return np.concatenate(logs)
 
 

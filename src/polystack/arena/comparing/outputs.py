@@ -15,7 +15,7 @@ from polystack.arena.comparing.ranking import Games, Table
 from polystack.arena.comparing.store import Store
 from polystack.arena.comparing.work import Entry
 from polystack.files import write_atomically, write_text
-from polystack.game.records import ENDS, FAULTS, GAME
+from polystack.game.records import ENDS, FAULTS, FIGURES
 from polystack.game.rules import rules_to_json
 from polystack.game.scoring import scoring_of
 
@@ -98,13 +98,18 @@ def _pair_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
 
 def _game_lines(comparison: Comparison, games: Games) -> Iterator[str]:
     """There may be millions of rows, so only the agent's name goes through the `csv` module."""
-    yield _csv([["agent", "width", *(GAME.names or ())]])
+    scoring = scoring_of(comparison.rules)
+    has_points = scoring.name not in FIGURES
+    yield _csv([["agent", "width", *FIGURES, *([scoring.name] if has_points else [])]])
     for name, played in games.items():
         for rules, records in zip(comparison.plan.variants, played, strict=True):
             start = _csv([[name, rules.width]]).rstrip()
             for first in range(0, len(records), _ROWS_AT_ONCE):
-                rows = records[first : first + _ROWS_AT_ONCE].tolist()
+                part = records[first : first + _ROWS_AT_ONCE]
+                points = [f",{score}" if has_points else "" for score in scoring.of_records(part, rules).tolist()]
                 yield "".join(
-                    f"{start},{seed},{pieces},{lines},{height},{cells},{holes},{ENDS[end]}\r\n"
-                    for seed, pieces, lines, height, cells, holes, end in rows
+                    f"{start},{seed},{pieces},{lines},{height},{cells},{holes},{ENDS[end]}{more}\r\n"
+                    for (seed, pieces, lines, height, cells, holes, end), more in zip(
+                        part[FIGURES].tolist(), points, strict=True
+                    )
                 )

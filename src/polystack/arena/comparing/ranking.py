@@ -19,7 +19,7 @@ Games = Mapping[str, Sequence[Array]]  # by agent: an array of `records.GAME` fo
 
 @dataclass(frozen=True)
 class Standing:
-    """An agent's mean lines, or its mean height in the tower, with a 95% interval whose `high` may be infinite."""
+    """An agent's mean lines or points, or its mean height in the tower, with a 95% interval whose `high` may be infinite."""
 
     agent: str
     mean: float
@@ -113,7 +113,7 @@ def _table(games: Games, variants: Sequence[Rules], comparisons: int, one_sequen
 
 
 def _estimate(played: Sequence[Array], variants: Sequence[Rules], by_seed: Array) -> Estimate:
-    if scoring_of(variants[0]).never_worsens and any((games["end"] == LIMIT).any() for games in played):
+    if scoring_of(variants[0]).is_cut_by_limit and any((games["end"] == LIMIT).any() for games in played):
         each = list(map(mean_lines, played, variants))
         return each[0] if len(each) == 1 else average(each)
     if len(by_seed) > 1 and by_seed.min() == by_seed.max():
@@ -132,7 +132,7 @@ def _standing(
         *estimate[:3],
         games=sum(ends),
         lower_bound=estimate.lower_bound,
-        censored=ends[LIMIT] if scoring.never_worsens else 0,
+        censored=ends[LIMIT] if scoring.is_cut_by_limit else 0,
         faults={ENDS[end]: count for end, count in enumerate(ends) if end > OVERFLOW and count},
         tied_with=tied_with,
         place=place,

@@ -32,6 +32,7 @@ class Backlog:
         self._store, self._trial = store, seeds[:TRIAL_GAMES]
         self._stretches = deque(store.missing(number, seeds))
         self._size = 1
+        self._games = len(seeds)
         source = entry.entrant.source
         self._on_trial = source.text is not None and not source.is_compiled  # only such an agent has time limits
         self.left = sum(map(len, self._stretches))  # not yet stored
@@ -65,7 +66,8 @@ class Backlog:
     def take(self, slots: int) -> range:
         """The next seeds to play. Ask `can_start` first."""
         stretch = self._stretches.popleft()
-        size = 1 if self._on_trial else max(1, min(self._size, self._games_a_turn, self.left // (2 * slots)))
+        least = min(self.entry.games_at_once, math.ceil(self._games / slots))  # a batched agent is slow on few games
+        size = 1 if self._on_trial else max(least, min(self._size, self._games_a_turn, self.left // (2 * slots)))
         if len(stretch) > size:
             self._stretches.appendleft(stretch[size:])
         self._left_in_turn -= size

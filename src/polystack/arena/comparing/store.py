@@ -15,7 +15,7 @@ from polystack.agents.usage import Usage
 from polystack.arena.running.driver import Results
 from polystack.errors import InputError
 from polystack.files import make_folder
-from polystack.game.records import ENDS, GAME
+from polystack.game.records import ENDS, FIGURES, GAME
 from polystack.game.rules import NEWEST_FORMAT
 from polystack.kernels.core.layout import Array
 
@@ -46,6 +46,13 @@ CREATE TABLE IF NOT EXISTS details (
     entry INTEGER, seed INTEGER, cpu_seconds REAL, memory_mb REAL, remark TEXT, moves BLOB, dialogue TEXT,
     PRIMARY KEY (entry, seed)
 )
+"""
+# Only where the score is in points, which follow from it.
+_CLEARS = """
+CREATE TABLE IF NOT EXISTS clears (
+    entry INTEGER, seed INTEGER, one INTEGER, two INTEGER, three INTEGER, four INTEGER, five INTEGER,
+    PRIMARY KEY (entry, seed)
+) WITHOUT ROWID
 """
 _ENTER = """
 INSERT INTO entries (agent, width, fingerprint) VALUES (?, ?, ?)
@@ -103,6 +110,7 @@ class Store:
         elif version > _NEWEST:
             raise InputError(f"the results in {self.folder} have format {version}, which needs a newer polystack")
         self._db.execute(_DETAILS)
+        self._db.execute(_CLEARS)
 
     def forget_if_unplayed(self) -> None:
         """A run that stored no game binds the folder to nothing."""
@@ -140,10 +148,14 @@ class Store:
         return numbers
 
     def add(self, batches: Iterable[tuple[int, Results]]) -> None:
+        counts_points = "score" in self.settings()
         with self._explaining(), self._db:
             for entry, results in batches:
                 insert = f"INSERT INTO games VALUES ({entry:d}, ?, ?, ?, ?, ?, ?, ?)"
-                self._db.executemany(insert, results.games.tolist())
+                self._db.executemany(insert, results.games[FIGURES].tolist())
+                if counts_points:
+                    clears = np.column_stack([results.games["seed"], results.games["clears"]]).tolist()
+                    self._db.executemany(f"INSERT INTO clears VALUES ({entry:d}, ?, ?, ?, ?, ?, ?)", clears)
                 self._db.executemany(f"INSERT INTO faults VALUES ({entry:d}, ?, ?)", results.faults.items())
                 rows = [(seed, *(each.usage or (None, None)), *each[1:]) for seed, each in results.details.items()]
                 self._db.executemany(f"INSERT OR REPLACE INTO details VALUES ({entry:d}, ?, ?, ?, ?, ?, ?)", rows)
@@ -152,7 +164,7 @@ class Store:
         """So that those games are played again."""
         faulted = f"WHERE (entry, seed) IN (SELECT entry, seed FROM faults {_OF_SEEDS})"
         with self._explaining(), self._db:
-            for table in ("games", "details", "faults"):
+            for table in ("games", "clears", "details", "faults"):
                 self._db.execute(f"DELETE FROM {table} {faulted}", (entry, seeds[0], seeds[-1]))
 
     def missing(self, entry: int, seeds: range) -> list[range]:
@@ -164,10 +176,19 @@ class Store:
         return [seeds[int(fences[gap]) + 1 : int(fences[gap + 1])] for gap in np.flatnonzero(np.diff(fences) > 1)]
 
     def games(self, entry: int, seeds: range) -> Array:
-        """Records of `records.GAME`, in the order of the seeds."""
+        """Records of `records.GAME`, in the order of the seeds. Their `clears` are 0 unless the score is in points."""
         select = f"SELECT seed, pieces, lines, height, cells, holes, ending FROM games {_OF_SEEDS} ORDER BY seed"
+        chosen = entry, seeds[0], seeds[-1]
         with self._explaining():
-            return np.fromiter(self._db.execute(select, (entry, seeds[0], seeds[-1])), GAME)
+            figures = np.fromiter(self._db.execute(select, chosen), [(name, np.int64) for name in FIGURES])
+            clears = self._db.execute(
+                f"SELECT one, two, three, four, five FROM clears {_OF_SEEDS} ORDER BY seed", chosen
+            ).fetchall()
+        games = np.zeros(len(figures), GAME)
+        games[FIGURES] = figures
+        if clears:
+            games["clears"] = clears
+        return games
 
     def first_faults(self, entry: int, seeds: range) -> list[tuple[int, str, str]]:
         """The (seed, verdict, message) of the first game with each verdict."""

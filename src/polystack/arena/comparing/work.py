@@ -30,6 +30,7 @@ class Entry:
     agent: Agent | None  # as it was loaded in this process; None in work for a cluster
     identity: Identity
     sequence: str | None = None
+    games_at_once: int = 1  # as the agent has it
 
     @property
     def key(self) -> tuple[str, str, Rules]:

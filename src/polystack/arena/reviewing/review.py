@@ -13,10 +13,10 @@ from polystack.arena.running.driver import ignore
 from polystack.cancellation import check_cancelled
 from polystack.errors import InputError
 from polystack.game import draw
-from polystack.game.board import Board
-from polystack.game.movement import straight_drop
+from polystack.game.movement import overflows, straight_drop
 from polystack.game.moves import Placement
 from polystack.game.placement_pictures import PlacementPicture, pictures_of
+from polystack.game.position import piece_of
 from polystack.game.recorded import RecordedGame
 from polystack.kernels.core.layout import Array
 from polystack.text import count_of, printable
@@ -24,8 +24,10 @@ from polystack.text import count_of, printable
 MOVES_DRAWN = 5
 MOVES_AT_ONCE = 250  # between two reports of progress
 
-_SPOT = np.dtype([("column", np.int32), ("degrees", np.int32), ("row", np.int32)])
-_PRICED = np.dtype([("played", _SPOT), ("best", _SPOT), ("loss", np.float64), ("fatal", np.bool_)])
+_SPOT = np.dtype([("column", np.int32), ("degrees", np.int32), ("row", np.int32), ("hold", np.bool_)])
+_PRICED = np.dtype(
+    [("played", _SPOT), ("best", _SPOT), ("best_piece", "U1"), ("loss", np.float64), ("fatal", np.bool_)]
+)
 
 
 class ReviewedMove(NamedTuple):
@@ -35,6 +37,7 @@ class ReviewedMove(NamedTuple):
     best: Placement  # the agent's choice
     loss: float
     fatal: bool  # it ended the game, and the agent's choice would not have
+    best_piece: str  # the one that the choice places, which a hold can make another
 
 
 class PricedMoves(NamedTuple):
@@ -51,20 +54,16 @@ def price_moves(agent: Agent, game: RecordedGame, start: int, stop: int) -> Pric
     records, unit = np.zeros(stop - start, _PRICED), None
     for index, (before, played) in enumerate(game.walk(start, stop)):
         check_cancelled()
-        board, piece = before.board, before.piece
         agent.join_game(before)  # the moves that led here were not its own
-        price = agent.price_move(before.position, played)
-        best = straight_drop(board, piece, price.choice)
-        fatal = _overflows(board, piece, played) and not _overflows(board, piece, best)
+        position = before.position
+        board, price = position.board, agent.price_move(position, played)
+        best_piece = piece_of(position, price.choice)
+        best = straight_drop(board, best_piece, price.choice)
+        fatal = overflows(board, game.piece_at(start + index), played) and not overflows(board, best_piece, best)
         loss = np.maximum(price.loss, 0) if np.isfinite(price.loss) else np.nan
-        records[index] = played[:3], best[:3], loss, fatal
+        records[index] = (*played[:3], played.hold), (*best[:3], best.hold), best_piece, loss, fatal
         unit = unit or price.unit
     return PricedMoves(records, unit)
-
-
-def _overflows(board: Board, piece: str, placement: Placement) -> bool:
-    top = placement.row + board.rules.piece(piece).shape(placement.degrees).height
-    return board.rules.height is not None and top > board.rules.height
 
 
 class Review:
@@ -103,9 +102,10 @@ class Review:
         return [self._reviewed(index) for index in self._order.tolist()]
 
     def _reviewed(self, index: int) -> ReviewedMove:
-        played, best, loss, fatal = self._records[index].item()
+        *spots, best_piece, loss, fatal = self._records[index].item()
+        played, best = (Placement(column, degrees, row, hold=hold) for column, degrees, row, hold in spots)
         number = self._start + index
-        return ReviewedMove(number + 1, self._game.piece_at(number), Placement(*played), Placement(*best), loss, fatal)
+        return ReviewedMove(number + 1, self._game.piece_at(number), played, best, loss, fatal, best_piece)
 
     def to_json(self) -> dict[str, Any]:
         """What `replay --review --json` adds."""
@@ -114,7 +114,7 @@ class Review:
 
     @staticmethod
     def _move_json(each: ReviewedMove) -> dict[str, Any]:
-        moves = {"played": list(each.played.move), "best": list(each.best.move)}
+        moves = {"played": _listed(each.played), "best": _listed(each.best)}
         rows = {"played_row": each.played.row, "best_row": each.best.row}
         return {"move": each.move, "piece": each.piece, **moves, **rows, "loss": each.loss, "fatal": each.fatal}
 
@@ -141,7 +141,9 @@ class Review:
 
     def pictures(self, move: ReviewedMove) -> list[PlacementPicture]:
         """The played placement and the better one."""
-        return pictures_of(self._game.board_after(move.move - 1), move.piece, [move.played, move.best])
+        return pictures_of(
+            self._game.board_after(move.move - 1), [(move.piece, move.played), (move.best_piece, move.best)]
+        )
 
     def to_text(self, *, colour: bool = False) -> str:
         parts = [self._summary()]
@@ -158,6 +160,10 @@ class Review:
         lines += [f"The average move: {wording.cost_of(self.mean_loss, self.unit)}."] if worse else []
         lines += [f"It has no score for {count_of(unpriced, 'move')}."] if unpriced else []
         return " ".join(lines)
+
+
+def _listed(placement: Placement) -> list[int | str]:
+    return [*placement.move, "hold"] if placement.hold else list(placement.move)
 
 
 def review_game(agent: Agent, game: RecordedGame, start: int = 0, progress: Callable[[int], None] = ignore) -> Review:

@@ -18,4 +18,4 @@ def _figure(number: float) -> str:
 
 
 def spot_of(placement: Placement) -> str:
-    return f"column {placement.column}, {placement.degrees} degrees"
+    return f"{'hold, ' if placement.hold else ''}column {placement.column}, {placement.degrees} degrees"

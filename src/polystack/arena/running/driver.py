@@ -1,7 +1,7 @@
 """The one driver of games. Every command, the library and the page make an agent's moves through here.
 
     play_game --> play_on --> Agent.play_moves     a stretch of moves of one game, of any agent
-    play_in_bulk -----------> BulkPlayer.play      a stretch of many games of a compiled agent
+    play_in_bulk -----------> ManyGames.play       a stretch of many games of a compiled or a batched agent
 
 A stretch takes about a twentieth of a second, which leaves Ctrl-C and cancellation their turn.
 """
@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polystack.agents.base import Agent
-from polystack.agents.bulk import BulkPlayer
+from polystack.agents.bulk import ManyGames
 from polystack.agents.usage import Usage
 from polystack.cancellation import check_cancelled
 from polystack.errors import AgentError
@@ -138,14 +138,13 @@ def _play_to_the_end(agent: Agent, game: Game, take: LogTaker, allowed: Callable
     agent.end_game()
 
 
-def play_in_bulk(player: BulkPlayer, results: Results, progress: Progress = ignore) -> None:
+def play_in_bulk(player: ManyGames, results: Results, progress: Progress = ignore) -> None:
     """Play the games of blank records. After an interruption they hold what was played, an unfinished game included."""
     games, pacer = results.games, Pacer()
     while len(games):
         check_cancelled()
-        finished, made, fault = player.play(games, pacer.moves)
-        if fault:
-            results.faults[int(games["seed"][finished - 1])] = str(fault)
+        finished, made, faults = player.play(games, pacer.moves)
+        results.faults.update(faults)
         pacer.lap(made)
         games = games[finished:]
         progress(finished, made)

@@ -2,8 +2,8 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from typing import Any
 
 from polystack.agents.base import Agent
@@ -12,8 +12,10 @@ from polystack.agents.sources import load_agent
 from polystack.arena.running.driver import advance
 from polystack.errors import InputError, ProtocolError
 from polystack.files import encoding_of
+from polystack.game.deal import left_in_bag
 from polystack.game.game import Game, choose_seed
-from polystack.game.moves import move_of
+from polystack.game.move_log import placement_of
+from polystack.game.position import Position
 from polystack.game.rules import MAX_CLEARING_PIECES, MAX_TOWER_PIECES, PRESETS, Rules
 
 LINE_LIMIT = 4096
@@ -21,7 +23,7 @@ LINE_LIMIT = 4096
 
 @dataclass(frozen=True)
 class PlayerOptions:
-    """What the player is told before the game. The `start` line settles the rest."""
+    """What the player is told before the game. The `start` line and the first `item` settle the rest."""
 
     agent: str
     rules: str | None
@@ -29,12 +31,18 @@ class PlayerOptions:
     seed: int | None
 
     def rules_for(self, start: protocol.Start) -> Rules:
-        size = {side: value for side, value in start._asdict().items() if value is not None}
-        for side, started in size.items():
-            if self.settings.get(side) not in (None, started):
-                raise InputError(f"the {side} is {started} here, but --{side} says {self.settings[side]}")
-        settings = self.settings | size
+        settings = self._agreeing({side: value for side, value in start._asdict().items() if value is not None})
+        settings |= {"hold": None} if settings.get("preview") is None else {}  # until an item tells the preview
         return Rules(self.rules or _name_of_size(start.width, settings.get("height")), **settings)
+
+    def with_item(self, item: protocol.Item) -> "PlayerOptions":
+        return replace(self, settings=self._agreeing({"preview": len(item.queue), "hold": item.hold is not None}))
+
+    def _agreeing(self, told: dict[str, Any]) -> dict[str, Any]:
+        for name, value in told.items():
+            if self.settings.get(name) not in (None, value):
+                raise InputError(f"the {name} is {value} here, but --{name} says {self.settings[name]}")
+        return self.settings | told
 
 
 def _name_of_size(width: int, height: int | None) -> str:
@@ -46,43 +54,95 @@ def _name_of_size(width: int, height: int | None) -> str:
 
 def answer_lines(options: PlayerOptions, stream: Any) -> Iterator[str]:
     """The answer to each `item` line of a buffered binary stream, as soon as the line has come."""
-    Rules(options.rules or "classic", **options.settings)  # wrong options fail now
-    seed = choose_seed(options.seed)
-    playing: tuple[Agent, Game] | None = None
-    with ExitStack() as closing:
+    Rules(options.rules or "classic", **options.settings | {"hold": None})  # wrong options fail now
+    with closing(_Contestant(options)) as contestant:
         for number, line in _numbered_lines(stream):
             try:
-                match protocol.parse_request(line), playing:
-                    case protocol.Start() as start, None:
-                        rules = options.rules_for(start)
-                    case protocol.Item(piece), (agent, game):
-                        _deal(game, piece)
-                    case _:
-                        raise ProtocolError("'start' must come once, before the first 'item'")
+                request = protocol.parse_request(line)
+                contestant.hear(request)
             except (InputError, ProtocolError) as error:
                 raise InputError(f"input line {number}: {error}") from None
-            if playing is None:
-                playing = agent, game = closing.enter_context(load_agent(options.agent, rules)), _endless(rules, seed)
-                agent.join_game(game)
-            else:
-                yield protocol.pos_line(move_of(advance(agent, game, 1)[0, 1]))
-        if playing:
-            playing[0].end_game()
+            contestant.load_agent()
+            if isinstance(request, protocol.Item):
+                yield contestant.answer()
+        contestant.end_game()
 
 
-def _endless(rules: Rules, seed: int) -> Game:
+class _Contestant:
     """The player is never told how long a game is. The seed serves only an agent that moves at random."""
-    return Game(rules.replace(max_pieces=MAX_CLEARING_PIECES if rules.clears else MAX_TOWER_PIECES), seed)
 
+    def __init__(self, options: PlayerOptions) -> None:
+        self._options, self._seed = options, choose_seed(options.seed)
+        self._start: protocol.Start | None = None
+        self._agent: Agent | None = None
+        self._known = ""  # the pieces that have been shown and are still to come
+        self._from_bag = ""  # those that the present bag has given
 
-def _deal(game: Game, piece: str) -> None:
-    if game.board.overflowed:
-        raise InputError("the board has overflowed, so the game is over")
-    if game.over:
-        raise InputError(f"a game takes at most {game.board.pieces:,} pieces")
-    if piece not in game.rules.letters:
-        raise InputError(f"there is no piece {piece!r} among {', '.join(game.rules.letters)}; --pieces sets others")
-    game._force_piece(piece)
+    def hear(self, request: protocol.Start | protocol.Item) -> None:
+        if isinstance(request, protocol.Start) and self._start is None:
+            self._start = request
+            self._begin(self._options.rules_for(request))
+        elif isinstance(request, protocol.Item) and self._start:
+            if not (self._game.board.pieces or self._game.board.overflowed):
+                self._begin(self._options.with_item(request).rules_for(self._start))
+            self._game._show(self._position_in(request))
+        else:
+            raise ProtocolError("'start' must come once, before the first 'item'")
+
+    def _begin(self, rules: Rules) -> None:
+        self._rules = rules
+        self._game = Game(
+            rules.replace(max_pieces=MAX_CLEARING_PIECES if rules.clears else MAX_TOWER_PIECES), self._seed
+        )
+
+    def _position_in(self, item: protocol.Item) -> Position:
+        game, rules, shown = self._game, self._rules, item.piece + item.queue
+        if game.board.overflowed:
+            raise InputError("the board has overflowed, so the game is over")
+        if game.over:
+            raise InputError(f"a game takes at most {game.board.pieces:,} pieces")
+        if unknown := [piece for piece in shown if piece not in rules.letters]:
+            raise InputError(f"there is no piece {unknown[0]!r} among {', '.join(rules.letters)}; --pieces sets others")
+        held = game.position.hold
+        if len(item.queue) != rules.preview or not shown.startswith(self._known):
+            raise InputError(f"an item here has {rules.preview + 1} pieces, of which {self._known!r} come first")
+        if item.hold != (expected := (held or protocol.EMPTY_HOLD) if rules.hold else None):
+            raise InputError(f"the item must end with 'hold {expected}' here" if expected else "this game has no hold")
+        bag = self._bag_after(shown[len(self._known) :]) if rules.has_bag else None
+        self._known = shown
+        return Position(game.board, item.piece, item.queue, held, bag)
+
+    def _bag_after(self, new_pieces: str) -> str:
+        letters = self._rules.letters
+        for piece in new_pieces:
+            if piece not in (left := left_in_bag(letters, self._from_bag)):
+                raise InputError(
+                    f"piece {piece} is not left in the bag; leave out --randomizer bag if the judge has none"
+                )
+            self._from_bag = self._from_bag + piece if len(left) > 1 else ""
+        return left_in_bag(letters, self._from_bag)
+
+    def load_agent(self) -> None:
+        """After `start`, while the judge may still be busy, and again if the first item changes the rules."""
+        if self._agent is None or self._agent.rules != self._rules:
+            self.close()
+            self._agent = load_agent(self._options.agent, self._rules)
+            self._agent.join_game(self._game)
+
+    def answer(self) -> str:
+        assert self._agent is not None
+        number = self._game._current_number
+        (line,) = advance(self._agent, self._game, 1)
+        self._known = self._known[self._game._current_number - number :]
+        return protocol.pos_line(placement_of(line).whole_move)
+
+    def end_game(self) -> None:
+        if self._agent:
+            self._agent.end_game()
+
+    def close(self) -> None:
+        if self._agent:
+            self._agent.close()
 
 
 def _numbered_lines(stream: Any) -> Iterator[tuple[int, str]]:

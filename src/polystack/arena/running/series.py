@@ -1,5 +1,6 @@
 """One agent's games under one rule set, spread over workers, with their recordings."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,8 @@ from polystack.cancellation import INTERRUPTIONS
 from polystack.files import check_writable
 from polystack.game.board import Board
 from polystack.game.game import Game
+from polystack.game.move_log import actions_in
+from polystack.game.position import Position
 from polystack.game.records import ENDS, blank_records, fill_record
 from polystack.game.replay import recording
 from polystack.game.rules import Rules
@@ -53,6 +56,7 @@ class Series:
     seeds: range
     _: KW_ONLY
     sequence: str | None = None  # the pieces of every game, in place of the seed's
+    start: Position | None = None  # of every game, under `rules`; the seeds then deal what it does not show
     record: FileNamer | None = None
     dialogue: FileNamer | None = None  # for a program
     keeps_details: bool = False  # of games that do not run in bulk; not together with `dialogue`
@@ -79,7 +83,7 @@ class Series:
         with ExitStack() as opened:
             forks = (agent.fork_for_worker() for _ in range(min(workers, len(self.seeds)) - 1))
             players = [agent, *(opened.enter_context(fork) for fork in forks if fork is not None)]
-            size = self._batch_size(len(players)) if in_bulk else 1
+            size = self._batch_size(agent, len(players)) if in_bulk else 1
             starts = iter(range(0, len(self.seeds), size))  # the workers share this
             executor = opened.enter_context(executor_for(len(players)))
             if in_bulk:
@@ -89,13 +93,23 @@ class Series:
 
     def _prepare_bulk(self, agent: Agent) -> bool:
         """Whether the games can run in bulk. If so, that is compiled now: off the clock, and where Ctrl-C stops it."""
-        player = None if self.record or self.sequence is not None else agent.bulk_player(self.rules)
+        player = None if self.record or self.sequence is not None else agent.bulk_player(self.rules, self.start)
         if player:
             player.play(self.results.games[:0], 0)
         return player is not None
 
-    def _batch_size(self, workers: int) -> int:
-        return max(1, len(self.seeds) if workers == 1 else len(self.seeds) // (_BATCHES_PER_WORKER * workers))
+    def _batch_size(self, agent: Agent, workers: int) -> int:
+        """A batched agent is slow while the last games of a batch end, so it gets all its share at once."""
+        if workers == 1 or agent.games_at_once > 1:
+            return max(1, math.ceil(len(self.seeds) / workers))
+        return max(1, len(self.seeds) // (_BATCHES_PER_WORKER * workers))
+
+    def _new_game(self, seed: int) -> Game:
+        if self.start is None:
+            return Game(self.rules, seed, sequence=self.sequence)
+        game = Game.from_position(self.start, seed)
+        game._limit = self.rules.max_pieces or game._limit
+        return game
 
     def _note_time(self, seconds: float) -> None:
         """Take in one worker's playing time so far. The series has played as long as the busiest."""
@@ -103,7 +117,7 @@ class Series:
             self.results.seconds = max(self.results.seconds, seconds)
 
     def _play_batches(self, agent: Agent, starts: Iterator[int], size: int, progress: Progress) -> None:
-        player, started = agent.bulk_player(self.rules), time.perf_counter()
+        player, started = agent.bulk_player(self.rules, self.start), time.perf_counter()
         assert player is not None
         try:
             for start in starts:
@@ -119,7 +133,7 @@ class Series:
         seconds, play = 0.0, self._play_for_details if self.keeps_details else self._play_and_save
         for index in indices:
             self.before_game(self.seeds[index])
-            game, started = Game(self.rules, self.seeds[index], sequence=self.sequence), time.perf_counter()
+            game, started = self._new_game(self.seeds[index]), time.perf_counter()
             try:
                 played = play(agent, game, progress)
             except INTERRUPTIONS:
@@ -136,7 +150,7 @@ class Series:
     def _play_for_details(self, agent: Agent, game: Game, progress: Progress) -> Results:
         actions = bytearray()
         with keeping_last_lines(agent) as last_lines:
-            played = play_game(agent, game, progress, lambda log: actions.extend(log[:, 1].tolist()))
+            played = play_game(agent, game, progress, lambda log: actions.extend(actions_in(log)))
         remark, dialogue = (None, last_lines() or None) if played.faults else (agent.exit_remark, None)
         played.details[game.seed] = GameDetails(agent.usage, remark, bytes(actions), dialogue)
         return played

@@ -8,6 +8,7 @@ import numpy as np
 
 from polystack.arena.running.series import Series
 from polystack.game.records import ENDS, LIMIT, OVERFLOW, UNFINISHED
+from polystack.game.rules import most_rows_cleared
 from polystack.game.scoring import scoring_of
 
 
@@ -30,9 +31,9 @@ class Summary(NamedTuple):
 
 def summary_of(series: Series) -> Summary:
     ends, scoring = series.results.games["end"], scoring_of(series.rules)
-    scores = series.results.games[scoring.name][np.isin(ends, (LIMIT, OVERFLOW))]
+    scores = scoring.of_records(series.results.games, series.rules)[np.isin(ends, (LIMIT, OVERFLOW))]
     summary = Summary(scoring.name, len(scores), len(series.results.faults))
-    if scoring.never_worsens and (cut := int(np.count_nonzero(ends == LIMIT))):
+    if scoring.is_cut_by_limit and (cut := int(np.count_nonzero(ends == LIMIT))):
         return summary._replace(cut=cut, at_least=float(scores.mean()))
     if len(scores) < 2 or series.sequence is not None:  # games on one sequence tell nothing of any other
         return summary._replace(mean=float(scores.mean())) if len(scores) else summary
@@ -44,14 +45,16 @@ def summary_of(series: Series) -> Summary:
 def game_records(series: Series, finished: bool = True) -> Iterator[dict[str, Any]]:
     """The games as `--json` shows them: those that ended, or else those that were begun and interrupted."""
     games, width = series.results.games, series.rules.width
-    figures = scoring_of(series.rules).figures
+    scoring, most_rows = scoring_of(series.rules), most_rows_cleared(series.rules)
+    scores = scoring.of_records(games, series.rules)
     is_over = games["end"] != UNFINISHED
     for index in np.flatnonzero(is_over if finished else ~is_over & (games["pieces"] > 0)):
-        seed, pieces, lines, height, cells, holes, end = games[index].item()
+        seed, pieces, lines, height, cells, holes, end, clears = games[index].item()
         record = {"seed": seed if series.sequence is None else None, "width": width, "pieces": pieces}
         record |= {"lines": lines, "height": height, "end": ENDS[end] if finished else None}
+        record |= {"score": int(scores[index]), "clears": clears[:most_rows].tolist()}
         extras = {"excess": round(height - cells / width, 6), "waste": holes}
-        record |= {name: value for name, value in extras.items() if name in figures}
+        record |= {name: value for name, value in extras.items() if name in scoring.figures}
         if seed in series.results.faults:
             record["message"] = series.results.faults[seed]
         yield record

@@ -2,6 +2,7 @@
 
 MAX_WIDTH = 32
 MAX_HEIGHT = 60
+MAX_PREVIEW = 6
 PIECE_SPAN = 5  # a piece fits a square of this side
 
 CLEARING_FEATURES = (

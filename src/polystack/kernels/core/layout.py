@@ -2,6 +2,7 @@
 
 A row of the board is a bit mask, with column 0 in bit 0. Row 0 is the floor. An *action* is a move as one number,
 `turn * MAX_WIDTH + x`, where `turn` counts quarter turns and `x` is the column of the piece's left edge from 0.
+HOLD is added to it to hold first.
 """
 
 from typing import Any, NamedTuple
@@ -9,13 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from polystack.kernels.core.dimensions import CLEARING_FEATURES, MAX_WIDTH, PIECE_SPAN
+from polystack.kernels.core.dimensions import CLEARING_FEATURES, MAX_PREVIEW, MAX_WIDTH, PIECE_SPAN
 
 Array = NDArray[Any]
 State = Any  # one record of STATE
 
 MAX_ROWS = 72  # the tallest board, a piece sticking out of it, and empty rows above
 MAX_PLACEMENTS = 4 * MAX_WIDTH
+HOLD = MAX_PLACEMENTS
+NOTHING = -1  # in place of a held piece
 UNIT_BLOCK = 32  # a net has a whole number of blocks of hidden units
 FAR = 1 << 13  # a distance that stands for "no cell here" in the 16-bit tables
 NO_CELL = 1 << 40  # the same in `Tables.shapes`
@@ -32,6 +35,14 @@ STATE = np.dtype(
         ("cells", np.int64),  # full cells now on the board
         ("over", np.int64),
         ("random_key", np.uint64),  # the key of the random stream that an agent may use, apart from the pieces' stream
+        ("clears", np.int64, PIECE_SPAN),  # the moves that cleared 1, 2, ... rows
+        ("held", np.int64),
+        # The rest is for `supply`. A `Board` leaves it as it is at the start, since it knows nothing of coming pieces.
+        ("queue", np.int8, MAX_PREVIEW + 2),  # the current piece first
+        ("known", np.int32),  # the pieces in the queue
+        ("preview", np.int32),
+        ("bag", np.int32),  # a bit for each piece that is left in it; 0 where there is no bag
+        ("can_hold", np.int32),
     ],
     align=True,
 )
@@ -86,7 +97,7 @@ def aligned_copy(array: Array) -> Array:
 def new_states(count: int, width: int, ceiling: int) -> Array:
     """Empty boards."""
     states = aligned_zeros((count,), STATE)
-    states["width"], states["ceiling"] = width, ceiling
+    states["width"], states["ceiling"], states["held"] = width, ceiling, NOTHING
     return states
 
 

@@ -5,7 +5,7 @@ ring: row y is at `y % len(cells)`.
 """
 
 from polystack.kernels.core.dimensions import MAX_WIDTH
-from polystack.kernels.core.layout import SHAPE_HEIGHT, SHAPE_ROWS, SHAPE_WIDTH, Array, State
+from polystack.kernels.core.layout import NOTHING, SHAPE_HEIGHT, SHAPE_ROWS, SHAPE_WIDTH, Array, State
 from polystack.kernels.core.state import landing_row, lock
 from polystack.kernels.jit import helper, kernel
 
@@ -60,7 +60,7 @@ def _is_inside_walls(state: State, shapes: Array, piece: int, action: int) -> bo
 
 @kernel
 def place_all(state: State, cells: Array, shapes: Array, log: Array) -> int:
-    """Make the moves in a log's lines of (piece, action, row), and write down the row in place of each FALL.
+    """Make the moves in a `game.move_log`, and write down the row in place of each FALL.
 
     Return how many were made. It stops after an overflow, and before an action that is not legal.
     """
@@ -68,4 +68,6 @@ def place_all(state: State, cells: Array, shapes: Array, log: Array) -> int:
         if state.over or not _is_inside_walls(state, shapes, log[n, 0], log[n, 1]):
             return n
         log[n, 2] = place(state, cells, shapes, log[n, 0], log[n, 1], log[n, 2])
+        if log[n, 3] != NOTHING and not state.over:
+            state.held = log[n, 3]
     return len(log)

@@ -26,12 +26,14 @@ def full_row(state: State) -> int:
 
 @helper
 def reset(state: State) -> None:
-    """Empty the board."""
+    """Empty the board, and leave its supply of pieces alone."""
     for x in range(MAX_WIDTH):
         state.heights[x] = 0
     for y in range(MAX_ROWS):
         state.rows[y] = 0
     state.top = state.pieces = state.lines = state.cells = state.over = 0
+    for k in range(PIECE_SPAN):
+        state.clears[k] = 0
 
 
 @inlined
@@ -55,6 +57,7 @@ def _clear_rows(state: State, lowest: int) -> None:
         kept += row != full_row(state)
     state.rows[np.uint64(kept)] = 0
     state.lines += state.top - kept
+    state.clears[np.uint64(state.top - kept - 1)] += 1
     state.cells -= (state.top - kept) * state.width
     state.top = kept
     columns = load_columns(COLUMN_BITS, 0)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from polystack.kernels.core.layout import Array
 from polystack.kernels.jit import inlined, kernel
 
 Word = Any  # an unsigned 64-bit number
@@ -42,11 +41,3 @@ def fraction(key: Word, n: int) -> float:
 def agent_key(seed: int) -> Word:
     """The key of the stream that a random agent uses in the game with this seed."""
     return stream_key(seed, AGENT)
-
-
-@kernel
-def deal(seed: int, first: int, count: int, pieces: Array) -> None:
-    """Fill `pieces` with a game's pieces from number `first` on, out of a set of `count`."""
-    key = stream_key(seed, PIECES)
-    for n in range(len(pieces)):
-        pieces[n] = draw(key, first + n, count)

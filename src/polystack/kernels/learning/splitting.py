@@ -1,8 +1,9 @@
 """Moving a population of boards one piece on, for `arena.splitting`."""
 
-from polystack.kernels.core.layout import Array, Scratch, Tables
+from polystack.kernels.core.layout import HOLD, Array, Scratch, Tables
 from polystack.kernels.core.policy import Policy, choose
-from polystack.kernels.core.state import drop, reset
+from polystack.kernels.core.supply import add_to_queue, fill_queue, nth_in_bag, piece_for, play_action, start_afresh
+from polystack.kernels.core.vector import bit_count
 from polystack.kernels.jit import kernel
 from polystack.kernels.policies.linear import score_placements
 from polystack.kernels.policies.net import evaluate
@@ -11,9 +12,20 @@ from polystack.kernels.policies.views import describe
 
 
 @kernel
-def choose_all(policy: Policy, states: Array, tables: Tables, scratch: Scratch, pieces: Array, actions: Array) -> None:
+def deal_all(states: Array, tables: Tables, fractions: Array) -> None:
+    """Fill each queue. Its first new piece lies at this fraction of those that may come, and `random_key` draws others."""
+    count = len(tables.counts)
     for k in range(len(states)):
-        actions[k] = choose(policy, (states[k], pieces[k], tables, scratch))
+        state = states[k]
+        choices = state.bag if state.bag else (1 << count) - 1
+        add_to_queue(state, nth_in_bag(choices, int(fractions[k] * bit_count(choices))), count)
+        fill_queue(state, ~state.random_key, count)
+
+
+@kernel
+def choose_all(policy: Policy, states: Array, tables: Tables, scratch: Scratch, actions: Array) -> None:
+    for k in range(len(states)):
+        actions[k] = choose(policy, (states[k], piece_for(states[k], 0), tables, scratch))
 
 
 @kernel
@@ -23,22 +35,22 @@ def step_all(
     tables: Tables,
     scratch: Scratch,
     lane_of: Array,
-    pieces: Array,
     actions: Array,
     lines: Array,
     dangers: Array,
 ) -> None:
     """Make each board's move, and note its lines and the guide's log risk. One that dies is emptied, with -1 lines."""
     for k in range(len(states)):
-        state, piece = states[k], pieces[k]
+        state, piece = states[k], piece_for(states[k], actions[k])
         score_placements(guide.screen, (state, piece, tables, scratch))
-        count = describe(guide.viewer, (state, piece, lane_of[piece, actions[k]], tables, scratch, guide.inputs))[0]
+        lane = lane_of[piece, actions[k] & (HOLD - 1)]
+        count = describe(guide.viewer, (state, piece, lane, tables, scratch, guide.inputs))[0]
         dangers[k] = evaluate(guide.net, guide.inputs, count)
         state.lines = 0
-        drop(state, tables.shapes, piece, actions[k])
+        play_action(state, tables.shapes, actions[k])
         lines[k] = state.lines
         if state.over:
-            reset(state)
+            start_afresh(state, len(tables.counts))
             lines[k] = -1
 
 

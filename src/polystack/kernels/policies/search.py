@@ -2,7 +2,7 @@
 
     every placement    --a linear screen, all lanes at once-->   a handful
     a handful          --the net or the exact table-->           a cost each
-    the closest few    --every next piece, played as well-->     a better cost each, and so on deeper
+    the closest few    --each piece that may come next------>     a better cost each, and so on deeper
 
 A cost is the expected waste in the tower, and elsewhere the logarithm of the chance of dying. Lower is better.
 """
@@ -15,6 +15,7 @@ import numpy as np
 from polystack.kernels.core.layout import ACTION, MAX_PLACEMENTS, Array, Scratch, State, Tables
 from polystack.kernels.core.policy import chooser
 from polystack.kernels.core.state import drop
+from polystack.kernels.core.supply import bag_without, may_come
 from polystack.kernels.core.sweep import LOSING
 from polystack.kernels.core.vector import LANES, bit_count, lane_bits, largest, load, lowest_bit, maximum
 from polystack.kernels.jit import helper, inlined
@@ -137,10 +138,13 @@ def search(policy: Searcher, state: State, piece: int, tables: Tables, scratch: 
             policy.states[ply] = state
             after, entry = policy.states[ply], candidates[rank]
             drop(after, tables.shapes, piece, tables.placements[piece, ACTION, entry.lane])
-            total = 0.0
+            total, possible = 0.0, 0
             for coming in range(pieces):
-                total += to_linear(state, search(policy, after, coming, tables, scratch, ply + 1, ahead - 1))
-            entry.cost, entry.depth = entry.step_cost + from_linear(state, total / pieces), ahead
+                if may_come(state.bag, coming):
+                    after.bag = bag_without(state.bag, coming, pieces)
+                    total += to_linear(state, search(policy, after, coming, tables, scratch, ply + 1, ahead - 1))
+                    possible += 1
+            entry.cost, entry.depth = entry.step_cost + from_linear(state, total / possible), ahead
             _insert_sorted(candidates, rank)
     return candidates[0].cost
 

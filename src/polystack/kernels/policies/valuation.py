@@ -7,6 +7,7 @@ import numpy as np
 
 from polystack.kernels.core.layout import Array, Scratch, State, Tables
 from polystack.kernels.core.state import lock
+from polystack.kernels.core.supply import bag_without, may_come
 from polystack.kernels.jit import kernel
 from polystack.kernels.policies.search import Searcher, from_linear, search, to_linear
 from polystack.kernels.policies.views import step_cost
@@ -16,7 +17,7 @@ from polystack.kernels.policies.views import step_cost
 def cost_placements(
     policy: Searcher, state: State, tables: Tables, scratch: Scratch, log: Array, depth: int, costs: Array
 ) -> None:
-    """Fill `costs` for each (piece, action, row) of `log` on this one board, looking `depth` >= 1 pieces ahead."""
+    """Fill `costs` for each line of `log` on this one board, looking `depth` >= 1 pieces ahead."""
     pieces = len(tables.counts)
     for k in range(len(log)):
         policy.states[0] = state
@@ -25,7 +26,10 @@ def cost_placements(
         if after.over:
             costs[k] = 0.0  # certain death
             continue
-        total = 0.0
+        total, possible = 0.0, 0
         for coming in range(pieces):
-            total += to_linear(state, search(policy, after, coming, tables, scratch, np.int64(1), depth - 1))  # type: ignore[arg-type]
-        costs[k] = step_cost(policy.viewer, (after,)) + from_linear(state, total / pieces)
+            if may_come(state.bag, coming):
+                after.bag = bag_without(state.bag, coming, pieces)
+                total += to_linear(state, search(policy, after, coming, tables, scratch, np.int64(1), depth - 1))  # type: ignore[arg-type]
+                possible += 1
+        costs[k] = step_cost(policy.viewer, (after,)) + from_linear(state, total / possible)

@@ -87,6 +87,10 @@ export function toggleHints() {
   update({ hints: !state.hints });
 }
 
+export function holdPiece() {
+  if (state.match?.settings.hold) press("hold");
+}
+
 /** A game key: it moves the person's piece, starts a match that is waiting, or scrubs a replay. @param {Key} key */
 export function press(key) {
   const { frame, match, focus } = state;

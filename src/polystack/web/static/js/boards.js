@@ -7,7 +7,7 @@ import { attachEditor } from "./editor.js";
 import { controllerName, lookUp, number, t, translatePage } from "./i18n.js";
 import { download } from "./replays.js";
 import { reviewGame } from "./review.js";
-import { onRender, personsSide, state } from "./store.js";
+import { hasMeasure, onRender, personsSide, state } from "./store.js";
 import { Well } from "./well.js";
 
 export const SIDES = ["A", "B"];
@@ -134,11 +134,12 @@ class BoardCard {
 
   /** @param {Match} match @param {Board} board */
   renderStats(match, board) {
-    const tower = match.height === null;
     for (const stat of findAll("[data-stat]", this.root)) {
-      const name = /** @type {"lines" | "height" | "pieces" | "holes" | "excess" | "rate"} */ (stat.dataset.stat);
+      const name = /** @type {"score" | "lines" | "height" | "pieces" | "holes" | "excess" | "rate"} */ (
+        stat.dataset.stat
+      );
       const value = board[name];
-      set(stat, { hidden: value === null || name === (tower ? "lines" : "excess") });
+      set(stat, { hidden: value === null || !hasMeasure(match, name) });
       stat.classList.toggle("score", name === match.score);
       if (value === null) continue;
       const textContent = number(value, value >= 1e6 || name === "rate" ? "short" : "plain");

@@ -4,10 +4,10 @@ import { changeDetector, find, findAll, set } from "./dom.js";
 import { controllerName, t } from "./i18n.js";
 import { sideColour } from "./paint.js";
 import { MARGIN, Plot } from "./plot.js";
-import { onRender, state, update } from "./store.js";
+import { hasMeasure, onRender, state, update } from "./store.js";
 
 /** Each measure's place in a sample. @type {Record<string, number>} */
-const MEASURES = { lines: 1, height: 2, holes: 3, excess: 4 };
+const MEASURES = { lines: 1, height: 2, holes: 3, excess: 4, score: 5 };
 const DASHES = [[], [5, 3]];
 
 let chosen = "";
@@ -65,13 +65,13 @@ export function setUpChart() {
     };
   }
   onRender((match, frame) => {
-    const [usual, absent] = match.height ? ["height", "excess"] : ["excess", "lines"];
-    const measure = chosen && chosen !== absent ? chosen : usual;
+    const usual = match.height ? "height" : "excess";
+    const measure = chosen && hasMeasure(match, chosen) ? chosen : usual;
     const names = frame.boards.map((board, side) => `${"AB"[side]} · ${controllerName(board.controller, match, side)}`);
-    if (!changed(state.chart, plot.room, measure, state.theme, state.language, names.join())) return;
+    if (!changed(match, state.chart, plot.room, measure, state.theme, state.language, names.join())) return;
     for (const tab of tabs) {
-      const name = tab.dataset.measure;
-      set(tab, { ariaPressed: `${name === measure}`, hidden: name === absent });
+      const name = tab.dataset.measure ?? "";
+      set(tab, { ariaPressed: `${name === measure}`, hidden: !hasMeasure(match, name) });
     }
     draw(plot, MEASURES[measure], names);
   });

@@ -11,6 +11,7 @@ const MAIN_KEYS = {
   "key.down": ["↓"],
   "key.rotate": ["Space", "↑"],
   "key.drop": ["Enter"],
+  "key.hold": ["C"],
   "key.manual": ["0"],
   "key.controllers": ["1–5"],
   "key.other": ["X"],
@@ -45,9 +46,10 @@ export function setUpHelp() {
     setPaused(true);
     showDialog(dialog);
   };
-  onRender(() => {
-    if (!changed(state.language)) return;
-    const legend = Object.entries(MAIN_KEYS).map(([action, keys]) => make("span", {}, ...caps(keys), t(action)));
+  onRender(({ settings }) => {
+    if (!changed(state.language, settings.hold)) return;
+    const inUse = Object.entries(MAIN_KEYS).filter(([action]) => action !== "key.hold" || settings.hold);
+    const legend = inUse.map(([action, keys]) => make("span", {}, ...caps(keys), t(action)));
     const all = Object.entries({ ...MAIN_KEYS, ...OTHER_KEYS });
     find("#legend").replaceChildren(...legend);
     find("#shortcuts").replaceChildren(

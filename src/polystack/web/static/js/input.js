@@ -32,7 +32,7 @@ const SHORTCUTS = {
   o: () => find("#open-replay").click(),
   v: () => reviewGame(state.focus),
   b: () => jumpToBlunder(1),
-  c: actions.playOn,
+  c: () => (state.match?.replay ? actions.playOn() : actions.holdPiece()),
   x: () => findAll(".well canvas")[1 - state.focus]?.focus({ preventScroll: true }),
   "+": () => actions.changeSpeed(1),
   "=": () => actions.changeSpeed(1),
@@ -69,7 +69,8 @@ function setUpPad() {
     button.onclick = () => isUsingPointer() || actions.press(key);
     button.oncontextmenu = (event) => event.preventDefault();
   }
-  onRender((_, frame) => {
+  onRender((match, frame) => {
+    set(find('#pad [data-key="hold"]'), { hidden: !match.settings.hold });
     const board = frame.boards[personsSide() ?? -1];
     set(find("#pad"), { hidden: !board || board.status === "over" || state.draft !== null });
   });

@@ -12,7 +12,7 @@ export function setupFromLink() {
   const query = new URLSearchParams(location.search);
   const given = [...query].filter(([name, value]) => value && name !== "a" && name !== "b").slice(0, MOST_PARAMETERS);
   /** @type {Record<string, unknown>} */
-  const setup = Object.fromEntries(given.map(([name, value]) => [name.slice(0, 40), value.slice(0, 40)]));
+  const setup = Object.fromEntries(given.map(([name, value]) => [name.slice(0, 40), value.slice(0, 60)]));
   if (query.has("a") || query.has("b")) {
     setup.controllers = ["a", "b"].map((side) => query.get(side)?.slice(0, 200) ?? "manual");
   }

@@ -51,7 +51,7 @@ function resultText(match, { result, finishers }) {
   if (second.untended) return t(`result.alone.${match.score}`, values);
   if (result.winner === null) return t("result.draw");
   if (second.failed) return t("result.fault", values);
-  return t(result.final ? `result.won.${match.score}` : "result.playsOn", values);
+  return t(`result.${result.final ? "won" : "playsOn"}.${match.score}`, values);
 }
 
 /** The board that has the most to learn: a person's, or else the loser's. @param {Frame} frame */

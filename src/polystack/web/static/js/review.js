@@ -60,8 +60,9 @@ function verdict({ move, loss, fatal }, { unit, blunders }, name) {
   return `${heading} ${loss ? costText(loss, unit) : t("cost.none", { name })}.`;
 }
 
-/** @param {HTMLElement} figure @param {Picture} picture @param {string} caption @param {Spot} spot */
-function drawPlacement(figure, picture, caption, { column, degrees }) {
+/** @param {HTMLElement} figure @param {Picture} picture @param {string} name @param {Spot} spot */
+function drawPlacement(figure, picture, name, { column, degrees, hold }) {
+  const caption = hold ? `${name} (${t("afterHolding").toLowerCase()})` : name;
   const canvas = find("canvas", HTMLCanvasElement, figure);
   const ariaLabel = t("placement", { caption, column: `${column}`, degrees: `${degrees}` });
   const [width, height] = [picture.cells[0].length, picture.cells.length].map((cells) => cells * PICTURE_CELL);

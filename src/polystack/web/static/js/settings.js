@@ -22,14 +22,29 @@ function settingFields() {
   return /** @type {HTMLInputElement[]} */ (findAll('.fields input:not([name="seed"])', dialog));
 }
 
-/** @param {Settings} settings @param {Settings} preset what an empty field stands for */
+/** @param {HTMLInputElement} input @param {Settings[string] | undefined} value */
+function show(input, value) {
+  if (input.type === "checkbox") input.checked = `${value}` === input.value;
+  else input.value = `${value ?? ""}`;
+}
+
+/** @param {HTMLInputElement} input */
+function textOf({ type, checked, value, disabled }) {
+  if (disabled || (type === "checkbox" && !checked)) return null;
+  return value.replace(/\s/g, "").toLowerCase().slice(0, 60) || null;
+}
+
+/** Fields for which the settings say nothing stay as they are.
+ * @param {Settings} settings @param {Settings} preset what an empty field stands for */
 function fill(settings, preset) {
   for (const input of settingFields()) {
-    if (!typedIn.has(input)) input.value = `${settings[input.name] ?? ""}`;
+    if (!typedIn.has(input) && input.name in settings) show(input, settings[input.name]);
     input.placeholder = `${preset[input.name] ?? ""}`;
   }
-  field("height").disabled = settings.height === null;
+  field("height").disabled = field("score").disabled = settings.height === null;
   field("max_pieces").placeholder = settings.height === null ? `${state.hello?.tower_pieces}` : t("noLimit");
+  field("preview").placeholder = "0";
+  field("score").placeholder = "lines";
 }
 
 function open() {
@@ -43,6 +58,7 @@ function open() {
   });
   find("#rule-sets").replaceChildren(find("#rule-sets legend"), ...choices);
   typedIn.clear();
+  for (const input of settingFields()) show(input, null);
   fill(match.settings, hello.presets[match.rules]);
   Object.assign(field("seed"), { value: match.seed ?? "", placeholder: t("freshSeed") });
   find("#settings-problem").textContent = "";
@@ -61,10 +77,7 @@ function submit(event) {
     if (name === "manual" || name === "replay") return "manual";
     return plays(name) ? name : "best";
   });
-  const typed = [...settingFields(), field("seed")].map(({ name, value, disabled }) => [
-    name,
-    (!disabled && value.replace(/\s/g, "").toLowerCase().slice(0, 40)) || null,
-  ]);
+  const typed = [...settingFields(), field("seed")].map((input) => [input.name, textOf(input)]);
   send("start", {
     setup: { rules, ...Object.fromEntries(typed), controllers, speed: state.frame?.speed },
     paused: true,

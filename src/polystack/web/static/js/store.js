@@ -41,6 +41,12 @@ export function update(changes) {
   });
 }
 
+/** Whether a board's figure means anything under the match's rules. @param {Match} match @param {string} name */
+export function hasMeasure(match, name) {
+  if (name === "score") return match.score === "score";
+  return name !== (match.height === null ? "lines" : "excess");
+}
+
 export function focusedBoard() {
   return state.frame?.boards[state.focus];
 }

@@ -1,10 +1,10 @@
 // What the server sends. Rows count from 0 at the floor, and columns from 1.
 
-type Key = "left" | "right" | "down" | "rotate" | "drop";
-type Spot = { column: number; degrees: number; row: number };
+type Key = "left" | "right" | "down" | "rotate" | "drop" | "hold";
+type Spot = { column: number; degrees: number; row: number; hold?: boolean };
 type Shape = { cells: [number, number][]; pivot: [number, number] };
 /** The rules' settings, by the names that the server gives them. */
-type Settings = Record<string, number | string | null>;
+type Settings = Record<string, number | string | boolean | null>;
 /** Any settings stand beside these. */
 type Setup = { rules?: string; seed?: string; controllers?: string[]; speed?: string };
 type Agent = { name: string; kind: "built_in" | "own" | "program"; summary: string; plays: string[] };
@@ -24,7 +24,7 @@ type Match = {
   settings: Settings;
   width: number;
   height: number | null;
-  score: "lines" | "height";
+  score: "lines" | "height" | "score";
   seed: string | null;
   rows: number;
   shapes: Record<string, Shape[]>;
@@ -48,10 +48,15 @@ type Board = Picture & {
   height: number;
   holes: number;
   excess: number;
+  score: number;
   rate: number | null;
   bottom: number;
+  /** The current piece. Once it has gone into the hold, another one is falling. */
   piece: string | null;
-  falling: Spot | null;
+  queue: string;
+  hold: string | null;
+  has_held: boolean;
+  falling: (Spot & { piece: string }) | null;
   landing: Spot | null;
   last: (Spot & { piece: string; cleared: number[] }) | null;
   recorded: number;
@@ -71,7 +76,7 @@ type Frame = {
   prices: (Price | null)[];
 };
 
-type Candidate = Spot & { rank: number; chosen: boolean; values: Record<string, number | null> };
+type Candidate = Spot & { piece: string; rank: number; chosen: boolean; values: Record<string, number | null> };
 
 type Advice = {
   board: number;
@@ -85,7 +90,7 @@ type Advice = {
   tied?: number;
 };
 
-type Sample = [pieces: number, lines: number, height: number, holes: number, excess: number];
+type Sample = [pieces: number, lines: number, height: number, holes: number, excess: number, score: number];
 
 /** An error. `text` is in English, and is shown only for an agent's own failure, which has no code. */
 type Problem = { code: string | null; values: Record<string, string | number>; text: string };

@@ -1,11 +1,12 @@
 // The picture of one board.
 
-import { changeDetector } from "./dom.js";
+import { changeDetector, find } from "./dom.js";
 import { editorCursor } from "./editor.js";
 import { number, t } from "./i18n.js";
 import { Motion } from "./motion.js";
 import { colours, Painter, shapeOf, sideColour } from "./paint.js";
 import { currentAdvice, state, update } from "./store.js";
+import { Supply, supplyColumns } from "./supply.js";
 
 const LARGEST_CELL = 40;
 
@@ -18,6 +19,7 @@ export class Well {
   constructor(side, canvas, stage) {
     this.side = side;
     this.canvas = canvas;
+    this.supply = new Supply(find(".supply", HTMLElement, stage));
     new ResizeObserver(([entry]) => {
       this.room = entry.contentRect;
       update();
@@ -25,9 +27,10 @@ export class Well {
   }
 
   /** Size the canvas to a whole number of device pixels a cell, and return that number. @param {Match} match */
-  fit({ width, rows }) {
+  fit(match) {
+    const { width, rows } = match;
     const { canvas, room } = this;
-    const fitting = Math.min(room.width / width, room.height / rows, LARGEST_CELL);
+    const fitting = Math.min(room.width / (width + supplyColumns(match)), room.height / rows, LARGEST_CELL);
     const size = Math.max(2, Math.floor(fitting * devicePixelRatio));
     if (canvas.width !== size * width || canvas.height !== size * rows) {
       Object.assign(canvas, { width: size * width, height: size * rows });
@@ -46,6 +49,7 @@ export class Well {
     if (!this.changed(match, position, draft, advised, ...looks) && !motion.busy) return;
     motion.follow(match, frame, board);
     const painter = new Painter(this.canvas, this.fit(match), draft?.first ?? motion.bottom);
+    this.supply.draw(match, board, painter.size, this.room.height);
     painter.background();
     painter.pen.globalAlpha = board.end === "overflow" && !draft ? 0.45 : 1;
     painter.stack(draft ?? board);
@@ -58,13 +62,14 @@ export class Well {
   }
 
   /** @param {Painter} painter @param {Match} match @param {Board} board @param {Candidate} [advised] */
-  drawPiece(painter, match, { piece, falling, landing, controller }, advised) {
-    if (!piece || !falling) return;
+  drawPiece(painter, match, { falling, landing, controller }, advised) {
+    if (!falling) return;
+    const { piece } = falling;
     const manual = controller === "manual";
     const racing = !state.frame?.paused && state.frame?.beat === null; // an agent keeps its plan from its opponent
     if (landing && (manual || !racing)) painter.shadow(piece, shapeOf(match, piece, landing), landing);
     if (advised) {
-      const shape = shapeOf(match, piece, advised);
+      const shape = shapeOf(match, advised.piece, advised);
       painter.outline(shape, advised, colours.text, 0.14);
       const [x, y] = [(advised.column - 0.5 + shape.pivot[0]) * painter.size, advised.row + shape.pivot[1] - 0.5];
       painter.label(`${advised.rank}`, x, painter.top(y), colours.text, 1.1);

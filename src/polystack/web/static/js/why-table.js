@@ -31,10 +31,10 @@ function rowTexts(name, values) {
   return values.map((value) => valueText(name, value, more));
 }
 
-/** The piece in place, among the cells around it. @param {Match} match @param {Board} board @param {Spot} spot */
+/** The piece in place, among the cells around it. @param {Match} match @param {Board} board @param {Candidate} spot */
 function thumbnail(match, board, spot) {
   const { cell, rows } = THUMBNAIL;
-  const piece = board.piece ?? "";
+  const { piece } = spot;
   const columns = Math.min(THUMBNAIL.columns, match.width);
   const left = Math.max(0, Math.min(spot.column - 4, match.width - columns));
   const canvas = make("canvas", { width: cell * columns, height: cell * rows });
@@ -49,15 +49,15 @@ function thumbnail(match, board, spot) {
 
 /** @param {Candidate} candidate @param {number} index @param {Match} match @param {Board} board */
 function headOf(candidate, index, match, board) {
-  const { rank, column, degrees, chosen } = candidate;
+  const { rank, column, degrees, chosen, hold } = candidate;
   const show = () => state.candidate === index || update({ candidate: index });
   const place = t("candidate", { rank: `${rank}`, column: `${column}`, degrees: `${degrees}` });
-  const title = chosen ? `${place}. ${t("choice")}` : place;
+  const title = [place, hold && t("afterHolding"), chosen && t("choice")].filter(Boolean).join(". ");
   const button = make("button", { type: "button", title, ariaLabel: title, onclick: show });
   // A table that grows under a resting pointer also sends it events, but with no movement.
   button.onpointermove = ({ movementX, movementY }) => (movementX || movementY) && show();
   button.toggleAttribute("data-repeatable");
-  button.append(thumbnail(match, board, candidate), chosen ? `${rank}. ✓` : `${rank}.`);
+  button.append(thumbnail(match, board, candidate), `${rank}.${hold ? " ⇄" : ""}${chosen ? " ✓" : ""}`);
   return make("th", { scope: "col" }, button);
 }
 

@@ -1,4 +1,7 @@
-"""Flat actions: `turns * width + column - 1`, where `turns` counts quarter turns counter-clockwise."""
+"""Flat actions: `turns * width + column - 1`, where `turns` counts quarter turns counter-clockwise.
+
+Where there is a hold, `4 * width` is added to hold first.
+"""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -6,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polystack.game.engine import engine_for
-from polystack.game.moves import Move
+from polystack.game.moves import AnyMove, Hold, Move
 from polystack.game.pieces import DEGREES, Piece
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array
@@ -19,8 +22,13 @@ class Actions(NamedTuple):
     lanes: Array  # the place among the legal moves of the one that the action makes
 
 
-def flatten(move: Move, width: int) -> int:
-    return move.degrees // 90 * width + move.column - 1
+def action_count(rules: Rules) -> int:
+    return len(DEGREES) * rules.width * (2 if rules.hold else 1)
+
+
+def flatten(move: AnyMove, width: int) -> int:
+    turns = move.degrees // 90 + (len(DEGREES) if isinstance(move, Hold) else 0)
+    return turns * width + move.column - 1
 
 
 def _nearest_legal(piece: Piece, width: int, turns: int, x: int) -> Move:

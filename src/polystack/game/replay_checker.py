@@ -1,0 +1,143 @@
+"""Playing a replay's moves, to check them."""
+
+import json
+import re
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from polystack.checks import known_keys
+from polystack.errors import IllegalMoveError, InputError, ReplayError
+from polystack.game.board import Board
+from polystack.game.deal import Deal, left_in_bag
+from polystack.game.move_log import new_log
+from polystack.game.moves import action_of
+from polystack.game.pieces import DEGREES
+from polystack.game.records import FAULTS
+from polystack.game.rules import Rules, piece_number
+from polystack.kernels.core.layout import NOTHING
+from polystack.kernels.core.picture import FALL
+
+_HOLD = re.compile(r"hold:(\S)", re.IGNORECASE)
+
+
+def result_of(board: Board, end: str | None) -> dict[str, Any]:
+    points = {} if board.rules.score == "lines" else {"score": board.score}
+    return {"pieces": board.pieces, "lines": board.lines, "height": board.height, **points, "end": end}
+
+
+class ReplayChecker:
+    """A batch of plain, legal moves takes one kernel call; any other goes move by move."""
+
+    def __init__(self, rules: Rules, seed: int | None, limit: int | None, keep_moves: bool) -> None:
+        self.board = Board(rules)
+        self.length = 0
+        self.logs = [new_log().astype(np.int32)]
+        self._rules, self._limit, self._keeps_moves = rules, limit, keep_moves
+        self._deal = None if seed is None else Deal.of_seed(rules, seed)
+        self._from_bag = ""  # the pieces that the present bag has given, in a replay without a seed
+        self._legal = {
+            (piece.name, column, degrees): (number, action_of((column, degrees), piece, rules.width), FALL, NOTHING)
+            for number, piece in enumerate(rules.pieces)
+            for degrees in DEGREES
+            for column in range(1, rules.width - piece.shape(degrees).width + 2)
+        }
+
+    @property
+    def _next_number(self) -> int:
+        """The next piece's place in the deal."""
+        return self.board.pieces + (self.board._held is not None)
+
+    def play(self, moves: list[Any]) -> None:
+        lines = self._play_at_once(moves) or [self._play_one(move) for move in moves]
+        if lines and self._keeps_moves:
+            self.logs.append(np.array(lines, np.int32))
+
+    def _play_at_once(self, moves: list[Any]) -> list[tuple[int, int, int, int]] | None:
+        try:
+            lines = [self._legal[tuple(move)] for move in moves]
+        except (KeyError, TypeError):
+            return None
+        if not lines or not set(map(type, chain.from_iterable(moves))) <= {str, int}:  # 1.0 and true are equal to 1
+            return None
+        log = np.array(lines, np.int64)
+        is_dealt = self._deal.matches(self._next_number, log[:, 0]) if self._deal else not self._rules.has_bag
+        if not is_dealt or self._is_past_limit(self.length + len(log)):
+            return None
+        trial = self.board.copy()
+        trial._place_log(log)
+        if trial.overflowed:
+            return None
+        self.board, self.length = trial, self.length + len(log)
+        return lines
+
+    def _is_past_limit(self, length: int) -> bool:
+        return self._limit is not None and length > self._limit
+
+    def _play_one(self, move: Any) -> tuple[int, int, int, int]:
+        """Return its line of the log."""
+        self.length += 1
+        hold = _HOLD.fullmatch(move[-1]) if isinstance(move, list) and move and isinstance(move[-1], str) else None
+        parts = move[:-1] if hold else move
+        if not isinstance(move, list) or list(map(type, parts)) not in ([str, int, int], [str, int, int, int]):
+            raise InputError(f'{self._name(move)}: a move is [piece, column, degrees], as in ["j", 1, 90]')
+        piece, into_hold, row = parts[0].lower(), hold[1].lower() if hold else None, parts[3] if parts[3:] else None
+        try:
+            if self.board.overflowed or self._is_past_limit(self.length):
+                raise IllegalMoveError("the game was already over")
+            self._check_dealt(self._newly_dealt(piece, into_hold))
+            self.board.place(piece, (parts[1], parts[2]), row=row)
+        except (IllegalMoveError, InputError) as error:
+            raise ReplayError(f"{self._name(move)}: {error}", code="illegal_move", move=self.length) from None
+        if into_hold and not self.board.overflowed:
+            self.board._hold(into_hold)
+        number, action, *_ = self._legal[piece, parts[1], parts[2]]
+        return (
+            number,
+            action,
+            FALL if row is None else row,
+            piece_number(self._rules, into_hold) if into_hold else NOTHING,
+        )
+
+    def _newly_dealt(self, piece: str, into_hold: str | None) -> list[str]:
+        """The pieces that a move takes off the queue."""
+        held = self.board._held
+        if into_hold is None:
+            return [piece]
+        if not self._rules.hold:
+            raise IllegalMoveError("these rules have no hold")
+        if held is not None and piece != self._rules.letters[held]:
+            raise IllegalMoveError(f"the hold has {self._rules.letters[held]} here")
+        return [into_hold, piece] if held is None else [into_hold]
+
+    def _check_dealt(self, pieces: list[str]) -> None:
+        letters = self._rules.letters
+        for n, piece in enumerate(pieces, self._next_number):
+            if self._deal and piece != self._deal.piece(n):
+                raise IllegalMoveError(f"seed {self._deal.seed} deals {self._deal.piece(n)} here")
+            piece_number(self._rules, piece)
+            if self._rules.has_bag and not self._deal:
+                if piece not in (left := left_in_bag(letters, self._from_bag)):
+                    raise IllegalMoveError(f"the bag has only {', '.join(left)} here")
+                self._from_bag = self._from_bag + piece if len(left) > 1 else ""
+
+    def _name(self, move: Any) -> str:
+        return f"move {self.length}, {json.dumps(move):.60}"
+
+    def confirm(self, claimed: Any) -> dict[str, Any]:
+        """The result of the moves, which must agree with what the file says of it."""
+        if not isinstance(claimed, dict | None):
+            raise InputError('"result" must be an object')
+        claimed = known_keys(claimed or {}, result_of(self.board, None))
+        end = "overflow" if self.board.overflowed else "limit" if self.length == self._limit else None
+        unconfirmable = FAULTS if self._deal else (*FAULTS, "limit")  # by the moves alone
+        if end is None and claimed.get("end") in unconfirmable:
+            end = claimed["end"]
+        result = result_of(self.board, end)
+        for key, value in result.items():
+            if claimed.get(key) not in (None, value):
+                said = f"{json.dumps(claimed[key]):.40}"
+                message = f'its result says "{key}": {said}, but the moves give {json.dumps(value)}'
+                raise ReplayError(message, code="false_result")
+        return result

@@ -1,0 +1,83 @@
+"""A policy that was trained on an environment, as an agent."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import VectorEnv, VectorObservationWrapper
+
+from polystack.agents.batched import Batched
+from polystack.errors import InputError
+from polystack.gym.batch import one_game
+from polystack.gym.env import PolystackEnv
+from polystack.gym.vector import PolystackVectorEnv
+from polystack.kernels.core.layout import Array
+
+Transform = Callable[[Any], Any]
+
+
+def as_agent(policy: Any, env: gymnasium.Env[Any, Any] | VectorEnv[Any, Any, Any]) -> Batched:
+    """An agent that shows the policy what `env` would, its observation wrappers included, and plays its actions.
+
+    `policy` is a function of an observation, and of the action mask if it takes a second argument. For a vector
+    environment these are of many games. A model with `predict`, as Stable-Baselines3 has, serves too.
+    """
+    base = getattr(env, "unwrapped", None)
+    if not isinstance(base, PolystackEnv | PolystackVectorEnv):
+        raise InputError(f"as_agent needs one of polystack's environments, wrapped or not; this is {env!r:.60}")
+    if not callable(getattr(policy, "predict", policy)):
+        raise InputError(f"the policy must be a function of an observation, or have `predict`; this is {policy!r:.60}")
+    function = _PolicyCall(policy, _transforms(env), takes_many=isinstance(base, PolystackVectorEnv))
+    name = getattr(policy, "__name__", type(policy).__name__)
+    return Batched(function, base._batch.observer.kind, name=name, made_for=base.rules)
+
+
+def _transforms(env: Any) -> list[Transform]:
+    """What the wrappers do to an observation, the innermost first."""
+    found: list[Transform] = []
+    while env is not env.unwrapped:
+        inner = env.env
+        if isinstance(env, gymnasium.ObservationWrapper):
+            found.insert(0, env.observation)
+        elif isinstance(env, VectorObservationWrapper) or env.observation_space != inner.observation_space:
+            raise InputError(
+                f"as_agent cannot repeat what {type(env).__name__} does to observations; do it in the policy"
+            )
+        if env.action_space != inner.action_space or isinstance(env, gymnasium.ActionWrapper):
+            raise InputError(f"as_agent cannot repeat what {type(env).__name__} does to actions; do it in the policy")
+        env = inner
+    return found
+
+
+@dataclass
+class _PolicyCall:
+    """A batched agent's function."""
+
+    policy: Any
+    transforms: list[Transform]
+    takes_many: bool
+
+    def __call__(self, observations: dict[str, Array]) -> Any:
+        masks = observations.pop("action_mask")
+        if self.takes_many or (hasattr(self.policy, "predict") and not self.transforms):
+            return self._ask(observations, masks)
+        answers = []
+        for game, mask in enumerate(masks):
+            observation = one_game(observations, game)
+            for transform in self.transforms:
+                observation = transform(observation)
+            answers.append(np.asarray(self._ask(observation, mask)))
+        return np.stack(answers)
+
+    def _ask(self, observation: Any, mask: Array) -> Any:
+        if not hasattr(self.policy, "predict"):
+            parameters = inspect.signature(self.policy).parameters.values()
+            takes_mask = (
+                sum(each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters) > 1
+            )
+            return self.policy(observation, mask) if takes_mask else self.policy(observation)
+        takes_mask = "action_masks" in inspect.signature(self.policy.predict).parameters
+        return self.policy.predict(observation, deterministic=True, **({"action_masks": mask} if takes_mask else {}))[0]

@@ -1,0 +1,108 @@
+"""Where pieces come from: the queue, the hold and the bag.
+
+    bag {t, z}  -->  queue [j | l s o]  -->  the board        `known` is 4: the current piece and a preview of 3
+                            |
+                          held
+
+Piece n is a draw of the seed's stream: out of the whole set, or else out of what is left in the bag.
+"""
+
+import numpy as np
+
+from polystack.kernels.core.layout import HOLD, NOTHING, Array, State
+from polystack.kernels.core.state import drop, reset
+from polystack.kernels.core.stream import PIECES, Word, draw, stream_key
+from polystack.kernels.core.vector import bit_count, lowest_bit
+from polystack.kernels.jit import inlined, kernel
+
+
+@inlined
+def may_come(bag: int, piece: int) -> bool:
+    return bag == 0 or (bag >> piece & 1) == 1
+
+
+@inlined
+def bag_without(bag: int, piece: int, count: int) -> int:
+    """A bag that this empties is filled again. 0, for no bag, stays 0."""
+    rest = bag & ~(1 << piece)
+    return rest if rest or bag == 0 else (1 << count) - 1
+
+
+@inlined
+def nth_in_bag(bag: int, n: int) -> int:
+    for _ in range(n):
+        bag &= bag - 1
+    return lowest_bit(bag)
+
+
+@inlined
+def _draw_piece(key: Word, n: int, bag: int, count: int) -> int:
+    return nth_in_bag(bag, draw(key, n, bit_count(bag))) if bag else draw(key, n, count)
+
+
+@inlined
+def add_to_queue(state: State, piece: int, count: int) -> None:
+    state.queue[np.uint64(state.known)] = piece
+    state.known += 1
+    state.bag = bag_without(state.bag, piece, count)
+
+
+@inlined
+def fill_queue(state: State, key: Word, count: int) -> None:
+    """Deal until the current piece and the whole preview are known."""
+    while state.known <= state.preview:
+        n = state.pieces + (state.held != NOTHING) + state.known
+        add_to_queue(state, _draw_piece(key, n, state.bag, count), count)
+
+
+@inlined
+def piece_for(state: State, action: int) -> int:
+    """The piece that an action places."""
+    if action < HOLD:
+        return np.int64(state.queue[0])  # type: ignore[return-value]
+    return state.held if state.held != NOTHING else np.int64(state.queue[1])  # type: ignore[return-value]
+
+
+@inlined
+def use_up_piece(state: State, action: int) -> None:
+    """Move the queue on after a placement. Holding with an empty hold takes two pieces off it."""
+    taken = 1
+    if action >= HOLD:
+        taken += state.held == NOTHING
+        state.held = state.queue[0]
+    state.known -= taken
+    for k in range(state.known):
+        state.queue[np.uint64(k)] = state.queue[np.uint64(k + taken)]
+
+
+@inlined
+def play_action(state: State, shapes: Array, action: int) -> int:
+    """Hold if the action says so, drop the piece, and return its row. An overflow leaves the queue as it was."""
+    row = drop(state, shapes, piece_for(state, action), action & (HOLD - 1))
+    if not state.over:
+        use_up_piece(state, action)
+    return row
+
+
+@inlined
+def start_afresh(state: State, count: int) -> None:
+    """An empty board, hold and queue, and a full bag if there is one."""
+    reset(state)
+    state.held, state.known = NOTHING, 0
+    state.bag = (1 << count) - 1 if state.bag else 0
+
+
+@kernel
+def deal(seed: int, count: int, start: int, bag: int, first: int, pieces: Array, bags: Array) -> None:
+    """Fill `pieces` from number `first` on, and `bags` with what is left after each. Piece `start` is drawn from `bag`."""
+    key, n = stream_key(seed, PIECES), first
+    if bag:
+        n, refill = start, start + bit_count(bag)
+        if first >= refill:  # skip to the bag that holds piece `first`
+            n, bag = first - (first - refill) % count, (1 << count) - 1
+    while n < first + len(pieces):
+        piece = _draw_piece(key, n, bag, count)
+        bag = bag_without(bag, piece, count)
+        if n >= first:
+            pieces[n - first], bags[n - first] = piece, bag
+        n += 1
