@@ -24,6 +24,7 @@ import polystack.gym  # noqa: F401
 from polystack.arena.statistics import mean_interval
 
 BOARDS = 256
+EXTRAS = {"randomizer": "bag", "preview": 5, "hold": True}
 JUMANJI_STEPS_A_CALL = 50  # its steps and its choice of actions run in one compiled scan, with no Python in between
 
 
@@ -36,8 +37,9 @@ def random_legal(masks, rng):
 # Each contestant is a generator that does some work whenever it is resumed, and yields the steps made.
 
 
-def polystack_vector(observation):
-    envs, rng = gymnasium.make_vec("polystack/Classic-v0", BOARDS, observation=observation), np.random.default_rng(0)
+def polystack_vector(observation, **settings):
+    envs = gymnasium.make_vec("polystack/Classic-v0", BOARDS, observation=observation, **settings)
+    rng = np.random.default_rng(0)
     _, info = envs.reset(seed=0)
     while True:
         _, _, terminated, _, info = envs.step(random_legal(info["action_mask"], rng))
@@ -91,6 +93,8 @@ def jumanji(resets_lazily):
 CONTESTANTS = {
     "vector, board": lambda: polystack_vector("board"),
     "vector, afterstates": lambda: polystack_vector("afterstates"),
+    "extras, board": lambda: polystack_vector("board", **EXTRAS),
+    "extras, afterstates": lambda: polystack_vector("afterstates", **EXTRAS),
     "Jumanji, eager resets": lambda: jumanji(resets_lazily=False),
     "Jumanji, lazy resets": lambda: jumanji(resets_lazily=True),
     "single, board": lambda: single(gymnasium.make("polystack/Classic-v0")),
@@ -137,6 +141,9 @@ def main():
     print("steps a second, with 95% intervals")
     for name, values in rates.items():
         print(f"  {name:28}{with_interval(values, 0)}")
+    for observation in ("board", "afterstates"):
+        ratios = np.divide(rates[f"extras, {observation}"], rates[f"vector, {observation}"])
+        print(f"{observation} with a bag, a preview of 5 and a hold / without: {with_interval(ratios, 2)} times")
     for ours, peer in RATIOS:
         if rivals := [name for name in rates if name.startswith(peer)]:
             rival = max(rivals, key=lambda name: sum(rates[name]))

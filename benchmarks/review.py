@@ -33,7 +33,8 @@ def main(folder):
         rules = polystack.Rules(name, max_pieces=1000)
         for player in players:
             reviews = [polystack.review(path) for path in record(player, rules, range(GAMES), folder)]
-            mean, low, high = mean_interval(np.array([review.mean_loss for review in reviews]))
+            losses = np.array([review.mean_loss for review in reviews])
+            mean, low, high = mean_interval(losses) if losses.any() else (0, 0, 0)
             print(f"{name}, {player}: {mean:.4f} ({low:.4f} to {high:.4f}) a move, as {reviews[0].unit}")
         for moves in (1000, 10_000, 100_000):
             (path,) = record(players[-1], rules.replace(max_pieces=moves), range(1), folder)

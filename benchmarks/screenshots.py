@@ -13,6 +13,7 @@ TOUCH = {"is_mobile": True, "has_touch": True, "device_scale_factor": 2}
 SCREENS = [(1366, 650, {}), (1920, 950, {}), (390, 720, TOUCH), (320, 568, TOUCH)]
 DUEL = "?seed=2009&a=ctr2&b=best"
 LOST_GAME = "?rules=classic&seed=6&a=ctr4&b=best&speed=max&max_pieces=2000"
+SUPPLY = "?rules=classic&preview=5&hold=true&randomizer=bag&score=nes&seed=3&a=dt20&b=best"
 TOWER = "?rules=tower&seed=42&a=greedy&b=best"
 
 
@@ -78,6 +79,7 @@ SCENES = {
     "manual": ("?seed=1", play_by_hand),
     "duel": (DUEL, lambda page: play_to(page, 80)),
     "tower": (TOWER, lambda page: play_to(page, 80)),
+    "supply": (SUPPLY, lambda page: play_to(page, 40)),
     "editor": ("?rules=classic&a=ctr2", draw_a_full_row),
     "lost": ("?seed=1", lose),
     "review": ("?rules=classic&seed=1", lose_and_review),

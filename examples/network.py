@@ -14,7 +14,7 @@ import polystack.gym
 RULES = polystack.Rules("classic", randomizer="bag", score="1,11,41,91,161", max_pieces=1000)
 FILE = "network.npz"
 GAMES, HIDDEN, STEPS = 256, 64, 20_000
-DISCOUNT, LEARNING_RATE, STEPS_A_TARGET = 0.97, 0.003, 50
+DISCOUNT, LEARNING_RATE, EXPLORATION, STEPS_A_TARGET = 0.97, 0.003, 0.1, 50
 FEATURE_SCALE, REWARD_SCALE = 20, 100
 
 
@@ -60,30 +60,32 @@ class Adam:
             self.network[name] = self.network[name] - rate * self.means[name] / (np.sqrt(self.squares[name]) + 1e-8)
 
 
+def rate_actions(network, observation, masks):
+    playable = masks & (observation["loses"] == 0)
+    return playable, np.where(playable, values(network, observation["features"]), -np.inf)
+
+
 def train(steps):
     envs = polystack.gym.PolystackVectorEnv(RULES, num_envs=GAMES, observation="afterstates", overflow_reward=-100)
     rng, games = np.random.default_rng(0), np.arange(GAMES)
     network = new_network(rng)
     optimiser, (observation, _) = Adam(network), envs.reset(seed=0)
-    taken, rewards, lost, is_move = None, None, np.zeros(GAMES, bool), None
     restarting = np.zeros(GAMES, bool)
+    playable, scores = rate_actions(network, observation, envs.action_masks())
     for step in range(steps):
         left = 1 - step / steps
         if step % STEPS_A_TARGET == 0:
             target_network = dict(network)
-        playable = envs.action_masks() & (observation["loses"] == 0)
-        scores = np.where(playable, values(network, observation["features"]), -np.inf)
-        best = observation["features"][games, scores.argmax(axis=1)]
-        if step:
-            targets = rewards / REWARD_SCALE + DISCOUNT * values(target_network, best) * ~lost
-            optimiser.step(
-                gradients(network, taken[is_move], targets[is_move].astype(np.float32)), LEARNING_RATE * left
-            )
-        exploring = rng.random((GAMES, 1)) < 0.1 * left
+        exploring = rng.random((GAMES, 1)) < EXPLORATION * left
         actions = np.where(exploring, playable * rng.random(scores.shape), scores).argmax(axis=1)
         taken, is_move = observation["features"][games, actions], ~restarting
         observation, rewards, lost, cut, _ = envs.step(actions)
         restarting = lost | cut  # the next step only starts these games again
+
+        playable, scores = rate_actions(network, observation, envs.action_masks())
+        best_next = observation["features"][games, scores.argmax(axis=1)]
+        targets = (rewards / REWARD_SCALE + DISCOUNT * values(target_network, best_next) * ~lost).astype(np.float32)
+        optimiser.step(gradients(network, taken[is_move], targets[is_move]), LEARNING_RATE * left)
     return network
 
 

@@ -275,4 +275,6 @@ def two_piece_value(position, first, move, second, weights):
     of_the_move = own if position.ceiling is None else ("landing_height", "eroded_cells", "lines")
     seconds = [each for other in board.distinct_moves(second) if not (each := board.drop(second, other)).overflows]
     sums = [sum(weights.get(name, 0) * value for name, value in features(each).items()) for each in seconds]
+    if position.ceiling is None:  # both landing heights count from the first board's top
+        own["landing_height"] += own["growth"]
     return sum(weights.get(name, 0) * own[name] for name in of_the_move) + max(sums) if sums else None

@@ -77,7 +77,7 @@ SLOW_TO_COMPILE = """
 import sys, time
 import numba, numpy
 from numba.core import event
-from polystack.kernels.core.stream import deal
+from polystack.kernels.core.supply import deal
 
 class Slower(event.Listener):
     def on_start(self, compilation):
@@ -94,7 +94,7 @@ def choose(board, piece):
     global moves
     moves += 1
     if moves == 3:
-        TARGET(1, 0, 7, numpy.zeros(1, numpy.int8))  # polystack itself never asks for these types
+        TARGET(1, 7, 0, 0, 0, *numpy.zeros((2, 1), numpy.int8))  # polystack itself never asks for these types
     return 1, 0
 
 moves = 0

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import polystack
@@ -64,3 +65,12 @@ def test_the_learner_improves(capsys):
     runpy.run_path(EXAMPLES / "learner.py", run_name="__main__")
     lines = [float(number) for number in re.findall(r": +([\d.]+) (?:lines|\+-)", capsys.readouterr().out)]
     assert lines[-1] > 200 > 10 * lines[0]
+
+
+def test_the_network_learns_and_plays_from_its_file(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = runpy.run_path(EXAMPLES / "network.py")
+    np.savez(example["FILE"], **example["train"](600))
+    options = ["--randomizer", "bag", "--max-pieces", 200, "--games", 20, "--seed", 1000, "--json"]
+    games = cli("play", "--agent", f"{EXAMPLES}/network.py:agent", *options).json["games"]
+    assert np.mean([game["lines"] for game in games]) > 10  # at random, hardly a line is cleared

@@ -47,7 +47,10 @@ def test_the_judge_and_the_player_tell_each_other_all_that_is_shown(cli):
 
 
 def test_the_lines_of_the_protocol(cli):
-    script = "import sys\nfor line in sys.stdin:\n    open('heard', 'a').write(line)\n    if 'item' in line: print('POS 1 0  Hold', flush=True)"
+    script = (
+        "import sys\nfor line in sys.stdin:\n    open('heard', 'a').write(line)\n"
+        "    if 'item' in line: print('POS 1 0  Hold', flush=True)"
+    )
     Path("pieces.txt").write_text("jlszo")
     options = ["--sequence", "pieces.txt", "--max-pieces", 3, "--preview", 1, "--hold", "--move-time", 100]
     assert cli("judge", *options, "--", sys.executable, "-c", script).status == 0
@@ -151,12 +154,11 @@ def test_compare_ranks_by_points_and_goes_on_from_stored_games(cli):
         {a: s.mean() for a, s in expected.items()}
     )
     with Path("out/games.csv").open(newline="", encoding="utf-8-sig") as file:
-        assert [int(row["score"]) for row in csv.DictReader(file) if row["agent"] == "dt10"] == expected[
-            "dt10"
-        ].tolist()
+        scores = [int(row["score"]) for row in csv.DictReader(file) if row["agent"] == "dt10"]
+    assert scores == expected["dt10"].tolist()
     replays = list(Path("out").glob("replays/**/*.json"))
     assert len(replays) >= 3 and all(cli("replay", path).status == 0 for path in replays)
-    other_preview = cli("compare", "dt10", "--preview", 3, "--out", "out")
+    other_preview = cli("compare", "dt10", *OPTIONS, "--preview", 3, "--out", "out")
     assert other_preview.status == 2 and "preview" in other_preview.err
 
 

@@ -18,6 +18,16 @@ def test_the_more_is_shown_the_less_is_wasted(agent):
     assert mean_waste(agent) > 1.2 * mean_waste(agent, preview=1) > 2.4 * mean_waste(agent, preview=3, hold=True)
 
 
+@pytest.mark.parametrize("width", [3, 4, 5, 7])
+def test_a_long_preview_does_not_make_best_put_off_its_waste(width):
+    rules = Rules("tower", width=width, max_pieces=1500)
+    plain, *with_more = (
+        polystack.play("best", rules.replace(**more), games=2, seed=0).height.mean()
+        for more in ({}, {"preview": 6}, {"preview": 5, "hold": True})
+    )
+    assert max(with_more) < plain
+
+
 @pytest.mark.parametrize("rules", [Rules("tower", width=5, randomizer="bag"), Rules(height=6, randomizer="bag")])
 def test_best_heeds_what_is_left_in_the_bag(rules):
     best, game, differences = polystack.load_agent("best", rules), Game(rules, 0), 0

@@ -122,7 +122,7 @@ class _CurrentFolder:
         self._lock = threading.Lock()
         self._all_left = threading.Condition(self._lock)
         self._current: AgentFolder | None = None
-        self._inside = 0
+        self._inside, self._is_awaited = 0, False
         self._entered = _FoldersEntered()
 
     def enter(self, folder: AgentFolder) -> None:
@@ -150,6 +150,7 @@ class _CurrentFolder:
     def _acquire(self, folder: AgentFolder) -> None:
         with self._lock:
             while self._inside and self._current is not folder:
+                self._is_awaited = True
                 self._all_left.wait()
             if self._current is not folder:
                 self._switch_to(folder)
@@ -161,7 +162,9 @@ class _CurrentFolder:
             if not self._inside:
                 if self._current and self._current.hidden:  # the application needs its own modules back
                     self._switch_to(None)
-                self._all_left.notify_all()
+                if self._is_awaited:
+                    self._is_awaited = False
+                    self._all_left.notify_all()
 
     def _switch_to(self, folder: AgentFolder | None) -> None:
         if self._current:

@@ -74,7 +74,8 @@ class LinearAgent(BeamAgent):
         if not rules.preview:
             return policy
         width = 2 * MAX_PLACEMENTS if rules.preview == 1 else BEAM_WIDTH
-        limits = BeamLimits(width, width, np.inf, 0.0, 0.0, death_cost=np.inf)
+        rise_cost = 0.0 if rules.clears else -float(self.weights.get("landing_height", 0))
+        limits = BeamLimits(width, width, np.inf, 0.0, 0.0, death_cost=np.inf, rise_cost=rise_cost)
         return new_beam(policy, new_candidates(1)[0], limits, rules)
 
     def _unscreened(self, inner: Policy) -> Policy:

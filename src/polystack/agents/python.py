@@ -6,6 +6,7 @@ import inspect
 import random
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial, reduce
@@ -20,7 +21,6 @@ from polystack.agents.base import Agent
 from polystack.agents.failures import describe_failure, name_move
 from polystack.agents.identity import FILE_MODULE_PREFIX, Identity, identity_of_code
 from polystack.agents.python_names import split_python_name
-from polystack.checks import instance_of
 from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError
 from polystack.files import read_bytes
 from polystack.game.board import Board
@@ -35,6 +35,7 @@ from polystack.text import printable
 MoveFunction = Callable[..., Any]
 
 _SOURCE_LIMIT = 1 << 26
+_STRETCH_SECONDS = 0.01
 
 
 class _PrintRedirect:
@@ -70,34 +71,37 @@ class PythonAgent(Agent):
         self._scope: AbstractContextManager[None] = nullcontext()
 
     def choose(self, board: Board, piece: str) -> Move:
-        return move_of(self._ask(Position(instance_of("the board", board, Board), piece))[1])
+        return move_of(self._ask(check_position(Position(board, piece)))[1])
 
     def _explain_choice(self, position: Position) -> Explanation:
-        instance_of("the board", position.board, Board)
-        answer, action = self._ask(position)
+        answer, action = self._ask(check_position(position))
         return answer if isinstance(answer, Explanation) else as_explanation(any_move_of(action))
 
     _explain_fully = _explain_choice
 
     def play_moves(self, game: Game, most: int) -> Iterator[Array]:
         """A function has no hooks, and its answer is checked once: this is the quick way through `Agent.play_moves`."""
-        board, piece = game.board, game.piece
-        number, action = piece_number(board.rules, piece), self._ask(Position(board, piece))[1]
-        yield np.array([[number, action, board._place_action(number, action), NOTHING]])
+        board, deadline = game.board, time.perf_counter() + _STRETCH_SECONDS
+        for _ in range(min(most, game._pieces_left)):
+            piece = game.piece
+            number, action = piece_number(board.rules, piece), self._ask(Position(board, piece))[1]
+            yield np.array([[number, action, board._place_action(number, action), NOTHING]])
+            if board.overflowed or time.perf_counter() > deadline:
+                return
 
     def _ask(self, position: Position) -> tuple[Any, int]:
-        """The function's answer, and the action that it stands for."""
-        board, piece, has_answered = position.board, position.piece, False
-        board.rules.piece(piece)
+        """The function's answer for a checked position, and the action that it stands for."""
+        has_answered = False
         try:
             with printing_to_stderr, self._scope:
                 answer, has_answered = self._call(position), True
                 return answer, self._action_of(position, answer)  # a lazy answer runs their code here
         except (Exception, SystemExit) as error:
+            when = name_move(position.board, position.piece)
             if has_answered and isinstance(error, IllegalMoveError):
                 reason = f"returned an illegal move{_definition(self.function)}: {printable(str(error))}"
-                raise AgentError("illegal", f"{name_move(board, piece)}: {self.name} {reason}") from None
-            raise AgentError("crash", f"{name_move(board, piece)}: {self.name} {describe_failure(error)}") from error
+                raise AgentError("illegal", f"{when}: {self.name} {reason}") from None
+            raise AgentError("crash", f"{when}: {self.name} {describe_failure(error)}") from error
 
     def _call(self, position: Position) -> Any:
         return self.function(position.board.copy(), position.piece)

@@ -67,7 +67,7 @@ class Deal:
         return self.start + len(self.given)
 
     def piece(self, n: int) -> str:
-        if 0 <= n - self.start < len(self.given):
+        if self.given and 0 <= n - self.start < len(self.given):
             return self.given[n - self.start]
         chunk = self._chunk_with(n)
         return chunk.letters[n - chunk.first]

@@ -64,7 +64,7 @@ class Game:
             return self._forced[1]
         if self._sequence is not None and placed >= len(self._sequence):
             return ""
-        return self._deal.piece(self._current_number)
+        return self._deal.piece(self._current_number if self.rules.hold else placed)
 
     @property
     def position(self) -> Position:

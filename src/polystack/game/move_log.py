@@ -29,5 +29,4 @@ def placement_of(line: Array) -> Placement:
 
 def actions_in(log: Array) -> list[int]:
     """With HOLD, so that a game can make the moves again from these alone. Each fits a byte."""
-    actions: list[int] = np.where(log[:, 3] == NOTHING, log[:, 1], log[:, 1] + HOLD).tolist()
-    return actions
+    return [action if held == NOTHING else action + HOLD for _, action, _, held in log.tolist()]

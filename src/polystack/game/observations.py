@@ -1,5 +1,7 @@
 """Many positions as the arrays that environments and batched agents show. The games are along the first axis."""
 
+from functools import cache
+
 import numpy as np
 
 from polystack.errors import InputError
@@ -22,6 +24,15 @@ def check_observation(kind: object) -> str:
     return kind
 
 
+@cache
+def _keep_freed_memory() -> None:
+    """glibc returns freed blocks to the system unless it has seen a larger one freed.
+
+    A network's arrays for many boards would be paged in afresh at each move, which takes longer than its sums.
+    """
+    np.empty(30 << 20, np.uint8)
+
+
 class Observer:
     """Its methods take an array of states whose queues are full, and return new arrays."""
 
@@ -31,8 +42,11 @@ class Observer:
         self.board_shape = (rules.height or TOWER_ROWS_SEEN, rules.width)
         self._halves = 2 if rules.hold else 1
         self.action_count = action_count(rules)
+        _keep_freed_memory()
 
     def masks(self, states: Array) -> Array:
+        if not self.rules.hold:
+            return self.actions.masks.take(states["queue"][:, 0], axis=0)
         masks = np.empty((len(states), self._halves, self.actions.masks.shape[1]), np.int8)
         episodes.show_masks(states, self.actions.masks, masks)
         return masks.reshape(len(states), -1)

@@ -1,56 +1,58 @@
 """How a model searches when the rules show more than the current piece. No model is trained for that.
 
-A model's value is the waste to expect from pieces that are not known. With more of them in sight, less of that waste
-comes true, and a level skyline, which keeps the choices open, is worth more. So in the tower the value is scaled down
-and roughness costs more. The numbers were chosen by play on the training seeds.
+The numbers were chosen by play, on other seeds than the benchmarks use.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
 
-from polystack.agents.learned.model import Model, Stage
+from polystack.agents.learned.model import Model, Stage, has_usual_pieces
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import MAX_PLACEMENTS
 from polystack.kernels.policies.beam import BeamLimits
 
-_ALL = float(MAX_PLACEMENTS)
+_ALL = float(MAX_PLACEMENTS)  # a table is quick enough to value every placement
 
-
-class _Tuning(NamedTuple):
-    limits: BeamLimits
-    value_weight: float = 1.0
-    more_roughness_cost: float = 0.0
-
-
-# By the least number of pieces in sight beside the current one, the held one included.
-_EXACT_TOWER = {
-    1: _Tuning(BeamLimits(8, 8, 2.0, _ALL, _ALL, averaged=6, averaged_margin=0.3)),
-    2: _Tuning(BeamLimits(8, 12, 1.5, _ALL, _ALL)),
-    3: _Tuning(BeamLimits(8, 12, 1.5, _ALL, _ALL), 0.7, 0.015),
-    5: _Tuning(BeamLimits(8, 12, 1.5, _ALL, _ALL), 0.5, 0.03),
-}
-_NET_TOWER = {
-    1: _Tuning(BeamLimits(8, 8, 0.5, 8.0, 5.0, averaged=3, averaged_margin=0.08), 0.8),
-    2: _Tuning(BeamLimits(8, 12, 1.5, 8.0, 5.0), 0.7, 0.015),
-    5: _Tuning(BeamLimits(8, 10, 1.0, 8.0, 5.0), 0.6, 0.05),
-}
-_CLEARING = {1: _Tuning(BeamLimits(8, 12, 4.0, 8.0, 8.0))}
-
-_AHEAD_IN_THE_BAG = Stage(4, 2, 0.5)
+_TABLE_WITH_ONE_PIECE = BeamLimits(8, 8, 2.0, _ALL, _ALL, averaged=6, averaged_margin=0.3)
+_TABLE = BeamLimits(8, 12, 2.0, _ALL, _ALL)
+_NET_WITH_ONE_PIECE = BeamLimits(10, 8, 0.7, 10.0, 6.0, averaged=5, averaged_margin=0.15)
+_NET = BeamLimits(8, 12, 1.5, 8.0, 5.0)
+_CLEARING = BeamLimits(8, 12, 4.0, 8.0, 8.0, averaged=4, averaged_margin=1.2)
 
 
 def beam_for(model: Model, rules: Rules) -> tuple[Model, BeamLimits]:
     """The model as the beam should see it, and the beam's limits, for rules with a preview."""
     if rules.clears:
-        return model, _CLEARING[1].limits
-    tunings = _EXACT_TOWER if model.is_exact else _NET_TOWER
-    tuning = tunings[max(least for least in tunings if least <= rules.preview + rules.hold)]
-    model = replace(model, roughness_cost=model.roughness_cost + tuning.more_roughness_cost, early_cost=0.0)
+        in_danger = model.stages[1].threshold if len(model.stages) > 1 else 0.0
+        return model, _CLEARING._replace(threshold=in_danger)
+    model = replace(model, early_cost=0.0)
+    if rules.preview == 1 and not rules.hold:
+        if model.is_exact:
+            return model, _TABLE_WITH_ONE_PIECE
+        return (_reweighed(model, 0.8, 0.0) if has_usual_pieces(rules) else model), _NET_WITH_ONE_PIECE
+    return (_reweighed(model, 0.55, 0.04) if _hardly_wastes(rules) else model), (_TABLE if model.is_exact else _NET)
+
+
+def _hardly_wastes(rules: Rules) -> bool:
+    """Whether so much is in sight that the height is mostly the skyline's roughness. A hold is worth three pieces."""
+    return has_usual_pieces(rules) and rules.width >= 6 and rules.width + rules.preview + 3 * rules.hold >= 14
+
+
+def _reweighed(model: Model, value_weight: float, more_roughness_cost: float) -> Model:
+    """A value is the waste to expect from unknown pieces, and with some in sight, less of it comes true.
+
+    Where much waste is left, this does harm: the agent puts it off for ever, and leaves a column empty.
+    """
+    model = replace(model, roughness_cost=model.roughness_cost + more_roughness_cost)
     if model.is_exact:
-        return replace(model, scale=model.scale * tuning.value_weight), tuning.limits
-    return replace(model, output=model.output * tuning.value_weight), tuning.limits
+        return replace(model, scale=model.scale * value_weight)
+    return replace(model, output=model.output * value_weight)
 
 
 def stages_for_a_bag(model: Model) -> list[Stage]:
-    """Only a look ahead knows what is left in the bag, so there always is one."""
-    return model.stages if len(model.stages) > 1 else [*model.stages, _AHEAD_IN_THE_BAG]
+    """Only looking ahead tells a model what is left in the bag, so one that does not is made to."""
+    screen, *ahead = model.stages
+    if model.is_exact:
+        return [screen, Stage(4, 2, 1.0), Stage(3, 2, 0.3)]
+    if model.height and ahead and ahead[0].breadth == 1:
+        return [screen, Stage(5, 2, 1.2, ahead[0].threshold)]  # in danger
+    return model.stages

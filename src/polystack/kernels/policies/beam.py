@@ -32,6 +32,7 @@ NODE = np.dtype(
         ("first_action", np.int64),
         ("action", np.int64),  # the last one
         ("parent", np.int64),
+        ("rise", np.int64),  # of the top since the root
     ]
 )
 
@@ -46,6 +47,9 @@ class BeamLimits(NamedTuple):
     averaged_margin: float = 0.0  # if they are this close to the best,
     threshold: float = -1e30  # and that costs more than this
     death_cost: float = 0.0
+    rise_cost: float = (
+        0.0  # a move, for each row of rise: so a landing height that counts from the top counts from the root's
+    )
 
 
 class Beam(NamedTuple):
@@ -179,6 +183,9 @@ def _descend(beam: Beam, side: int, children: int, width: int, tables: Tables) -
         state = beam.states[1 - side, count]
         play_action(state, tables.shapes, child.action)
         beam.keys[count], beam.nodes[1 - side, count] = _key_of(state), child
+        node = beam.nodes[1 - side, count]
+        node.rise = beam.nodes[side, child.parent].rise + state.top - beam.states[side, child.parent].top
+        node.path_cost += beam.limits.rise_cost * node.rise
         is_new = True
         for earlier in range(count):
             is_new &= beam.keys[earlier] != beam.keys[count]
@@ -264,7 +271,7 @@ def search_known_pieces(
     """
     limits, root = beam.limits, beam.nodes[0, 0]
     beam.states[0, 0] = state
-    root.path_cost, root.first_action = 0.0, ANY_ACTION
+    root.path_cost, root.first_action, root.rise = 0.0, ANY_ACTION, 0
     levels = state.known - (state.can_hold and state.held == NOTHING)  # the first hold uses up a known piece
     side, nodes = 0, 1
     for level in range(levels):
