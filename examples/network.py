@@ -1,4 +1,4 @@
-"""Train a small network that values afterstates, by deep Q-learning in NumPy, and rank it. It takes about two minutes.
+"""Train a small network that values afterstates, by deep Q-learning in NumPy, and rank it. It takes under a minute.
 
 python examples/network.py
 polystack serve --agent examples/network.py:agent --rules classic --randomizer bag --score 1,11,41,91,161

@@ -70,7 +70,7 @@ def test_the_learner_improves(capsys):
 def test_the_network_learns_and_plays_from_its_file(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     example = runpy.run_path(EXAMPLES / "network.py")
-    np.savez(example["FILE"], **example["train"](600))
+    np.savez(example["FILE"], **example["train"](5000))
     options = ["--randomizer", "bag", "--max-pieces", 200, "--games", 20, "--seed", 1000, "--json"]
     games = cli("play", "--agent", f"{EXAMPLES}/network.py:agent", *options).json["games"]
     assert np.mean([game["lines"] for game in games]) > 10  # at random, hardly a line is cleared

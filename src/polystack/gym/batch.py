@@ -90,11 +90,9 @@ class Batch:
             "lines": states["lines"].copy(),
             "height": states["top"].copy(),
         }
-        return (
-            infos
-            if self.rules.score == "lines"
-            else infos | {"score": scoring_of(self.rules).of_records(states, self.rules)}
-        )
+        if self.rules.score != "lines":
+            infos["score"] = scoring_of(self.rules).of_records(states, self.rules)
+        return infos
 
     def position(self, game: int) -> Position:
         """With a copy of the board, which holds no more of the queue and the bag than any other board."""

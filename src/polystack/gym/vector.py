@@ -98,7 +98,8 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
         if self.autoreset_mode is AutoresetMode.DISABLED and batch.ended().any():
             raise ResetNeeded('an episode has ended; call reset(options={"reset_mask": terminated | truncated})')
         batch.step(given.astype(np.int64))
-        rewards, terminated, truncated = (batch.episodes[name].copy() for name in ("reward", "terminated", "truncated"))
+        rewards = batch.episodes["reward"].copy()
+        terminated, truncated = batch.episodes["terminated"].copy(), batch.episodes["truncated"].copy()
         finals = self._restart_ended() if self.autoreset_mode is AutoresetMode.SAME_STEP else {}
         return batch.observations(), rewards, terminated, truncated, self._infos() | finals
 
@@ -117,11 +118,15 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
         """Gymnasium pairs each `name` with a mask `_name` of the games that have it. The others get zeros."""
         infos = self._batch.infos()
         marks = np.empty((len(infos), self.num_envs), bool)
-        marks[:] = True if present is None else present
-        if present is not None:
+        if present is None:
+            marks.fill(True)
+        else:
+            marks[:] = present
             for array in infos.values():
                 array[~present] = 0
-        return infos | {f"_{name}": marks[index] for index, name in enumerate(infos)}
+        for index, name in enumerate(list(infos)):
+            infos["_" + name] = marks[index]
+        return infos
 
     @property
     def np_random(self) -> np.random.Generator:
