@@ -94,8 +94,9 @@ export function setUpSettings() {
     field("seed").value = "";
   };
   handlers["refusal of start"] = (problem) => {
-    if (dialog.open) find("#settings-problem").textContent = wordingOf(problem);
-    else handlers.refusal(problem);
+    if (!dialog.open) return handlers.refusal(problem);
+    find("#settings-problem").textContent = wordingOf(problem);
+    find("#settings-problem").scrollIntoView({ block: "nearest" });
   };
   onRender((match) => {
     if (newMatch(match)) dialog.close();
