@@ -43,9 +43,8 @@ class Outcome:
     faults: dict[int, str]  # by seed: what the agent did wrong
     pieces_per_second: float  # playing time only, without start-up
     score: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # the lines, the points, or the tower's height
-    clears: Array = field(
-        default_factory=lambda: np.zeros((0, 0), np.int64)
-    )  # [game, k]: moves that cleared k + 1 rows
+    # [game, k]: the moves that cleared k + 1 rows
+    clears: Array = field(default_factory=lambda: np.zeros((0, 0), np.int64))
 
     def __len__(self) -> int:
         return len(self.seeds)
