@@ -111,6 +111,19 @@ def test_a_python_agent_that_kills_or_hangs_its_worker_loses_only_that_game(bots
     assert "move 3: the agent's process exited with status 7" in result.first_faults[0].message
 
 
+def test_no_move_of_a_long_quick_game_is_lost_when_the_worker_dies(bots):
+    late = """
+import os
+def choose(board, piece):
+    if board.pieces == 2500:
+        os._exit(7)
+    return 1, 0
+"""
+    Path("late.py").write_text(late)
+    result = compare(["late.py:choose"], TOWER.replace(max_pieces=3000), games=1, workers=1)
+    assert "move 2501: the agent's process exited with status 7" in result.first_faults[0].message
+
+
 def test_an_agent_cannot_forge_moves_through_its_workers_pipe(bots):
     forgery = """
 import os

@@ -17,6 +17,7 @@ from polystack import Game, Hold, IllegalMoveError, InputError, Move, Position, 
 from polystack.agents.linear import LinearAgent
 from polystack.arena.running.driver import advance
 from polystack.game.move_log import placement_of
+from polystack.game.position import action_for
 from polystack.gym import PolystackEnv
 
 seeds = st.integers(0, 2**62)
@@ -105,6 +106,23 @@ def test_a_linear_agent_takes_the_best_pair_of_placements(height, seed):
 
 def dealt_by(rules, seed, count):
     return Game(rules, seed)._deal.pieces(0, count)
+
+
+@settings(max_examples=15)
+@given(seed=seeds, from_position=st.booleans())
+def test_a_long_stretch_of_actions_gives_the_game_of_its_single_moves(seed, from_position):
+    rng = random.Random(seed)
+    rules = Rules("tower", preview=rng.randint(1, 6), hold=True, randomizer=rng.choice(["bag", None]), max_pieces=600)
+    stepped = Game.from_position(Game(rules, seed + 1).position, seed) if from_position else Game(rules, seed)
+    at_once, actions = stepped.copy(), []
+    while not stepped.over:
+        move = rng.choice(stepped.legal_moves())
+        actions.append(action_for(stepped.position, move))
+        stepped.play(move)
+    cut = rng.randrange(len(actions))
+    assert (len(at_once._play_actions(actions[:cut])), len(at_once._play_actions(actions[cut:]))) == (cut, 600 - cut)
+    assert shown(at_once.position) == shown(stepped.position)
+    assert (at_once.board.cells == stepped.board.cells).all()
 
 
 def test_bags_come_in_every_order_equally_often():

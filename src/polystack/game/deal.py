@@ -73,7 +73,13 @@ class Deal:
         return chunk.letters[n - chunk.first]
 
     def pieces(self, first: int, count: int) -> str:
-        return "".join([self.piece(n) for n in range(first, first + count)])
+        if first < self.given_until:
+            return "".join([self.piece(n) for n in range(first, first + count)])
+        letters = ""
+        while len(letters) < count:
+            chunk = self._chunk_with(first + len(letters))
+            letters += chunk.letters[first + len(letters) - chunk.first :]
+        return letters[:count]
 
     def matches(self, first: int, numbers: Array) -> bool:
         """Whether a seed's pieces from `first` on have these places in the set."""

@@ -1,6 +1,7 @@
 """A game: a board and the pieces that come."""
 
 import secrets
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -167,20 +168,18 @@ class Game:
 
     def _play_actions(self, actions: list[int]) -> Array:
         """Make these moves for as long as they are legal and the game goes on, and return their log."""
-        board, lines = self.board, []
-        rules, piece, held, n = board.rules, self.piece, board._held, self._current_number
-        for action in actions[: self._pieces_left]:
-            placed = current = piece_number(rules, piece)
-            if action >= HOLD:
-                if not self.rules.hold:
-                    break
-                if held is None:
-                    n += 1
-                    held = piece_number(rules, self._deal.piece(n))
-                placed, held = held, current
-            lines.append((placed, action % HOLD, FALL, current if action >= HOLD else NOTHING))
-            n += 1
-            piece = self._deal.piece(n)
+        board, actions, lines = self.board, actions[: self._pieces_left], []
+        coming = self.piece + self._deal.pieces(self._current_number + 1, len(actions))
+        numbers, held = map(partial(piece_number, board.rules), coming), board._held
+        for action in actions:
+            current = next(numbers)
+            if action < HOLD:
+                lines.append((current, action, FALL, NOTHING))
+            elif self.rules.hold:
+                lines.append((next(numbers) if held is None else held, action % HOLD, FALL, current))
+                held = current
+            else:
+                break
         log = np.array(lines, np.int64) if lines else new_log()
         return log[: board._place_log(log)]
 

@@ -6,6 +6,7 @@ on its own copy of the game and reports the actions. The host makes them on the 
 
 import math
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -38,6 +39,10 @@ Result = TypeVar("Result")
 _OWN_SECONDS = 120.0  # for what is not the agent's doing: starting Python and loading the engine
 _OWN_MEMORY_MB = 512  # for the same
 _LONGEST_REPLY = 1 << 24  # bytes
+# Waking the host for each report costs the guest much of a quick move's time. So after this many in one stretch, the host
+# pauses between reads, and they pile up in the pipe. A shorter stretch would lose more by the pause than it gains.
+_REPORTS_BEFORE_PAUSING = 200
+_PAUSE_SECONDS = 0.002
 _WRONG_REPLY = "the agent wrote into its worker's own pipe"
 
 
@@ -192,6 +197,7 @@ class HostedAgent(Agent):
         raise AgentError(reply.verdict, reply.message)
 
     def _await_reply(self, process: Process, seconds: float) -> protocol.Done | protocol.Failed | protocol.Refused:
+        reports = 0
         while True:
             process.start_clock(seconds, threads_add_up=False)  # NumPy's threads spin while they wait
             if (line := process.read_line(_LONGEST_REPLY)) is None:
@@ -201,6 +207,9 @@ class HostedAgent(Agent):
                 return reply
             self._actions += reply.actions
             self._has_answered, seconds = True, self._limits.move_seconds
+            reports += 1
+            if reports >= _REPORTS_BEFORE_PAUSING and not process.has_output:
+                time.sleep(_PAUSE_SECONDS)
 
     def close(self) -> None:
         process, self._process = self._process, None

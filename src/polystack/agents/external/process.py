@@ -94,6 +94,11 @@ class Process:
     def ignores_input(self) -> bool:
         return self._pipes.is_backed_up
 
+    @property
+    def has_output(self) -> bool:
+        """Whether something that it wrote waits to be read."""
+        return bool(self.unread or self._pipes.backlog)
+
     def start_clock(self, seconds: float, threads_add_up: bool = True) -> None:
         """Give the coming calls of `read_line` so much CPU time in all. Compiling polystack's kernels does not count."""
         self.clock = MoveClock(seconds, threads_add_up)
