@@ -2,7 +2,7 @@
 
 A row of the board is a bit mask, with column 0 in bit 0. Row 0 is the floor. An *action* is a move as one number,
 `turn * MAX_WIDTH + x`, where `turn` counts quarter turns and `x` is the column of the piece's left edge from 0.
-HOLD is added to it to hold first.
+HOLD is added to it to hold first. In the guideline game, an action may also give its row and its spin, in higher bits.
 """
 
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ State = Any  # one record of STATE
 MAX_ROWS = 72  # the tallest board, a piece sticking out of it, and empty rows above
 MAX_PLACEMENTS = 4 * MAX_WIDTH
 HOLD = MAX_PLACEMENTS
+ROW_SHIFT, SPIN_SHIFT = 8, 14  # of an action's row + 1, and of its spin; the whole action fits 16 bits
 NOTHING = -1  # in place of a held piece
 UNIT_BLOCK = 32  # a net has a whole number of blocks of hidden units
 FAR = 1 << 13  # a distance that stands for "no cell here" in the 16-bit tables
@@ -37,12 +38,17 @@ STATE = np.dtype(
         ("random_key", np.uint64),  # the key of the random stream that an agent may use, apart from the pieces' stream
         ("clears", np.int64, PIECE_SPAN),  # the moves that cleared 1, 2, ... rows
         ("held", np.int64),
-        # The rest is for `supply`. A `Board` leaves it as it is at the start, since it knows nothing of coming pieces.
+        # These are for `supply`. A `Board` leaves them as they are at the start, since it knows nothing of coming pieces.
         ("queue", np.int8, MAX_PREVIEW + 2),  # the current piece first
         ("known", np.int32),  # the pieces in the queue
         ("preview", np.int32),
         ("bag", np.int32),  # a bit for each piece that is left in it; 0 where there is no bag
         ("can_hold", np.int32),
+        # These are for the guideline game.
+        ("attack", np.int64),  # in all, before any of it cancelled garbage
+        ("garbage", np.int64),  # the rows that have risen
+        ("combo", np.int32),
+        ("back_to_back", np.int32),
     ],
     align=True,
 )

@@ -53,7 +53,7 @@ def place(state: State, cells: Array, shapes: Array, piece: int, action: int, ro
 
 
 @helper
-def _is_inside_walls(state: State, shapes: Array, piece: int, action: int) -> bool:
+def is_inside_walls(state: State, shapes: Array, piece: int, action: int) -> bool:
     turn, x = divmod(action, MAX_WIDTH)
     return 0 <= turn < shapes.shape[1] and x + shapes[piece, turn, SHAPE_WIDTH] <= state.width
 
@@ -65,7 +65,7 @@ def place_all(state: State, cells: Array, shapes: Array, log: Array) -> int:
     Return how many were made. It stops after an overflow, and before an action that is not legal.
     """
     for n in range(len(log)):
-        if state.over or not _is_inside_walls(state, shapes, log[n, 0], log[n, 1]):
+        if state.over or not is_inside_walls(state, shapes, log[n, 0], log[n, 1]):
             return n
         log[n, 2] = place(state, cells, shapes, log[n, 0], log[n, 1], log[n, 2])
         if log[n, 3] != NOTHING and not state.over:

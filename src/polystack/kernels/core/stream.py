@@ -9,7 +9,7 @@ from polystack.kernels.jit import inlined, kernel
 Word = Any  # an unsigned 64-bit number
 
 # What a stream is for. One seed gives unrelated streams, so training never meets the pieces of a seeded game.
-PIECES, AGENT, TRAINING = range(3)
+PIECES, AGENT, TRAINING, GARBAGE = range(4)
 
 
 @inlined

@@ -29,6 +29,12 @@ def bag_without(bag: int, piece: int, count: int) -> int:
 
 
 @inlined
+def bag_before(bag: int, piece: int, count: int) -> int:
+    """The inverse of `bag_without`, for a bag that is not 0."""
+    return 1 << piece if bag == (1 << count) - 1 else bag | 1 << piece
+
+
+@inlined
 def nth_in_bag(bag: int, n: int) -> int:
     for _ in range(n):
         bag &= bag - 1

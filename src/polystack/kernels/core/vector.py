@@ -167,6 +167,7 @@ def _loader(count: int) -> Any:
 load = _loader(LANES)  # a lane per placement
 load_columns = _loader(MAX_WIDTH)  # a lane per column of the board
 load_units = _loader(UNIT_BLOCK)  # a lane per hidden unit of a net
+load_16 = _loader(16)  # a lane per column of the guideline board, and its walls
 
 
 @intrinsic
@@ -211,6 +212,17 @@ def count_bits(typing: Any, vector: Any) -> Any:
     return vector(vector), lambda _, builder, __, values: _call_llvm(builder, "ctpop", values[0].type, values[0])
 
 
+@intrinsic
+def bit_length(typing: Any, vector: Any) -> Any:
+    """The position above the highest set bit of each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zeros = _call_llvm(builder, "ctlz", values[0].type, values[0], ir.IntType(1)(0))
+        return builder.sub(ir.Constant(zeros.type, [vector.dtype.bitwidth] * vector.count), zeros)
+
+    return vector(vector), emit
+
+
 def _converter(dtype: Any) -> Any:
     @intrinsic
     def convert(typing: Any, vector: Any) -> Any:
@@ -245,6 +257,16 @@ def lane_bits(typing: Any, mask: Any) -> Any:
 
 
 @intrinsic
+def mask_of_bits(typing: Any, bits: Any) -> Any:
+    """The inverse of `lane_bits`, for a 32-bit number."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], ir.VectorType(ir.IntType(1), 32))
+
+    return VectorType(types.boolean, 32)(types.int32), emit
+
+
+@intrinsic
 def lowest_bit(typing: Any, bits: Any) -> Any:
     """The position of a number's lowest set bit."""
     return types.int64(types.int64), lambda _, builder, __, values: builder.cttz(values[0], ir.IntType(1)(0))
@@ -276,6 +298,7 @@ def _reducer(combine: Callable[..., Any]) -> Any:
 largest = _reducer(_selection(">"))
 smallest = _reducer(_selection("<"))
 total = _reducer(_instruction("add"))
+common_bits = _reducer(_instruction("and_"))
 
 
 def _shifter(step: int) -> Any:

@@ -1,0 +1,103 @@
+"""A board as one vector, and what a placement or garbage does to it.
+
+    lane     0  1  2 | 3  4  5 ... 12 | 13 14 15
+             walls   | the 10 columns | walls          bit y of a lane is the cell in row y; a wall has every bit
+
+A piece is a vector too, so placing it is one OR, and the full rows are the AND of all the lanes.
+"""
+
+import numpy as np
+
+from polystack.kernels.core.dimensions import MAX_WIDTH
+from polystack.kernels.core.layout import HOLD, ROW_SHIFT, SPIN_SHIFT, Array, State
+from polystack.kernels.core.vector import Vector, common_bits, largest, load_16, lowest_bit, where
+from polystack.kernels.guideline.geometry import CELLS, HEIGHT, KINDS, TURNS, WIDTH
+from polystack.kernels.jit import inlined
+
+LANES, FIRST_LANE = 16, 3
+ALL_ROWS = (1 << HEIGHT) - 1
+
+COLUMN_OF_LANE = np.arange(LANES) - FIRST_LANE
+_IS_COLUMN = (COLUMN_OF_LANE >= 0) & (COLUMN_OF_LANE < WIDTH)
+EMPTY_BOARD = np.where(_IS_COLUMN, 0, -1).astype(np.int64)
+_BIT_OF_LANE = np.where(_IS_COLUMN, 1 << np.maximum(COLUMN_OF_LANE, 0), 0).astype(np.int64)
+
+
+def _piece_lanes() -> Array:
+    """[piece, turn]: the piece on the floor, with its left edge at index LANES. A load from further left shifts it."""
+    lanes = np.zeros((KINDS, TURNS, 2 * LANES), np.int64)
+    for piece, turn in np.ndindex(KINDS, TURNS):
+        for x, y in CELLS[piece, turn]:
+            lanes[piece, turn, LANES + x] |= 1 << y
+    return lanes
+
+
+_PIECE_LANES = _piece_lanes()
+
+
+@inlined
+def action_at(turn: int, x: int, row: int, spin: int) -> int:
+    return turn * MAX_WIDTH + x + ((row + 1) << ROW_SHIFT) + (spin << SPIN_SHIFT)
+
+
+@inlined
+def turn_of(action: int) -> int:
+    return (action & (HOLD - 1)) // MAX_WIDTH
+
+
+@inlined
+def x_of(action: int) -> int:
+    return action & (MAX_WIDTH - 1)
+
+
+@inlined
+def row_of(action: int) -> int:
+    return ((action & ((1 << SPIN_SHIFT) - 1)) >> ROW_SHIFT) - 1
+
+
+@inlined
+def spin_of(action: int) -> int:
+    return action >> SPIN_SHIFT
+
+
+@inlined
+def empty_board() -> Vector:
+    return load_16(EMPTY_BOARD, 0)
+
+
+@inlined
+def columns_of(state: State) -> Vector:
+    """From a state's rows."""
+    board, bits = empty_board(), load_16(_BIT_OF_LANE, 0)
+    for y in range(state.top):
+        board = where((bits & state.rows[y]) != 0, board | (1 << y), board)
+    return board
+
+
+@inlined
+def cells_of(board: Vector) -> Vector:
+    """Without the walls."""
+    return board & ~empty_board()
+
+
+@inlined
+def is_below(board: Vector, row: int) -> bool:
+    """Whether this row and all above it are empty."""
+    return largest(cells_of(board)) >> row == 0
+
+
+@inlined
+def with_piece(board: Vector, piece: int, action: int) -> tuple[Vector, int]:
+    """The board after a placement, and the rows that it cleared."""
+    board |= load_16(_PIECE_LANES, (piece, turn_of(action), LANES - FIRST_LANE - x_of(action))) << row_of(action)
+    full, cleared = common_bits(board), 0
+    while full:
+        below = (1 << lowest_bit(full)) - 1
+        board = (board & below) | ((board >> 1) & ~below) | empty_board()
+        full, cleared = (full & (full - 1)) >> 1, cleared + 1
+    return board, cleared
+
+
+@inlined
+def with_garbage_row(board: Vector, hole: int) -> Vector:
+    return (board << 1) | where(load_16(COLUMN_OF_LANE, 0) == hole, empty_board(), 1)

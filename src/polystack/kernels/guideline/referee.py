@@ -1,0 +1,86 @@
+"""The guideline game on a `Board`'s state and picture: its legal moves, making them, and raising garbage."""
+
+from polystack.kernels.core.layout import NOTHING, Array, State
+from polystack.kernels.core.picture import FALL, is_inside_walls, place
+from polystack.kernels.core.state import full_row, landing_row
+from polystack.kernels.core.stream import GARBAGE, stream_key
+from polystack.kernels.guideline.attack import next_hole, score_clear
+from polystack.kernels.guideline.columns import columns_of, row_of, spin_of, turn_of, x_of
+from polystack.kernels.guideline.geometry import DISTINCT_TURNS, HEIGHT, WIDTH
+from polystack.kernels.guideline.moves import Flood, find_placements
+from polystack.kernels.jit import helper, kernel
+
+ANY_SPIN = -1
+GARBAGE_CELL = 255  # in the picture, as for any cell that no piece made
+
+
+@kernel
+def list_placements(flood: Flood, state: State, piece: int) -> int:
+    return find_placements(flood, columns_of(state), piece)
+
+
+@helper
+def _least_spin(flood: Flood, state: State, piece: int, action: int, row: int, spin: int) -> int:
+    """The spin of the first legal placement that is this one, or -1 if there is none."""
+    turn = turn_of(action) % DISTINCT_TURNS[piece]
+    for k in range(list_placements(flood, state, piece)):
+        found = flood.found[k]
+        is_there = turn_of(found) == turn and x_of(found) == x_of(action) and row_of(found) == row
+        if is_there and (spin == ANY_SPIN or spin == spin_of(found)):  # noqa: SIM109
+            return spin_of(found)
+    return -1
+
+
+@kernel
+def place_all(flood: Flood, state: State, cells: Array, shapes: Array, log: Array) -> int:
+    """As `picture.place_all`, but it stops before a placement that cannot be reached.
+
+    A straight drop, whose row is FALL, is an overflow if the piece cannot get there. Its row then stays FALL.
+    """
+    for n in range(len(log)):
+        piece, action, row, spin = log[n, 0], log[n, 1], log[n, 2], log[n, 4]
+        if state.over or not is_inside_walls(state, shapes, piece, action):
+            return n
+        if row == FALL:
+            row, spin = landing_row(state, shapes, piece, action), ANY_SPIN
+        spin = _least_spin(flood, state, piece, action, row, spin)
+        if spin < 0:
+            state.over = log[n, 2] == FALL
+            return n + state.over
+        lines = state.lines
+        log[n, 2], log[n, 4] = place(state, cells, shapes, piece, action, row), spin
+        attack, state.combo, state.back_to_back = score_clear(
+            state.lines - lines, spin, state.cells == 0, state.combo, state.back_to_back
+        )
+        state.attack += attack
+        if log[n, 3] != NOTHING:
+            state.held = log[n, 3]
+    return len(log)
+
+
+@helper
+def _push_up(state: State, cells: Array, hole: int) -> None:
+    for y in range(state.top, 0, -1):
+        state.rows[y] = state.rows[y - 1]
+        for x in range(WIDTH):
+            cells[y, x] = cells[y - 1, x]
+    state.rows[0] = full_row(state) ^ (1 << hole)
+    for x in range(WIDTH):
+        cells[0, x] = 0 if x == hole else GARBAGE_CELL
+        if x != hole or state.heights[x]:
+            state.heights[x] += 1
+    state.top += 1
+    state.cells += WIDTH - 1
+    state.garbage += 1
+
+
+@kernel
+def raise_garbage(state: State, cells: Array, seed: int, rows: int) -> None:
+    """The rows of one attack. One that would push a cell out of the board is an overflow, and does not rise."""
+    key, hole = stream_key(seed, GARBAGE), -1
+    for _ in range(rows):
+        if state.top == HEIGHT:
+            state.over = 1
+            return
+        hole = next_hole(key, state.garbage, hole)
+        _push_up(state, cells, hole)

@@ -1,0 +1,110 @@
+"""Temporal-difference learning of the guideline game's value, while playing one move deep.
+
+    value(board after a move) <- attack of the next move + discount x value(board after that)
+
+Between the two, garbage may rise unannounced, at a rate that is drawn afresh now and then. In some spells none comes,
+and the net is told so: one model then serves both the solo game and versus.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polystack.kernels.core.layout import Array, State
+from polystack.kernels.core.stream import TRAINING, Word, draw, fraction, stream_key, word
+from polystack.kernels.core.supply import bag_before, fill_queue, piece_for, start_afresh, use_up_piece
+from polystack.kernels.core.vector import Vector, load_16, store
+from polystack.kernels.guideline.attack import next_hole, score_clear
+from polystack.kernels.guideline.columns import empty_board, is_below, spin_of, with_garbage_row, with_piece
+from polystack.kernels.guideline.geometry import KINDS
+from polystack.kernels.guideline.inputs import ROWS_SEEN, coming_after, describe_board, describe_supply
+from polystack.kernels.guideline.search import ANY_ACTION, VALUE_UNIT, GuidelineSearcher, search_board
+from polystack.kernels.jit import helper, inlined, kernel
+from polystack.kernels.policies.net import FloatTable, evaluate, gradient_step
+
+_ATTACKS = np.array([1, 1, 2, 2, 4, 5, 5, 5, 5, 7], np.int64)  # about those of a strong player
+_MEAN_ATTACK = float(_ATTACKS.mean())
+_LARGEST_ERROR = 2.0
+
+
+class Spell(NamedTuple):
+    """A stretch of training."""
+
+    learning_rate: float
+    garbage_rate: float  # lines a piece, before cancelling
+    death_value: float  # in lines of attack
+    floats: FloatTable
+    board: Array  # on which play goes on
+    inputs: Array  # room to work in
+
+
+class SpellResult(NamedTuple):
+    squared_error: float
+    attack: int
+    deaths: int
+
+
+@inlined
+def _play(state: State, board: Vector, action: int, key: Word) -> tuple[Vector, int]:
+    """Return the new board and the attack."""
+    board, rows = with_piece(board, piece_for(state, action & 0xFF), action)
+    attack, state.combo, state.back_to_back = score_clear(
+        rows, spin_of(action), is_below(board, 0), state.combo, state.back_to_back
+    )
+    use_up_piece(state, action & 0xFF)
+    state.pieces += 1
+    fill_queue(state, key, KINDS)
+    return board, attack
+
+
+@helper
+def _describe(searcher: GuidelineSearcher, inputs: Array, state: State, board: Vector, shown: int) -> int:
+    """As a search would see the position if only so many pieces were known, as deep in its tree."""
+    first, bag = 0 if state.held >= 0 else 1, np.int64(state.bag)
+    for k in range(state.known - 1, first + shown - 1, -1):
+        bag = bag_before(bag, state.queue[k], KINDS)
+    coming = coming_after(state.queue, first, min(first + shown, state.known), bag)  # type: ignore[arg-type]
+    count = describe_board(inputs, board, searcher.under_attack)
+    return describe_supply(inputs, count, state.queue[0] if first else state.held, state.combo, state.back_to_back, coming)
+
+
+@inlined
+def _with_random_garbage(board: Vector, key: Word, rate: float, cancelled: int) -> Vector:
+    if fraction(key, 0) < rate / _MEAN_ATTACK:
+        hole = -1
+        for row in range(_ATTACKS[draw(key, 1, len(_ATTACKS))] - cancelled):
+            hole = next_hole(key, 1 + row, hole)
+            board = with_garbage_row(board, hole)
+    return board
+
+
+@inlined
+def _update(searcher: GuidelineSearcher, spell: Spell, count: int, target: float) -> float:
+    error = target / VALUE_UNIT - evaluate(searcher.net, spell.inputs, count)
+    step = spell.learning_rate * max(-_LARGEST_ERROR, min(_LARGEST_ERROR, error)) / count
+    gradient_step(searcher.net, spell.floats, spell.inputs, count, step)
+    return error
+
+
+@kernel
+def learn(searcher: GuidelineSearcher, spell: Spell, state: State, seed: int, moves: int) -> SpellResult:
+    """Go on from the board for some moves."""
+    key, board = stream_key(seed, TRAINING), load_16(spell.board, 0)
+    count, squares, sent, deaths = 0, 0.0, 0, 0  # no inputs until a move has made a board
+    for move in range(moves):
+        fill_queue(state, key, KINDS)
+        found = search_board(searcher, state, board, np.int64(0), np.int64(1), np.int64(ANY_ACTION))  # type: ignore[arg-type]
+        is_alive = found.choice >= 0 and is_below(board, ROWS_SEEN)
+        if count:
+            squares += _update(searcher, spell, count, searcher.roots[found.choice].score if is_alive else spell.death_value) ** 2
+        luck = word(key, -1 - move)
+        if not is_alive:
+            start_afresh(state, KINDS)
+            state.combo = state.back_to_back = count = 0
+            board, key, deaths = empty_board(), luck, deaths + 1
+            continue
+        board, attack = _play(state, board, searcher.roots[found.choice].action, key)
+        count = _describe(searcher, spell.inputs, state, board, draw(luck, -1, state.known))
+        board, sent = _with_random_garbage(board, luck, spell.garbage_rate, attack), sent + attack
+    store(spell.board, 0, board)
+    return SpellResult(squares, sent, deaths)
