@@ -16,7 +16,7 @@ from polystack.agents.sources import AgentSpec
 from polystack.arena.reviewing.review import Review, review_game
 from polystack.arena.running.driver import Results, ignore, play_game
 from polystack.arena.running.executors import count_workers
-from polystack.arena.running.series import Series
+from polystack.arena.running.series import Series, opponent_for
 from polystack.checks import whole_number
 from polystack.errors import AgentError, InputError
 from polystack.game.game import Game, choose_seed
@@ -39,12 +39,13 @@ class Outcome:
     lines: Array
     height: Array
     holes: Array  # the tower's waste
-    end: Array  # "overflow", "limit", "illegal", "malformed", "timeout" or "crash"
+    end: Array  # "overflow", "limit", "illegal", "malformed", "timeout" or "crash"; in versus also "won"
     faults: dict[int, str]  # by seed: what the agent did wrong
     pieces_per_second: float  # playing time only, without start-up
-    score: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # the lines, the points, or the tower's height
+    score: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # as the rules have it; 1, 0.5 or 0 in versus
     # [game, k]: the moves that cleared k + 1 rows
     clears: Array = field(default_factory=lambda: np.zeros((0, 0), np.int64))
+    attack: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # under the guideline rules
 
     def __len__(self) -> int:
         return len(self.seeds)
@@ -53,7 +54,8 @@ class Outcome:
         ends = ", ".join(
             f"{count:,} {end}" for end, count in zip(*np.unique(self.end, return_counts=True), strict=True)
         )
-        means = ", ".join(f"{name} {getattr(self, name).mean():,.1f}" for name in ("pieces", "lines", "height"))
+        names = ["pieces", "lines", "height", *(["attack"] if self.attack.any() else [])]
+        means = ", ".join(f"{name} {getattr(self, name).mean():,.1f}" for name in names)
         return f"<Outcome from seed {self.seeds[0]}: {ends}; mean {means}>"
 
 
@@ -61,7 +63,8 @@ def load_agent(agent: AgentSpec = "best", rules: Rules | str = "classic") -> Age
     """An agent for these rules. Use it in a `with` block, or call `close`, if it may be a program.
 
     `agent` is a built-in name, a model or weights file, "module:callable", "file.py:callable", "cmd:COMMAND",
-    a function `(board, piece) -> (column, degrees)`, a function of a `position`, a `scorer`, or a `batched` function.
+    "tbp:COMMAND", a function `(board, piece) -> (column, degrees)`, a function of a `position`, a `scorer`, or a `batched`
+    function.
     """
     return sources.load_agent(agent, as_rules(rules))
 
@@ -74,25 +77,31 @@ def play(
     seed: int | None = None,
     max_pieces: int | None = None,
     workers: int = 1,
+    opponent: AgentSpec | None = None,
 ) -> Outcome:
     """Play a game for each of the seeds `seed`, `seed + 1`, ... or, given a `Game`, play that one on to its end.
 
     `agent` is an `Agent`, or what `load_agent` takes. The rules default to the `Agent`'s own, or else "classic".
     Strong agents all but never lose on a large board, so give those `max_pieces`. An agent's fault ends only its
     game, and is kept in `Outcome.faults`, but a scorer's stops a run of seeds with an `AgentError`. Python
-    functions and objects use one worker.
+    functions and objects use one worker. Under "versus", `opponent` is the other player; by default "best".
     """
     if isinstance(rules, Game):
         if not (seed is None and max_pieces is None and isinstance(games, Integral) and games == 1):
             raise InputError("a Game has its own seed and rules, so games, seed and max_pieces do not go with it")
+        if opponent is not None:
+            raise InputError("a Game is one board, so an opponent does not go with it")
         game, placed_before = rules, rules.board.pieces
         with _loaded(agent, game.rules) as player:
             return _outcome(play_game(player, game), game.rules, placed_before)
     if rules is None:
         rules = agent.rules if isinstance(agent, Agent) else "classic"
-    series = Series(as_rules(rules, max_pieces=max_pieces), _seeds(games, seed))
-    with _loaded(agent, series.rules) as player:
-        return _play_series(player, series, workers)
+    chosen, seeds = as_rules(rules, max_pieces=max_pieces), _seeds(games, seed)
+    other = opponent_for(chosen, opponent)
+    with _loaded(agent, chosen) as player, nullcontext() if other is None else _loaded(other, chosen) as rival:
+        if rival is player and not player.runs_in_kernels:
+            raise InputError("one Agent cannot play both boards; load it twice")
+        return _play_series(player, Series(chosen, seeds, opponent=rival), workers)
 
 
 def rollouts(
@@ -170,4 +179,5 @@ def _outcome(results: Results, rules: Rules, placed_before: int) -> Outcome:
         pieces_per_second=placed / results.seconds if results.seconds else 0.0,
         score=scoring_of(rules).of_records(games, rules),
         clears=games["clears"][:, : most_rows_cleared(rules)],
+        attack=games["attack"],
     )

@@ -25,7 +25,7 @@ from support import (
 
 from polystack.agents.external.limits import Limits
 from polystack.agents.external.process import Process
-from polystack.agents.external.program import STDERR_TOLD
+from polystack.agents.external.process_agent import STDERR_TOLD
 from polystack.agents.sources import load_agent
 from polystack.errors import AgentError, InputError
 from polystack.game.board import Board

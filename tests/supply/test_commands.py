@@ -112,7 +112,7 @@ def test_a_replay_cannot_cheat_with_the_hold_or_the_bag(cli, seeded):
 @pytest.mark.parametrize("rules", [RULES, Rules("tower", width=6, preview=3, hold=True, max_pieces=60)])
 def test_a_review_finds_a_planted_move_among_holds(rules):
     from polystack.game.move_log import log_of_one
-    from polystack.game.movement import straight_drop
+    from polystack.game.movement import placement_for
     from polystack.game.position import piece_of
     from polystack.game.replay import ReplayWriter
 
@@ -126,7 +126,7 @@ def test_a_review_finds_a_planted_move_among_holds(rules):
                 move = Hold(*after.best(after["holes" if rules.clears else "waste"]))
             piece = piece_of(position, move)
             held = position.piece if isinstance(move, Hold) else None
-            writer.add_log(log_of_one(rules, piece, straight_drop(game.board, piece, move), held))
+            writer.add_log(log_of_one(rules, piece, placement_for(game.board, piece, move), held))
             game.play(move)
         writer.finish()
     review = polystack.review("game.json")

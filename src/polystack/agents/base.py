@@ -16,8 +16,9 @@ from polystack.game.board import Board
 from polystack.game.explanation import Candidate, Explanation, as_explanation, with_every_move
 from polystack.game.game import Game
 from polystack.game.move_log import placement_of
+from polystack.game.movement import placement_for
 from polystack.game.moves import AnyMove, Move, Placement, any_move_of
-from polystack.game.position import Position, action_for, piece_of
+from polystack.game.position import Position, action_for
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array
 
@@ -54,6 +55,9 @@ class Agent(ABC):
         if not every_move:
             return self._explain_choice(Position(board, piece))
         explanation = self._explain_fully(Position(board, piece))
+        if board.rules.is_guideline:  # where a straight drop is one of the legal placements
+            placed = [Candidate(placement_for(board, piece, move), values) for move, values in explanation.candidates]
+            explanation = replace(explanation, candidates=placed)
         return with_every_move(explanation, board.rules.piece(piece), board.legal_moves(piece))
 
     def on_start(self, board: Board) -> None:  # noqa: B027
@@ -82,6 +86,7 @@ class Agent(ABC):
 
     runs_in_kernels = False
     games_at_once = 1  # that its `bulk_player` needs for its full speed
+    is_program = False
     can_join_mid_game = True
     errors_are_faults = True  # or else what `decide` raises, but for an `AgentError`, is polystack's own trouble
     _import_scope: AbstractContextManager[None] = nullcontext()
@@ -104,10 +109,12 @@ class Agent(ABC):
     def play_moves(self, game: Game, most: int) -> Iterator[Array]:
         """Make from 1 to `most` moves in a game that is not over, and yield their log. A fault comes after the log."""
         position = game.position
-        when, action = name_move(position.board, position.piece), self.action_in(position)
-        log = game._play_actions([action])
+        when, log = name_move(position.board, position.piece), game._play_actions([self.action_in(position)])
         yield log
-        self._call_user_code(when, self.on_move, piece_of(position, any_move_of(action)), placement_of(log[0]))
+        self.hear_move(when, game.board.rules.letters[log[0, 0]], placement_of(log[0]))
+
+    def hear_move(self, when: str, piece: str, placement: Placement) -> None:
+        self._call_user_code(when, self.on_move, piece, placement)
 
     def action_in(self, position: Position) -> int:
         """What `decide` gives, checked, as the kernels number it."""

@@ -3,9 +3,11 @@
 import logging
 from functools import cache
 
-from polystack.agents.compiled import CompiledAgent
+from polystack.agents.base import Agent
 from polystack.agents.greedy import greedy
 from polystack.agents.learned.agent import LearnedAgent
+from polystack.agents.learned.guideline_agent import GuidelineAgent
+from polystack.agents.learned.model import Model
 from polystack.agents.learned.shipped import shipped_file, shipped_model
 from polystack.agents.linear import PUBLISHED, LinearAgent
 from polystack.game.pieces import TETROMINOES
@@ -14,7 +16,7 @@ from polystack.game.rules import Rules
 _TALL = 14  # from this height on, `dt20` outlives `dt10`
 
 
-def best(rules: Rules) -> CompiledAgent:
+def best(rules: Rules) -> Agent:
     if stand_in := stand_in_for_best(rules):
         _suggest_training(rules, stand_in)
     agent = strongest_agent(rules)
@@ -22,10 +24,14 @@ def best(rules: Rules) -> CompiledAgent:
     return agent
 
 
-def strongest_agent(rules: Rules) -> CompiledAgent:
+def strongest_agent(rules: Rules) -> Agent:
     """`best` without its notice, and under the name of its stand-in if it has one."""
     model = shipped_model(rules)
-    return LearnedAgent("best", rules, model) if model else general_agent(rules)
+    return agent_of_model("best", rules, model) if model else general_agent(rules)
+
+
+def agent_of_model(name: str, rules: Rules, model: Model) -> Agent:
+    return (GuidelineAgent if model.is_guideline else LearnedAgent)(name, rules, model)
 
 
 def stand_in_for_best(rules: Rules) -> str | None:

@@ -96,7 +96,7 @@ class CompiledAgent(Agent):
 
     def _can_run_games(self, rules: Rules) -> bool:
         """Whether the game loops, which deal the policy's own pieces, would play by these rules."""
-        return self._fits(rules) and rules.pieces == self._made_for.pieces
+        return self._fits(rules) and rules.pieces == self._made_for.pieces and not rules.is_guideline
 
     def load_for_play(self) -> None:
         list(self.play_moves(Game(self._made_for, 0), 1))

@@ -50,7 +50,7 @@ class RankingController(CompiledAgent):
     def _explain_choice(self, position: Position) -> Explanation:
         board, piece = position.board, position.piece
         self.choose(board, piece)
-        loses = board.afterstates(piece).loses
+        loses = board._drops(piece).loses
         weighed = [self._candidate(piece, lane) for lane in range(len(loses)) if loses.all() or not loses[lane]]
         weighed.sort(key=lambda each: [-value if name == "full_rows" else value for name, value in each.values.items()])
         if len(weighed) == 1:

@@ -6,7 +6,7 @@ import numpy as np
 
 from polystack.agents.compiled import CompiledAgent
 from polystack.game.explanation import Candidate, Explanation, rank_candidates
-from polystack.game.movement import overflows, straight_drop
+from polystack.game.movement import overflows, placement_for
 from polystack.game.moves import AnyMove, Hold, Placement, first_alike
 from polystack.game.position import Position, action_for, piece_of
 from polystack.game.rules import Rules
@@ -70,7 +70,7 @@ class BeamAgent(CompiledAgent):
         """NaN for a piece that was slid under an overhang, which the beam cannot do."""
         piece = piece_of(position, played.whole_move)
         move = first_alike(position.board.rules.piece(piece), played.whole_move)
-        if played.row != straight_drop(position.board, piece, move).row:
+        if played.row != placement_for(position.board, piece, move).row:
             return np.nan
         if move == choice:
             return 0.0
@@ -83,4 +83,4 @@ def _is_worth_listing(position: Position, move: AnyMove) -> bool:
     piece = piece_of(position, move)
     if isinstance(move, Hold) and position.hold == position.piece:
         return False
-    return not overflows(position.board, piece, straight_drop(position.board, piece, move))
+    return not overflows(position.board, piece, placement_for(position.board, piece, move))

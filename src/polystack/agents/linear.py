@@ -71,7 +71,7 @@ class LinearAgent(BeamAgent):
 
     def _policy_for_games(self, policy: Policy) -> Policy:
         rules = self._made_for
-        if not rules.preview:
+        if not rules.preview or rules.is_guideline:
             return policy
         width = 2 * MAX_PLACEMENTS if rules.preview == 1 else BEAM_WIDTH
         rise_cost = 0.0 if rules.clears else -float(self.weights.get("landing_height", 0))
@@ -96,7 +96,7 @@ class LinearAgent(BeamAgent):
             return self._explain_by_beam(position)
         board, piece = position.board, position.piece
         self.choose(board, piece)
-        after = board.afterstates(piece)
+        after = board._drops(piece)
         return after.explain(
             self.workspace.scratch.scores[: len(after)], **{name: after[name] for name in self.weights}
         )

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from polystack.errors import InputError
 from polystack.game.explanation import Explanation
-from polystack.game.movement import straight_drop
-from polystack.game.moves import AnyMove, Placement, first_alike
+from polystack.game.movement import placement_for
+from polystack.game.moves import AnyMove, Placement, first_alike, split_hold
 from polystack.game.position import Position, piece_of
 
 WASTE = "waste"  # cells of expected waste
 RISK = "risk"  # doublings of the chance of losing
+ATTACK = "attack"  # lines of expected attack
 SCORE = "score"  # points of the agent's own score
 RANK = "rank"  # places in the agent's own order
 
@@ -21,8 +22,12 @@ class Price(NamedTuple):
     unit: str | None  # None where the agent had nothing to weigh
 
 
-def _as_listed(position: Position, move: AnyMove) -> AnyMove:
-    return first_alike(position.board.rules.piece(piece_of(position, move)), move)
+def _leads_to(position: Position, move: AnyMove, played: Placement) -> bool:
+    if move.column != played.column or split_hold(move)[0] != played.hold:
+        return False
+    board, letter = position.board, piece_of(position, move)
+    piece = board.rules.piece(letter)
+    return first_alike(piece, placement_for(board, letter, move)) == first_alike(piece, played)
 
 
 def price_by_explanation(agent: str, explanation: Explanation, position: Position, played: Placement) -> Price:
@@ -30,7 +35,7 @@ def price_by_explanation(agent: str, explanation: Explanation, position: Positio
     board = position.board
     choice, chosen_values = explanation.candidates[explanation.choice_rank]
     if not chosen_values:
-        if not board.afterstates(position.piece).loses.all():
+        if not board._drops(position.piece).loses.all():
             raise InputError(
                 f"{agent} gives no scores, so it cannot review a game; use best, or return `after.explain(scores)`",
                 code="no_scores",
@@ -38,11 +43,9 @@ def price_by_explanation(agent: str, explanation: Explanation, position: Positio
             )
         return Price(choice, 0.0, None)
     unit = SCORE if "score" in chosen_values else RANK
-    listed = [_as_listed(position, candidate.move) for candidate in explanation.candidates]
-    move = _as_listed(position, played.whole_move)
-    if move not in listed or played.row != straight_drop(board, piece_of(position, move), move).row:
+    rank = next((k for k, (move, _) in enumerate(explanation.candidates) if _leads_to(position, move, played)), None)
+    if rank is None:
         return Price(choice, math.nan, unit)
-    rank = listed.index(move)
     if unit == RANK:
         return Price(choice, rank - explanation.choice_rank, unit)
     return Price(choice, chosen_values["score"] - explanation.candidates[rank].values.get("score", math.nan), unit)

@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial, reduce
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from polystack.files import read_bytes
 from polystack.game.board import Board
 from polystack.game.explanation import Explanation, as_explanation
 from polystack.game.game import Game
-from polystack.game.moves import AnyMove, Move, action_of, any_move_of, move_of
+from polystack.game.moves import AnyMove, Move, any_move_of
 from polystack.game.position import Position, action_for, check_position
 from polystack.game.rules import Rules, piece_number
 from polystack.kernels.core.layout import NOTHING, Array
@@ -71,7 +71,7 @@ class PythonAgent(Agent):
         self._scope: AbstractContextManager[None] = nullcontext()
 
     def choose(self, board: Board, piece: str) -> Move:
-        return move_of(self._ask(check_position(Position(board, piece)))[1])
+        return cast(Move, any_move_of(self._ask(check_position(Position(board, piece)))[1]))
 
     def _explain_choice(self, position: Position) -> Explanation:
         answer, action = self._ask(check_position(position))
@@ -81,11 +81,14 @@ class PythonAgent(Agent):
 
     def play_moves(self, game: Game, most: int) -> Iterator[Array]:
         """A function has no hooks, and its answer is checked once: this is the quick way through `Agent.play_moves`."""
+        if game.rules.is_guideline:
+            yield game._play_actions([self._ask(Position(game.board, game.piece))[1]])
+            return
         board, deadline = game.board, time.perf_counter() + _STRETCH_SECONDS
         for _ in range(min(most, game._pieces_left)):
             piece = game.piece
             number, action = piece_number(board.rules, piece), self._ask(Position(board, piece))[1]
-            yield np.array([[number, action, board._place_action(number, action), NOTHING]])
+            yield np.array([[number, action, board._place_action(number, action), NOTHING, 0]])
             if board.overflowed or time.perf_counter() > deadline:
                 return
 
@@ -107,8 +110,8 @@ class PythonAgent(Agent):
         return self.function(position.board.copy(), position.piece)
 
     def _action_of(self, position: Position, answer: Any) -> int:
-        rules = position.board.rules
-        return action_of(answer, rules.piece(position.piece), rules.width)
+        board = position.board
+        return board._action_of(piece_number(board.rules, position.piece), answer)
 
     def use_import_scope(self, scope: AbstractContextManager[None]) -> None:
         """`choose` enters it, so it also holds where a user calls that directly."""

@@ -5,17 +5,20 @@ Each kind's code is imported only when it is asked for.
 
 import copy
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from polystack.agents import file_kinds
 from polystack.agents.base import Agent
+from polystack.agents.best import agent_of_model
 from polystack.agents.builtin import BUILT_IN
 from polystack.agents.external.commands import join_command, split_command
 from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
+from polystack.agents.learned.guideline_agent import GuidelineAgent
 from polystack.agents.python_names import split_python_name
 from polystack.errors import InputError
 from polystack.game.board import Board
@@ -23,7 +26,11 @@ from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.text import quoted
 
-_PROGRAM_PREFIX = "cmd:"
+if TYPE_CHECKING:
+    from polystack.agents.external.process_agent import ProcessAgent
+
+_PROGRAM_PREFIX, _TBP_PREFIX = "cmd:", "tbp:"
+_WITH_EFFORT = re.compile(r"(.*[^0-9])@([0-9]{1,20})")
 
 
 class AgentBuilder(Protocol):
@@ -38,6 +45,7 @@ class AgentSource(ABC):
     folder: Path | None = None  # where its relative paths start; None for the working folder
 
     kind: ClassVar[str] = "own"  # as the page's menu has it: "built_in", "own" or "program"
+    can_join_mid_game: ClassVar[bool] = True
     is_submission: ClassVar[bool] = False  # if so, a comparison goes on without it when it cannot be loaded
 
     @property
@@ -100,19 +108,31 @@ class FileSource(_NamedSource):
     """A model, or named weights."""
 
     def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
-        from polystack.agents.learned.agent import LearnedAgent
         from polystack.agents.learned.model_file import is_model, read_model
         from polystack.agents.weights_file import agent_from_weights
 
         path = Path(self._folder_here or "", self.text)
         try:
             if is_model(path):
-                return LearnedAgent(self.text, rules, read_model(path, rules))
+                return agent_of_model(self.text, rules, read_model(path, rules))
             return agent_from_weights(self.text, rules, path)
         except InputError:
             if what := file_kinds.what_else(path):
                 raise InputError(f"{self.text} is {what}") from None
             raise
+
+
+class EffortSource(_NamedSource):
+    """`best@NODES` or `MODEL@NODES`."""
+
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        name, _, nodes = self.text.rpartition("@")
+        agent = (BuiltInSource if name in BUILT_IN else FileSource)(name, self.folder).load(rules)
+        if not isinstance(agent, GuidelineAgent):
+            raise InputError(
+                f"{self.text}: @NODES sets the effort of best or a model, under the guideline or versus rules"
+            )
+        return GuidelineAgent(self.text, rules, agent.model, int(nodes))
 
 
 class PythonSource(_NamedSource):
@@ -134,9 +154,10 @@ class PythonSource(_NamedSource):
 
 
 class _ExternalSource(_NamedSource):
-    """A program that speaks the contest's protocol."""
+    """A program."""
 
     kind = "program"
+    can_join_mid_game = False
 
     @property
     def is_compiled(self) -> bool:
@@ -156,30 +177,52 @@ class ProgramSource(_ExternalSource):
 
     @property
     def command(self) -> list[str]:
-        return split_command(self.text.removeprefix(_PROGRAM_PREFIX))
+        return split_command(self.text.partition(":")[2])
 
     @property
     def short_name(self) -> str:
-        return " ".join(PurePath(word).name for word in self.text.removeprefix(_PROGRAM_PREFIX).split())
+        return " ".join(PurePath(word).name for word in self.text.partition(":")[2].split())
 
     def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
-        return _load_command(self.text, self.command, rules, limits, self._folder_here, self.owns_folder)
+        from polystack.agents.external.program import ProgramAgent
+
+        return _load_command(ProgramAgent, self.text, self.command, rules, limits, self._folder_here, self.owns_folder)
 
     def in_own_folder(self) -> AgentSource:
         return replace(self, owns_folder=True)
 
 
+class TbpSource(ProgramSource):
+    """`tbp:COMMAND`. The command may be a source file, a zip or a folder, which is built first."""
+
+    can_join_mid_game = True
+
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        from polystack.agents.external.tbp_agent import TbpAgent
+
+        TbpAgent.check_rules(self.text, rules)
+        words = self.command
+        if words and file_kinds.starts_with_submission([str(Path(self._folder_here or "", words[0]))]):
+            return SubmissionSource(words[0], self.folder, tuple(words[1:])).build(TbpAgent, self.text, rules, limits)
+        return _load_command(TbpAgent, self.text, words, rules, limits, self._folder_here, self.owns_folder)
+
+
 def _load_command(
-    name: str, command: list[str], rules: Rules, limits: Limits, folder: Path | None = None, owns_folder: bool = False
+    kind: type["ProcessAgent"],
+    name: str,
+    command: list[str],
+    rules: Rules,
+    limits: Limits,
+    folder: Path | None = None,
+    owns_folder: bool = False,
 ) -> Agent:
-    from polystack.agents.external.program import ProgramAgent
     from polystack.agents.external.submissions.building import prepare_command
 
-    agent = ProgramAgent(name, rules, command, limits, folder)
+    agent = kind(name, rules, command, limits, folder)
     if not (owns_folder or limits.sandbox):
         return agent
     prepared = prepare_command(command, folder or Path(), owns_folder, agent.stored_identity())
-    return ProgramAgent.from_prepared(name, rules, prepared, limits)
+    return kind.from_prepared(name, rules, prepared, limits)
 
 
 @dataclass(frozen=True)
@@ -192,13 +235,18 @@ class SubmissionSource(_ExternalSource):
 
     def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
         from polystack.agents.external.program import ProgramAgent
+
+        return self.build(ProgramAgent, self.text, rules, limits)
+
+    def build(self, kind: type["ProcessAgent"], name: str, rules: Rules, limits: Limits) -> Agent:
         from polystack.agents.external.submissions.building import prepare_submission
 
+        kind.check_rules(self.short_name, rules)
         try:
             prepared = prepare_submission(Path(self._folder_here or "", self.text), limits)
         except InputError as error:
             raise InputError(f"{self.short_name}: {error}") from None
-        agent = ProgramAgent.from_prepared(self.text, rules, prepared, limits)
+        agent = kind.from_prepared(name, rules, prepared, limits)
         agent.command += self.arguments
         return agent
 
@@ -251,8 +299,14 @@ def source_of(spec: AgentSpec, folder: Path | None = None) -> AgentSource:
         return BuiltInSource(spec, folder)
     if spec.startswith(_PROGRAM_PREFIX):
         return ProgramSource(spec, folder)
+    if spec.startswith(_TBP_PREFIX):
+        return TbpSource(spec, folder)
     if spec and os.path.exists(Path(folder or "", spec)):  # noqa: PTH110 (`Path` raises on a name that is too long)
         return source_of_file(spec, folder)
+    if (effort := _WITH_EFFORT.fullmatch(spec)) and isinstance(
+        source_of(effort[1], folder), BuiltInSource | FileSource
+    ):
+        return EffortSource(spec, folder)
     if split_python_name(spec):
         return PythonSource(spec, folder)
     return UnknownSource(spec, folder)
@@ -268,9 +322,14 @@ def source_of_file(name: str, folder: Path | None = None) -> AgentSource:
 
 def load_program(words: Sequence[str], rules: Rules, limits: Limits) -> Agent:
     """Of the words after `judge --`: a command, or a source file, zip or folder and the program's arguments."""
+    from polystack.agents.external.program import ProgramAgent
+
+    if words and words[0].startswith(_TBP_PREFIX):
+        rest = [" " + join_command(words[1:])] if words[1:] else []
+        return TbpSource("".join([words[0], *rest])).load(rules, limits)
     if file_kinds.starts_with_submission(words):
         return SubmissionSource(words[0], arguments=tuple(words[1:])).load(rules, limits)
-    return _load_command(join_command(words), list(words), rules, limits)
+    return _load_command(ProgramAgent, join_command(words), list(words), rules, limits)
 
 
 def load_agent(spec: AgentSpec, rules: Rules, *, limits: Limits = DEFAULT_LIMITS) -> Agent:

@@ -68,6 +68,10 @@ def estimate_lifetime(
     """
     if agent.rules.height is None:
         raise InputError("a tower never overflows, so it has no lifetime; use rules that clear rows")
+    if agent.rules.is_guideline:
+        raise InputError(
+            f"lifetime is for the games of straight drops; under the {agent.rules.name} rules, use compare"
+        )
     if not agent.can_join_mid_game:
         raise InputError("lifetime copies games in progress, which it cannot do with a cmd: program")
     generators = np.random.default_rng(seed).spawn(workers if agent.runs_in_kernels else 1)

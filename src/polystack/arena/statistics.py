@@ -55,6 +55,18 @@ def mean_interval(values: ArrayLike) -> Interval:
     return Interval(mean, max(floor, mean - above * error), mean - below * error)
 
 
+def share_interval(shares: ArrayLike) -> Interval:
+    """Wilson's interval for the mean of independent scores from 0 to 1. None of those varies more than a win or a loss."""
+    count, mean = np.size(shares), float(np.mean(np.asarray(shares)))
+    weight = float(special.ndtri(1 - ALPHA / 2)) ** 2 / count
+    centre, margin = mean + weight / 2, math.sqrt(weight * mean * (1 - mean) + weight**2 / 4)
+    return Interval(
+        mean,
+        max(0.0, min(mean, (centre - margin) / (1 + weight))),
+        min(1.0, max(mean, (centre + margin) / (1 + weight))),
+    )
+
+
 def scale_interval(mean: float, error: float, games: int, extra_shape: float = 0.0) -> Interval:
     """The interval of a positive estimate with this standard error, taken to follow a gamma law.
 

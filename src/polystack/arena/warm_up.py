@@ -10,7 +10,7 @@ from polystack.arena.running.series import play_seeds
 from polystack.errors import InputError
 from polystack.game.game import Game
 from polystack.game.move_log import log_of_one
-from polystack.game.movement import straight_drop
+from polystack.game.movement import placement_for
 from polystack.game.moves import Placement
 from polystack.game.rules import Rules
 
@@ -32,7 +32,7 @@ def warm_up_agent(name: str, rules: Rules) -> None:
     agent.explain_position(game.position)
     with suppress(InputError):  # from an agent that gives no scores
         for move in game.legal_moves()[:2]:  # so that one is not the agent's own choice
-            agent.price_move(game.position, straight_drop(game.board, game.piece, move))
+            agent.price_move(game.position, placement_for(game.board, game.piece, move))
     play_seeds(agent, range(0))
 
 

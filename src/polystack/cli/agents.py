@@ -14,7 +14,9 @@ Any command that takes an agent also takes:
   FILE                   a model, or a JSON file of named weights
   FILE.py:FUNCTION       function(board, piece) -> (column, degrees)
   MODULE:FUNCTION        the same, from a module
-  cmd:COMMAND            a program that speaks the contest's protocol"""
+  cmd:COMMAND            a program that speaks the contest's protocol
+  tbp:COMMAND            a bot of the Tetris Bot Protocol, for guideline and versus
+  best@NODES             best, or a model, with so many nodes a move under those rules"""
 
 
 def agents(

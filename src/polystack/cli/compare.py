@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from polystack.arena.comparing.comparison import Comparison
 
 _IN_ASCII = str.maketrans({"─": "-", "≥": ">=", "∞": "inf"})
-_MAX_PIECES_HELP = "Stop a game after this many. By default 20,000; 2,000 with your own code; 1,000 in the tower."
+_MAX_PIECES_HELP = "Stop a game after this many. By default 20,000; 2,000 with your own code; 1,000 in the tower, guideline and versus."
 _MARKS = "Marks"  # a heading in the help
 _PIPED_WIDTH = 400  # wide enough that no line is folded
 
@@ -41,7 +41,7 @@ def compare(
         typer.Option(
             min=1,
             metavar="N",
-            help="For each agent and width. By default 1,000; 100 in the tower or with your own code.",
+            help="For each agent and width. By default 1,000; 100 in the tower, in versus or with your own code; 20 in guideline.",
         ),
     ] = None,
     seed: options.SeedOption = None,
@@ -59,6 +59,7 @@ def compare(
     startup_time: options.StartupTimeOption = DEFAULT_LIMITS.startup_seconds,
     move_time: options.MoveTimeOption = DEFAULT_LIMITS.move_seconds,
     game_time: options.GameTimeOption = None,
+    think: options.ThinkOption = None,
     memory: options.MemoryOption = DEFAULT_LIMITS.memory_mb,
     sandbox: options.SandboxOption = False,
     points: Annotated[
@@ -82,7 +83,7 @@ def compare(
     from polystack.arena.comparing.store import holds_store
 
     chosen, fixed = fit_to_sequence(sequence, rules.rules_by_width(), rules.settings)
-    limits = options.make_limits(startup_time, move_time, game_time, memory, sandbox)
+    limits = options.make_limits(startup_time, move_time, game_time, memory, sandbox, think=think)
     marking = Marking(points, full_marks, _uses_decimal_comma() if decimal_comma is None else decimal_comma)
     if not holds_store(out) and not fixed:
         seed = options.make_seed(seed)

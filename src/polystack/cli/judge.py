@@ -1,5 +1,6 @@
 """`polystack judge`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -17,9 +18,11 @@ def judge(
     command: Annotated[
         list[str],
         typer.Argument(
-            metavar="COMMAND...", help="After --: a program, a source file, a zip or a folder, and its arguments."
+            metavar="COMMAND...",
+            help="After --: a program, a source file, a zip or a folder, and its arguments. Put tbp: before a TBP bot.",
         ),
     ],
+    opponent: options.OpponentOption = None,
     rules: RuleOptions,
     games: Annotated[int, typer.Option(min=1, max=options.MAX_GAMES, metavar="N", help="Games for each width.")] = 1,
     seed: options.SeedOption = None,
@@ -33,6 +36,7 @@ def judge(
     startup_time: options.StartupTimeOption = DEFAULT_LIMITS.startup_seconds,
     move_time: options.MoveTimeOption = DEFAULT_LIMITS.move_seconds,
     game_time: options.GameTimeOption = None,
+    think: options.ThinkOption = None,
     memory: options.MemoryOption = DEFAULT_LIMITS.memory_mb,
     output: Annotated[
         int, typer.Option(metavar="BYTES", help="Standard output for each answer.", rich_help_panel=options.LIMITS)
@@ -40,14 +44,14 @@ def judge(
     sandbox: options.SandboxOption = False,
 ) -> None:
     """Be the contest's judge for any program. Without --sandbox, it runs with your rights."""
-    from polystack.agents.sources import load_program
+    from polystack.agents.sources import load_program, source_of
     from polystack.arena.running.executors import count_workers, warn_if_crowded
-    from polystack.arena.running.series import Series, file_namer
+    from polystack.arena.running.series import Series, file_namer, opponent_for
     from polystack.cli.series_progress import watching
     from polystack.cli.series_report import reporting
 
     limits, threads = (
-        options.make_limits(startup_time, move_time, game_time, memory, sandbox, output),
+        options.make_limits(startup_time, move_time, game_time, memory, sandbox, output, think),
         count_workers(workers),
     )
     chosen, fixed = fit_to_sequence(sequence, rules.rules_by_width(), rules.settings)
@@ -57,11 +61,14 @@ def judge(
     programs = [load_program(command, each, limits) for each in chosen]
     if programs[0].build_log:
         typer.echo(programs[0].build_log, err=True)
+    rival_name = opponent_for(chosen[0], opponent)
+    rival = None if rival_name is None else source_of(rival_name).load_isolated(chosen[0], limits)
     first = 1 if fixed else options.make_seed(seed, games)
     runs = [
-        Series(each, range(first, first + games), sequence=fixed, record=replays, dialogue=dialogues) for each in chosen
+        Series(each, range(first, first + games), sequence=fixed, record=replays, dialogue=dialogues, opponent=rival)
+        for each in chosen
     ]
     with reporting(runs, programs[0].name, as_json, verdicts=True), watching(runs, limits) as progress:
         for series, program in zip(runs, programs, strict=True):
-            with program:
+            with program, rival or nullcontext():
                 series.play(program, progress, threads)

@@ -5,16 +5,20 @@ from typing import Annotated, Any
 
 import typer
 
-from polystack.agents.external.limits import Limits
+from polystack.agents.external.limits import DEFAULT_THINK_SECONDS, Limits
 from polystack.agents.external.sandbox import check_sandbox
 
 MAX_GAMES = 1_000_000
 
 AGENT_HELP = (
-    "A built-in name, a model or weights file, a source file or zip, module:callable, file.py:callable, or cmd:COMMAND."
+    "A built-in name, a model or weights file, a source file or zip, module:callable, file.py:callable, "
+    "cmd:COMMAND or tbp:COMMAND."
 )
 
 AgentOption = Annotated[str, typer.Option("--agent", metavar="AGENT", help=AGENT_HELP)]
+OpponentOption = Annotated[
+    str | None, typer.Option("--opponent", metavar="AGENT", help="The other player in versus. By default best.")
+]
 SeedOption = Annotated[
     int | None, typer.Option("--seed", metavar="N", help="The first game's seed. By default a fresh one.")
 ]
@@ -37,6 +41,14 @@ MoveTimeOption = Annotated[
 GameTimeOption = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="CPU time for a whole game.", rich_help_panel=LIMITS)
 ]
+ThinkOption = Annotated[
+    float | None,
+    typer.Option(
+        metavar="SECONDS",
+        help=f"How long a tbp: bot is left to think before each move. By default {DEFAULT_THINK_SECONDS:g}.",
+        rich_help_panel=LIMITS,
+    ),
+]
 MemoryOption = Annotated[
     int | None, typer.Option(metavar="MB", help="For a player and its children.", rich_help_panel=LIMITS)
 ]
@@ -57,6 +69,7 @@ def make_limits(
     memory: int | None = None,
     sandbox: bool = False,
     output: int | None = None,
+    think: float | None = None,
 ) -> Limits:
     """None stands for a limit's default."""
     given: dict[str, Any] = {
@@ -65,6 +78,7 @@ def make_limits(
         "game_seconds": game,
         "memory_mb": memory,
         "output_bytes": output,
+        "think_seconds": think,
     }
     if sandbox:
         check_sandbox()

@@ -1,5 +1,6 @@
 """`polystack play`."""
 
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -14,6 +15,7 @@ from polystack.cli.terminal import private_stdout
 def play(
     *,
     agent: options.AgentOption = "best",
+    opponent: options.OpponentOption = None,
     rules: RuleOptions,
     games: Annotated[
         int, typer.Option(min=1, max=options.MAX_GAMES, metavar="N", help="Games to play, on consecutive seeds.")
@@ -26,30 +28,47 @@ def play(
     startup_time: options.StartupTimeOption = None,
     move_time: options.MoveTimeOption = None,
     game_time: options.GameTimeOption = None,
+    think: options.ThinkOption = None,
     memory: options.MemoryOption = None,
     sandbox: options.SandboxOption = False,
 ) -> None:
     """Let an agent play, and report its mean score with a 95% interval."""
+    from polystack.agents.base import Agent
     from polystack.agents.external.limits import NO_LIMITS
     from polystack.agents.python import seed_global_random
-    from polystack.agents.sources import source_of
+    from polystack.agents.sources import AgentSource, source_of
     from polystack.arena.running.executors import count_workers
-    from polystack.arena.running.series import Series, file_namer
+    from polystack.arena.running.series import Series, file_namer, opponent_for
     from polystack.cli.series_progress import watching
     from polystack.cli.series_report import reporting
 
     (chosen,), fixed = fit_to_sequence(sequence, [rules.rules()], rules.settings)
-    source, threads = source_of(agent), min(count_workers(workers), games)
+    sources = [source_of(name) for name in (agent, opponent_for(chosen, opponent)) if name is not None]
+    threads = min(count_workers(workers), games)
     check_distinct(record, sequence)
     replays = file_namer(record, by_seed=games > 1)
-    limits = options.make_limits(startup_time, move_time, game_time, memory, sandbox)
+    limits = options.make_limits(startup_time, move_time, game_time, memory, sandbox, think=think)
     is_limited = sandbox or {startup_time, move_time, game_time, memory} != {None}
-    with private_stdout():
-        player = source.load_isolated(chosen, limits, show_prints=True) if is_limited else source.load(chosen)
-    if threads > 1 and not record and not player.fork_for_worker():  # a Python agent: each worker gets a process
-        player.close()
-        player = source.load_isolated(chosen, NO_LIMITS)
+
+    def load(source: AgentSource) -> Agent:
+        with private_stdout():
+            player = (
+                source.load_isolated(chosen, limits, show_prints=True) if is_limited else source.load(chosen, limits)
+            )
+        if threads > 1 and not record and not player.fork_for_worker():  # a Python agent: each worker gets a process
+            player.close()
+            return source.load_isolated(chosen, NO_LIMITS)
+        return player
+
+    player, *others = map(load, sources)
     first = options.make_seed(1 if fixed and seed is None else seed, games)
-    series = Series(chosen, range(first, first + games), sequence=fixed, record=replays, before_game=seed_global_random)
-    with reporting([series], player.name, as_json), private_stdout(), player, watching([series]) as progress:
+    seeds, rival = range(first, first + games), others[0] if others else None
+    series = Series(chosen, seeds, sequence=fixed, record=replays, before_game=seed_global_random, opponent=rival)
+    with (
+        reporting([series], player.name, as_json),
+        private_stdout(),
+        player,
+        rival or nullcontext(),
+        watching([series]) as progress,
+    ):
         series.play(player, progress, threads)

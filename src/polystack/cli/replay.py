@@ -14,7 +14,7 @@ from polystack.text import count_of, printable
 
 if TYPE_CHECKING:
     from polystack.arena.reviewing.review import Review
-    from polystack.game.board import Board
+    from polystack.game.draw import Drawable
     from polystack.game.replay import Replay
 
 
@@ -49,20 +49,27 @@ def replay(
             raise InputError(f"the picture would replace the replay {file}; give it another name")
     checked = read_replay(file, until=move, keep_moves=review)
     board = checked.board
-    rows = rows or board.rules.height or max(1, min(board.height, draw.TOWER_ROWS_SHOWN))
+    rows = rows or (
+        draw.usual_rows(board.rules) if board.rules.clears else max(1, min(board.height, draw.TOWER_ROWS_SHOWN))
+    )
+    boards = [board, *([checked.opponent.board] if checked.opponent else [])]
     for picture, paint in [(png, draw.to_png), (svg, lambda *view: draw.to_svg(*view).encode())]:
         if picture:
             with write_atomically(picture) as output:
-                output.write(paint(board, rows))
+                output.write(paint(draw.joined(boards), rows))
     reviewed = _review(checked, agent or "best") if review else None
     if as_json:
         about = {"rules": rules_to_json(checked.rules), "seed": checked.seed, "agent": checked.agent}
         about |= {"moves": checked.length, **checked.result}
+        if other := checked.opponent:
+            about["opponent"] = {"agent": other.agent, "moves": other.length, **other.result}
         typer.echo(json.dumps(about | (reviewed.to_json() if reviewed else {})))
         return
     if not (png or svg or (review and move is None)):
-        show_board(board, rows)
+        show_board(draw.joined(boards), rows)
     typer.echo(_describe(checked, move))
+    if checked.opponent:
+        typer.echo(_describe(checked.opponent, move, is_opponent=True))
     if reviewed:
         typer.echo(f"\n{reviewed.to_text(colour=shows_colour())}", color=True)
 
@@ -78,7 +85,7 @@ def _review(checked: "Replay", agent: str) -> "Review":
         )
 
 
-def show_board(board: "Board", rows: int) -> None:
+def show_board(board: "Drawable", rows: int) -> None:
     from polystack.game.draw import to_text
 
     typer.echo(to_text(board, rows, colour=shows_colour()), color=True)
@@ -86,14 +93,18 @@ def show_board(board: "Board", rows: int) -> None:
         typer.echo(f"({count_of(board.height - rows, 'more row')} below)")
 
 
-def _describe(checked: "Replay", move: int | None) -> str:
-    board, about = checked.board, [str(checked.rules)]
-    about += [] if checked.seed is None else [f"seed {checked.seed}"]
+def _describe(checked: "Replay", move: int | None, is_opponent: bool = False) -> str:
+    board, about = checked.board, ["on the right" if is_opponent else str(checked.rules)]
+    about += [] if checked.seed is None or is_opponent else [f"seed {checked.seed}"]
     about += [f"agent {printable(checked.agent[:200])}"] if checked.agent else []
     figures = f"height {board.height:,}, excess {board.excess:,.1f}, waste {board.holes:,}"
     if board.rules.clears:
         figures = f"{count_of(board.lines, 'line')}, height {board.height}"
-        figures += "" if board.rules.score == "lines" else f", score {board.score:,}"
+        figures += (
+            ""
+            if board.rules.score == "lines"
+            else f", {'attack' if board.rules.is_guideline else 'score'} {board.score:,}"
+        )
     return (
         f"{'; '.join(about)}\n"
         f"{'' if move is None else f'after move {move:,}: '}{count_of(board.pieces, 'piece')}, {figures}\n"

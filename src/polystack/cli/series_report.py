@@ -17,7 +17,7 @@ from polystack.arena.running.summary import Summary, game_records, pieces_per_se
 from polystack.cli.replay import show_board
 from polystack.game.records import LIMIT
 from polystack.game.rules import rules_to_json
-from polystack.game.scoring import scoring_of
+from polystack.game.scoring import VersusScoring, scoring_of
 from polystack.text import count_of, printable
 
 GAMES_LISTED = 20
@@ -56,6 +56,8 @@ def _write_json(runs: list[Series], agent: str, interrupted: bool) -> None:
         "agent": agent,
         "summaries": [{"rules": rules_to_json(series.rules), **summary_of(series).to_json()} for series in runs],
     }
+    if runs[0].opponent:
+        rest["opponent"] = runs[0].opponent.name
     if usage := _usage_of(runs):
         rest["usage"] = usage._asdict()
     if interrupted:
@@ -73,7 +75,8 @@ def _write_text(runs: list[Series], agent: str, interrupted: bool) -> None:
     if board and board.height and len(runs) == len(runs[0].seeds) == 1 and sys.stdout.isatty():
         show_board(board, min(board.height, _ROWS_DRAWN))
     for series in runs:
-        typer.echo(f"{printable(agent)} on {series.rules}")
+        against = f" against {series.opponent.name}" if series.opponent else ""
+        typer.echo(f"{printable(agent + against)} on {series.rules}")
         scoring = scoring_of(series.rules)
         games = list(islice(game_records(series), GAMES_LISTED + 1))
         unfinished = list(islice(game_records(series, finished=False), GAMES_LISTED))
@@ -81,7 +84,9 @@ def _write_text(runs: list[Series], agent: str, interrupted: bool) -> None:
         if len(series.seeds) > 1 or scoring.is_cut_by_limit:
             for line in _describe(summary_of(series), interrupted and scoring.never_worsens):
                 typer.echo(line)
-        if series.rules.score != "lines" and (series.results.games["end"] == LIMIT).any():
+        if series.rules.is_guideline and (pieces := series.results.games["pieces"].sum()):
+            typer.echo(f"{series.results.games['attack'].sum() / pieces:.3f} lines of attack a piece")
+        elif series.rules.score != "lines" and (series.results.games["end"] == LIMIT).any():
             typer.echo(
                 f"a score counts the points within the limit of {count_of(series.rules.max_pieces or 0, 'piece')}"
             )
@@ -111,6 +116,10 @@ def _cell(key: str, value: Any) -> str:
 
 def _describe(summary: Summary, is_biased: bool) -> Iterator[str]:
     over = f"over {count_of(summary.games, 'game')}"
+    if summary.score == VersusScoring.name:
+        if summary.games > 1:
+            yield f"share of the points {summary.mean:.1%} (95% interval {summary.low:.1%} to {summary.high:.1%}) {over}"
+        return
     if summary.cut:
         yield (
             f"{summary.cut:,} of {count_of(summary.games, 'game')} reached the piece limit, so the mean of whole games "
@@ -135,5 +144,10 @@ def _write_faults(runs: list[Series], to_stderr: bool) -> None:
         typer.echo(f"\n{game['end']} ({where}): {printable(game['message'])}", err=to_stderr)
     if len(faults) > VERDICTS_SHOWN:
         typer.echo(f"\nand {count_of(len(faults) - VERDICTS_SHOWN, 'more fault')}; --json has them all", err=to_stderr)
+    for series in runs:
+        for seed, message in islice(
+            series.results.opponent.faults.items() if series.results.opponent else [], VERDICTS_SHOWN
+        ):
+            typer.echo(f"\nthe opponent's fault (seed {seed}): {printable(message)}", err=True)
     for remark in sorted({remark for series in runs for remark in series.remarks})[:VERDICTS_SHOWN]:
         logging.getLogger("polystack").warning("%s", remark)

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +27,7 @@ class Afterstates:
     def __init__(self, rules: Rules, engine: Engine, state: State, piece: int) -> None:
         self._rules = rules
         self._columns = engine.feature_columns
-        self._moves = engine.moves[piece]
+        self._moves: tuple[Any, ...] = engine.moves[piece]
         count = len(self._moves)
         self.moves: Array = engine.move_arrays[piece]
         self.features: Array = np.empty((count, len(self._columns)))

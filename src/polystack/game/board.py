@@ -8,10 +8,12 @@ from numpy.typing import ArrayLike
 
 from polystack.checks import instance_of
 from polystack.errors import IllegalMoveError, InputError
-from polystack.game import draw
+from polystack.game import draw, placements
 from polystack.game.afterstates import Afterstates
 from polystack.game.engine import Engine, engine_for
-from polystack.game.moves import Move, action_of, column_and_degrees, move_of
+from polystack.game.guideline_afterstates import GuidelineAfterstates
+from polystack.game.move_log import line_of
+from polystack.game.moves import Move, Placement, action_of, any_move_of, column_and_degrees, move_of, split_hold
 from polystack.game.rules import MAX_TOWER_PIECES, Rules, most_rows_cleared, piece_number, points_of
 from polystack.game.tables import empty_states
 from polystack.kernels.core.layout import NOTHING, STATE, Array, State
@@ -19,6 +21,8 @@ from polystack.kernels.core.picture import FALL, place_all
 
 TOWER_ROWS_KEPT = 2048
 NO_PIECE = 255  # in `Board.cells`: a full cell that no piece of the set made
+
+_GUIDELINE_COUNTERS = ("attack", "garbage", "combo", "back_to_back")
 
 # Places in `Board._words`, which reads a counter five times as fast as a NumPy record does.
 _COUNTERS = ("top", "pieces", "lines", "over", "held")
@@ -61,7 +65,7 @@ class Board:
     def _with_cells(self, cells: Array) -> "Board":
         """Another stack, on which the counts go on and the same piece is held."""
         board = Board.from_cells(self._rules, cells)
-        for name in ("pieces", "lines", "clears", "held"):
+        for name in ("pieces", "lines", "clears", "held", *_GUIDELINE_COUNTERS):
             board._state[name] = self._state[name]
         return board
 
@@ -97,8 +101,15 @@ class Board:
         return tuple(self._state["clears"][: most_rows_cleared(self._rules)].tolist())
 
     @property
+    def attack(self) -> int:
+        """The lines of attack made under the guideline rules, those that cancelled garbage included."""
+        return int(self._state["attack"])
+
+    @property
     def score(self) -> int:
-        """The lines or the points, as the rules have it; in the tower, the height."""
+        """The lines, the points or the attack, as the rules have it; in the tower, the height."""
+        if self._rules.is_guideline:
+            return self.attack
         if not self._rules.clears:
             return self.height
         clears = self.clears
@@ -125,7 +136,7 @@ class Board:
 
     @property
     def overflowed(self) -> bool:
-        """Whether a piece came to rest above the top row. The board stays as it was before that piece."""
+        """Whether a piece came to rest above the top row, or garbage reached it. The board stays as it was before."""
         return self._words[_OVER] != 0
 
     @property
@@ -140,12 +151,23 @@ class Board:
             return self._cells.copy()
         return self._cells.take(np.arange(self.base, self.height), axis=0, mode="wrap")
 
-    def legal_moves(self, piece: str) -> tuple[Move, ...]:
-        """One move for each distinct placement, by rotation and then by column. Some may overflow."""
-        return self._engine.moves[piece_number(self._rules, piece)]
+    def legal_moves(self, piece: str) -> tuple[Any, ...]:
+        """A `Move` for each distinct drop, by rotation and then by column. Some may overflow.
+
+        Under the guideline rules: a `Placement` for each place and spin that the piece can reach.
+        """
+        number = piece_number(self._rules, piece)
+        if self._rules.is_guideline:
+            return tuple(map(any_move_of, placements.legal_actions(self._state, number).tolist()))
+        return self._engine.moves[number]
 
     def afterstates(self, piece: str) -> Afterstates:
         """What each of the legal moves would lead to."""
+        kind = GuidelineAfterstates if self._rules.is_guideline else Afterstates
+        return kind(self._rules, self._engine, self._state, piece_number(self._rules, piece))
+
+    def _drops(self, piece: str) -> Afterstates:
+        """The afterstates of the straight drops, which are all that most compiled agents weigh."""
         return Afterstates(self._rules, self._engine, self._state, piece_number(self._rules, piece))
 
     def is_free(self, piece: str, move: Move, row: int) -> bool:
@@ -157,13 +179,16 @@ class Board:
         top, kept = self.height, len(self._cells)
         return not any(row + y < top and self._cells[(row + y) % kept, column - 1 + x] for x, y in shape.cells)
 
-    def place(self, piece: str, move: Move | tuple[int, int], *, row: int | None = None) -> int:
+    def place(self, piece: str, move: Move | Placement | tuple[int, int], *, row: int | None = None) -> int:
         """Drop the piece, clear full rows, and return the row (from 0) where its bottom edge came to rest.
 
-        With `row`, the piece is put there instead, as when a person slides it under an overhang.
+        With `row`, the piece is put there instead, as when a person slides it under an overhang. The guideline rules
+        take a `Placement` for that.
         """
         number = piece_number(self._rules, piece)
-        action = action_of(move, self._rules.pieces[number], self._rules.width)
+        if row is not None and self._rules.is_guideline:
+            move, row = Placement(*column_and_degrees(move), row), None
+        action = self._action_of(number, move)
         if self._words[_OVER]:
             raise IllegalMoveError("the board has overflowed")
         if self._words[_PIECES] >= MAX_TOWER_PIECES and not self._rules.clears:
@@ -175,14 +200,25 @@ class Board:
             raise IllegalMoveError(f"piece {piece} cannot rest in row {row} of column {checked.column}")
         return self._place_action(number, action, row)
 
+    def _action_of(self, number: int, move: Any) -> int:
+        """The kernels' number for a legal move of this piece, without its hold."""
+        if self._rules.is_guideline and isinstance(placement := split_hold(move)[1], Placement):
+            return placements.placement_action(self._rules, self._state, number, placement)
+        return action_of(move, self._rules.pieces[number], self._rules.width)
+
     def _place_action(self, number: int, action: int, row: int = FALL) -> int:
         """`place` without its checks, for a legal action in a game that is not over."""
+        if self._rules.is_guideline:
+            log = np.array([line_of(number, action)], np.int64)
+            self._place_log(log)
+            return int(log[0, 2])
         landing: int = self._engine.place(self._state, self._cells, self._engine.tables.shapes, number, action, row)
         return landing
 
     def _place_log(self, log: Array) -> int:
         """As the kernel `place_all`. The log's pieces must be of this board's set."""
-        return place_all(self._state, self._cells, self._engine.tables.shapes, log)
+        place = placements.place_log if self._rules.is_guideline else place_all
+        return place(self._state, self._cells, self._engine.tables.shapes, log)
 
     @staticmethod
     def _assemble(rules: Rules, engine: Engine, state: bytes | bytearray, cells: Array) -> "Board":
@@ -195,7 +231,18 @@ class Board:
     def _from_state(cls, rules: Rules, state: State, cells: Array | None = None) -> "Board":
         """Without its picture, no cell names its piece, and a tower's columns are solid."""
         board = cls(rules)
-        for name in ("heights", "rows", "top", "pieces", "lines", "cells", "over", "clears", "held"):
+        for name in (
+            "heights",
+            "rows",
+            "top",
+            "pieces",
+            "lines",
+            "cells",
+            "over",
+            "clears",
+            "held",
+            *_GUIDELINE_COUNTERS,
+        ):
             board._state[name] = state[name]
         if cells is not None:
             board._cells = cells
@@ -230,7 +277,7 @@ class Board:
 
     def _repr_svg_(self) -> str:
         """The picture that a notebook shows."""
-        return draw.to_svg(self, self._rules.height or min(self.height + 1, draw.TOWER_ROWS_SHOWN))
+        return draw.to_svg(self, None if self._rules.clears else min(self.height + 1, draw.TOWER_ROWS_SHOWN))
 
 
 def _as_row(row: Any) -> int:

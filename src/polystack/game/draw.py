@@ -1,12 +1,13 @@
 """Pictures of a board: terminal text, an RGB array, PNG and SVG.
 
-Each shows `rows` rows: by default the whole of a board with a top, or else the tower's upper rows. Every cell bears
+Each shows `rows` rows: by default the whole of a board with a top, or else a stack's upper rows. Every cell bears
 its piece's letter, so colour is never the only cue.
 """
 
 import base64
 import io
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
 
@@ -17,7 +18,9 @@ from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array
 
 TOWER_ROWS_SHOWN = 40
+GUIDELINE_ROWS_SHOWN = 24
 CELL_PIXELS = 20
+_WALL = 254  # in place of a cell
 
 # By a piece's place in its set. The first seven are Okabe and Ito's. Each later one is the farthest from all before
 # it in CIELAB, for the worst of normal vision and simulated protanopia, deuteranopia and tritanopia.
@@ -45,19 +48,40 @@ class Drawable(Protocol):
     def height(self) -> int: ...
 
 
+@dataclass(frozen=True)
+class _Joined:
+    rules: Rules
+    cells: Array
+    height: int
+    base: int = 0
+
+
+def joined(boards: Sequence[Drawable]) -> Drawable:
+    """The boards of a versus game as one picture, with a wall between them. A single board stays itself."""
+    if len(boards) == 1:
+        return boards[0]
+    left, right = boards
+    wall = np.full((len(left.cells), 1), _WALL, np.uint8)
+    return _Joined(left.rules, np.hstack([left.cells, wall, right.cells]), max(left.height, right.height))
+
+
+def usual_rows(rules: Rules) -> int:
+    return GUIDELINE_ROWS_SHOWN if rules.is_guideline else rules.height or TOWER_ROWS_SHOWN
+
+
 def _view(board: Drawable, rows: int | None) -> Array:
     """The rows to draw, the highest first. A cell is an index into `_looks`."""
-    rows = whole_number("rows", (board.rules.height or TOWER_ROWS_SHOWN) if rows is None else rows, 1, 4096)
+    rows = whole_number("rows", usual_rows(board.rules) if rows is None else rows, 1, 4096)
     first = max(0, board.height - board.base - rows)
     cells = board.cells[first : first + rows]
-    view = np.zeros((rows, board.rules.width), np.uint8)
-    view[: len(cells)] = np.minimum(cells, len(board.rules.pieces) + 1)
+    view, unnamed = np.zeros((rows, cells.shape[1]), np.uint8), len(board.rules.pieces) + 1
+    view[: len(cells)] = np.where(cells == _WALL, unnamed + 1, np.minimum(cells, unnamed))
     return view[::-1]
 
 
 def _looks(letters: str) -> list[tuple[str, str]]:
-    """The mark and the colour of an empty cell, of each piece, and of a cell that no piece made."""
-    return [(".", EMPTY), *zip(letters, PALETTE, strict=False), ("#", UNNAMED)]
+    """The mark and the colour of an empty cell, of each piece, of a cell that no piece made, and of a wall."""
+    return [(".", EMPTY), *zip(letters, PALETTE, strict=False), ("#", UNNAMED), (" ", GRID)]
 
 
 def _channels(colour: str) -> bytes:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from polystack.game.moves import AnyMove, Move, first_alike
+from polystack.game.moves import AnyMove, first_alike, split_hold
 from polystack.game.pieces import Piece
 
 
@@ -27,7 +27,7 @@ class Explanation:
         """The agent's choice."""
         return self.candidates[self.choice_rank].move
 
-    def __iter__(self) -> Iterator[int]:
+    def __iter__(self) -> Iterator[Any]:
         return iter(self.move)
 
 
@@ -36,7 +36,7 @@ def as_explanation(answer: AnyMove | Explanation) -> Explanation:
     return answer if isinstance(answer, Explanation) else Explanation([Candidate(answer, {})])
 
 
-def with_every_move(explanation: Explanation, piece: Piece, moves: Sequence[Move]) -> Explanation:
+def with_every_move(explanation: Explanation, piece: Piece, moves: Sequence[AnyMove]) -> Explanation:
     """The moves that were not weighed, such as those that lose, follow the others and have no values."""
     listed = {first_alike(piece, candidate.move) for candidate in explanation.candidates}
     others = [Candidate(move, {}) for move in moves if move not in listed]
@@ -59,6 +59,6 @@ def rank_candidates(
     first, second = leaders[:2]
     if first > second:
         return Explanation(ranked, "rounding", len(leaders))
-    if len(moves[first]) != len(moves[second]):
+    if split_hold(moves[first])[0] != split_hold(moves[second])[0]:
         return Explanation(ranked, "hold", len(leaders))
     return Explanation(ranked, "column" if moves[first].degrees == moves[second].degrees else "rotation", len(leaders))

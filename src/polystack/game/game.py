@@ -11,12 +11,15 @@ from polystack.errors import IllegalMoveError
 from polystack.game.afterstates import Afterstates
 from polystack.game.board import Board
 from polystack.game.deal import Deal
-from polystack.game.move_log import new_log
+from polystack.game.garbage import exchange_garbage
+from polystack.game.guideline_movement import is_blocked
+from polystack.game.move_log import line_of, new_log
 from polystack.game.moves import AnyMove, split_hold
 from polystack.game.position import Position, action_for, check_position
 from polystack.game.rules import Rules, as_rules, piece_number
 from polystack.kernels.core.layout import HOLD, NOTHING, Array
 from polystack.kernels.core.picture import FALL
+from polystack.kernels.guideline.geometry import SPAWN_ROW
 
 MAX_SEED = 2**63 - 1
 _FRESH_SEEDS = 2**52  # too many for a program to try against the pieces that it has seen; JSON still holds each exactly
@@ -35,6 +38,9 @@ class Game:
 
     # A move's number from 0, and the piece chosen for it in place of the dealt one.
     _forced: tuple[int, str] | None = None
+    # In versus, the rows of each attack: that will rise here, and that the last move sent, until it is delivered.
+    _pending: tuple[int, ...] = ()
+    _sent: tuple[int, ...] = ()
 
     def __init__(self, rules: Rules | str = "classic", seed: int | None = None, *, sequence: str | None = None) -> None:
         self.rules = as_rules(rules)
@@ -74,16 +80,27 @@ class Game:
         if not (preview or self.rules.has_bag):
             return Position(self.board, self.piece)
         n, hold = self._current_number, None if held is None else self.rules.letters[held]
-        return Position(
-            self.board, self.piece, self._deal.pieces(n + 1, preview), hold, self._deal.bag_after(n + preview)
-        )
+        shown = self.board, self.piece, self._deal.pieces(n + 1, preview), hold, self._deal.bag_after(n + preview)
+        if not self.rules.is_guideline:
+            return Position(*shown)
+        state = self.board._state
+        return Position(*shown, int(state["combo"]), self._pending, bool(state["back_to_back"]))
 
     @property
     def end(self) -> str | None:
         """Why the game is over, "overflow" or "limit"; None while it goes on."""
         if self.board.overflowed:
             return "overflow"
-        return "limit" if self.board.pieces >= self._limit else None
+        if self.board.pieces >= self._limit:
+            return "limit"
+        return "overflow" if self.rules.is_guideline and self._is_blocked else None
+
+    @property
+    def _is_blocked(self) -> bool:
+        if self.board.height <= SPAWN_ROW:  # which saves working out the position
+            return False
+        position = self.position
+        return is_blocked(self.board, position.piece, position.piece_after_hold or position.piece)
 
     @property
     def over(self) -> bool:
@@ -99,20 +116,27 @@ class Game:
         return self.board.afterstates(self.piece)
 
     def play(self, move: AnyMove | tuple[int, int], *, row: int | None = None) -> int:
-        """Hold if the move is a `Hold`, place the piece as `Board.place` does, and return the rows that cleared."""
+        """Hold if the move says so, place the piece as `Board.place` does, and return the rows that cleared."""
         if self.over:
             raise IllegalMoveError("the game is over")
         board, piece, lines = self.board, self.piece, self.board.lines
+        attack = board.attack if self.rules.is_versus else 0
         holds, plain = split_hold(move)
-        if not holds:
+        if holds:
+            position = self.position
+            action_for(position, move)  # which refuses a hold that is not allowed
+            board.place(position.piece_after_hold or piece, plain, row=row)
+            if not board.overflowed:
+                board._hold(piece)
+        else:
             board.place(piece, plain, row=row)
-            return board.lines - lines
-        position = self.position
-        action_for(position, move)  # which refuses a hold that is not allowed
-        board.place(position.piece_after_hold or piece, plain, row=row)
-        if not board.overflowed:
-            board._hold(piece)
+        if self.rules.is_versus:
+            self._exchange_garbage(board.attack - attack)
         return board.lines - lines
+
+    def _exchange_garbage(self, attack: int) -> None:
+        rows, self._pending = exchange_garbage(self.board, self.seed, self._pending, attack), ()
+        self._sent = (rows,) if rows else ()
 
     def copy(self) -> "Game":
         """A game that goes on with the same pieces, leaving this one alone."""
@@ -138,6 +162,9 @@ class Game:
     def _show(self, position: Position) -> None:
         """Have the pieces be those of a checked position, and then the seed's."""
         self.board._hold(position.hold)
+        if self.rules.is_guideline:
+            self.board._state["combo"], self.board._state["back_to_back"] = position.combo, position.back_to_back
+            self._pending = position.pending_garbage
         bag = (position.bag or self.rules.letters) if self.rules.has_bag else None
         self._deal = Deal(self.rules.letters, self.seed, bag, self._current_number, position.piece + position.queue)
 
@@ -164,19 +191,36 @@ class Game:
     def _stands_like(self, other: "Game") -> bool:
         """Whether the two are at the same point of the same game."""
         same_pieces = (self.seed, self._deal, self._forced) == (other.seed, other._deal, other._forced)
-        return same_pieces and self.board._bytes == other.board._bytes
+        return same_pieces and self._pending == other._pending and self.board._bytes == other.board._bytes
 
     def _play_actions(self, actions: list[int]) -> Array:
         """Make these moves for as long as they are legal and the game goes on, and return their log."""
+        if not self.rules.is_guideline:
+            return self._place_actions(actions)
+        logs = [new_log()]
+        for action in actions:
+            attack = self.board.attack
+            if self.over or not len(log := self._place_actions([action])):
+                break
+            logs.append(log)
+            if self.rules.is_versus:
+                self._exchange_garbage(self.board.attack - attack)
+        return np.concatenate(logs)
+
+    def _place_actions(self, actions: list[int]) -> Array:
         board, actions, lines = self.board, actions[: self._pieces_left], []
         coming = self.piece + self._deal.pieces(self._current_number + 1, len(actions))
         numbers, held = map(partial(piece_number, board.rules), coming), board._held
         for action in actions:
             current = next(numbers)
-            if action < HOLD:
-                lines.append((current, action, FALL, NOTHING))
+            if action < HOLD:  # the usual case, without a call
+                lines.append((current, action, FALL, NOTHING, 0))
+            elif action >= 2 * HOLD and not self.rules.is_guideline:
+                break
+            elif not action & HOLD:
+                lines.append(line_of(current, action))
             elif self.rules.hold:
-                lines.append((next(numbers) if held is None else held, action % HOLD, FALL, current))
+                lines.append(line_of(next(numbers) if held is None else held, action, current))
                 held = current
             else:
                 break

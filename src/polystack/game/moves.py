@@ -1,12 +1,13 @@
 """Moves, and what makes one legal."""
 
 import operator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from polystack.errors import IllegalMoveError
 from polystack.game.pieces import DEGREES, Piece
 from polystack.kernels.core.dimensions import MAX_WIDTH
-from polystack.kernels.core.layout import HOLD
+from polystack.kernels.core.layout import HOLD, ROW_SHIFT, SPIN_SHIFT
+from polystack.kernels.guideline.geometry import SPINS
 
 
 class Move(NamedTuple):
@@ -24,16 +25,16 @@ class Hold(NamedTuple):
     hold: bool = True  # so that it never equals a `Move`
 
 
-AnyMove = Move | Hold
-
-
 class Placement(NamedTuple):
-    """Where a piece is: a move's column and degrees, and the row of its bottom edge, from 0."""
+    """Where a piece is: a move's column and degrees, and the row of its bottom edge, from 0.
+
+    Under the guideline rules, this is what a move is.
+    """
 
     column: int
     degrees: int
     row: int
-    spin: str = "none"  # no rule set counts spins yet
+    spin: str = "none"  # or "mini" or "full", for a T under the guideline rules
     hold: bool = False  # whether holding brought the piece
 
     @property
@@ -41,9 +42,13 @@ class Placement(NamedTuple):
         return Move(self.column, self.degrees)
 
     @property
-    def whole_move(self) -> AnyMove:
+    def whole_move(self) -> Move | Hold:
         """With its hold."""
         return Hold(self.column, self.degrees) if self.hold else self.move
+
+
+AnyMove = Move | Hold | Placement
+MoveKind = TypeVar("MoveKind", bound=AnyMove)
 
 
 def move_of(action: int) -> Move:
@@ -53,20 +58,31 @@ def move_of(action: int) -> Move:
 
 
 def any_move_of(action: int) -> AnyMove:
-    """The same for an action that may hold."""
-    return Hold(*move_of(action - HOLD)) if action >= HOLD else move_of(action)
+    """The same for an action that may hold, or give a row and a spin."""
+    move, holds = move_of(action % HOLD), bool(action & HOLD)
+    if row_in(action) >= 0:
+        return Placement(*move, row_in(action), SPINS[action >> SPIN_SHIFT], holds)
+    return Hold(*move) if holds else move
+
+
+def row_in(action: int) -> int:
+    """-1 for a straight drop."""
+    return (int(action) % (1 << SPIN_SHIFT) >> ROW_SHIFT) - 1
 
 
 def split_hold(answer: Any) -> tuple[bool, Any]:
-    """Whether an answer holds, and its column and degrees, which are yet to be checked."""
+    """Whether an answer holds, and its column and degrees or its `Placement`, which are yet to be checked."""
     move = answer if isinstance(answer, tuple) else getattr(answer, "move", answer)  # from an `Explanation`
+    if isinstance(move, Placement):
+        return bool(move.hold), move
     return (bool(move.hold), move[:2]) if isinstance(move, Hold) else (False, move)
 
 
-def first_alike(piece: Piece, move: AnyMove) -> AnyMove:
+def first_alike(piece: Piece, move: MoveKind) -> MoveKind:
     """The same placement with the least rotation, which is how the legal moves name it."""
     cells = piece.shape(move.degrees).cells
-    return move._replace(degrees=next(degrees for degrees in DEGREES if piece.shape(degrees).cells == cells))
+    least = next(degrees for degrees in DEGREES if piece.shape(degrees).cells == cells)
+    return cast(MoveKind, move._replace(degrees=least))
 
 
 def column_and_degrees(move: Any) -> tuple[int, int]:

@@ -2,13 +2,16 @@
 
 from typing import Any, NamedTuple
 
-from polystack.checks import instance_of
+from polystack.checks import instance_of, whole_number
 from polystack.errors import IllegalMoveError, InputError
 from polystack.game.board import Board
 from polystack.game.deal import bag_letters, bag_mask
-from polystack.game.moves import AnyMove, Hold, action_of, split_hold
+from polystack.game.garbage import MOST_PENDING
+from polystack.game.moves import AnyMove, Hold, Placement, split_hold
 from polystack.game.rules import Rules, piece_number
 from polystack.kernels.core.layout import HOLD, NOTHING, State
+
+_LONGEST_COMBO = 10**6
 
 
 class Position(NamedTuple):
@@ -19,8 +22,9 @@ class Position(NamedTuple):
     queue: str = ""  # the pieces known to come next, in order
     hold: str | None = None  # the held piece
     bag: str | None = None  # what the piece after the queue is drawn from; None where pieces are not dealt from a bag
-    combo: int = 0  # the moves in a row, up to now, that cleared rows; no rule set counts them yet
-    pending_garbage: tuple[int, ...] = ()  # the rows of each attack that has yet to rise; no rule set has any yet
+    combo: int = 0  # the moves in a row, up to now, that cleared rows; only the guideline rules count them
+    pending_garbage: tuple[int, ...] = ()  # in versus, the rows of each attack that will rise after this move
+    back_to_back: bool = False  # whether the last clear was four rows or a spin, under the guideline rules
 
     @property
     def piece_after_hold(self) -> str | None:
@@ -28,15 +32,19 @@ class Position(NamedTuple):
         return (self.hold or self.queue[:1] or None) if self.board.rules.hold else None
 
     def legal_moves(self) -> tuple[AnyMove, ...]:
-        """The board's for the current piece, and then a `Hold` for each placement of the piece that holding brings."""
+        """The board's for the current piece, and then those of the piece that holding brings, each with its hold."""
         other = self.piece_after_hold
-        holds = [Hold(*move) for move in self.board.legal_moves(other)] if other else []
+        holds = [with_hold(move) for move in self.board.legal_moves(other)] if other else []
         return (*self.board.legal_moves(self.piece), *holds)
+
+
+def with_hold(move: AnyMove) -> AnyMove:
+    return move._replace(hold=True) if isinstance(move, Placement) else Hold(*move[:2])
 
 
 def piece_of(position: Position, move: AnyMove) -> str:
     """The piece that a legal move places."""
-    return (position.piece_after_hold if isinstance(move, Hold) else None) or position.piece
+    return (position.piece_after_hold if split_hold(move)[0] else None) or position.piece
 
 
 def action_for(position: Position, answer: Any) -> int:
@@ -45,7 +53,7 @@ def action_for(position: Position, answer: Any) -> int:
     piece = position.piece_after_hold if holds else position.piece
     if piece is None:
         raise IllegalMoveError("holding needs a held piece or a next one" if rules.hold else "these rules have no hold")
-    return action_of(move, rules.piece(piece), rules.width) + (HOLD if holds else 0)
+    return position.board._action_of(piece_number(rules, piece), move) + (HOLD if holds else 0)
 
 
 def check_position(position: Position) -> Position:
@@ -62,7 +70,20 @@ def check_position(position: Position) -> Position:
         raise InputError("the position has a bag, but these rules deal without one")
     if bag is not None and len(set(instance_of("the bag", bag, str)) & set(rules.letters)) != len(bag):
         raise InputError(f"a bag holds each of {', '.join(rules.letters)} at most once, not {bag!r:.40}")
+    if rules.is_guideline:
+        _check_attacks(position)
     return position
+
+
+def _check_attacks(position: Position) -> None:
+    whole_number("the combo", position.combo, 0, _LONGEST_COMBO)
+    instance_of("back_to_back", position.back_to_back, bool)
+    if not isinstance(position.pending_garbage, tuple):
+        raise InputError(f"the pending garbage is a tuple of rows, not {position.pending_garbage!r:.40}")
+    for rows in position.pending_garbage:
+        whole_number("the rows of an attack", rows, 1, MOST_PENDING)
+    if position.pending_garbage and not position.board.rules.is_versus:
+        raise InputError("the position has pending garbage, but only the versus rules have garbage")
 
 
 def write_position(state: State, position: Position, rules: Rules) -> None:
@@ -72,6 +93,8 @@ def write_position(state: State, position: Position, rules: Rules) -> None:
     state["known"], state["bag"] = len(known), bag_mask(rules.letters, position.bag)
     state["held"] = NOTHING if position.hold is None else piece_number(rules, position.hold)
     state["can_hold"] = position.piece_after_hold is not None
+    if rules.is_guideline:
+        state["combo"], state["back_to_back"] = position.combo, position.back_to_back
 
 
 def position_in(state: State, board: Board) -> Position:

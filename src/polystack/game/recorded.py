@@ -1,6 +1,6 @@
 """A game whose moves are all known, and which can show its position before any of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -8,8 +8,9 @@ import numpy as np
 
 from polystack.game.board import Board
 from polystack.game.game import Game
+from polystack.game.garbage import exchange_garbage
 from polystack.game.move_log import placement_of
-from polystack.game.movement import straight_drop
+from polystack.game.movement import placement_for
 from polystack.game.moves import Placement
 from polystack.game.replay import Replay, read_replay
 from polystack.game.rules import Rules
@@ -27,8 +28,19 @@ def even_stride(moves: int) -> int:
 class RecordedGame:
     """`log` is a `move_log` of legal moves, which may have FALL for rows. Making one plays it through once."""
 
-    def __init__(self, rules: Rules, seed: int | None, agent: str | None, log: Array, end: str | None) -> None:
+    opponent: "RecordedGame | None" = None  # in versus
+
+    def __init__(
+        self,
+        rules: Rules,
+        seed: int | None,
+        agent: str | None,
+        log: Array,
+        end: str | None,
+        pending_at: Mapping[int, tuple[int, ...]] = {},
+    ) -> None:
         self.rules, self.seed, self.agent, self.log, self.end = rules, seed, agent, log, end
+        self._pending_at = pending_at  # the garbage, by move from 0
         self.stride = even_stride(len(log))
         self.boards = [Board(rules)]  # after 0 moves, after `stride` moves, and so on
         for start in range(0, len(log) - self.stride + 1, self.stride):
@@ -36,7 +48,9 @@ class RecordedGame:
 
     @classmethod
     def of_replay(cls, replay: Replay) -> "RecordedGame":
-        return cls(replay.rules, replay.seed, replay.agent, replay.log, replay.result["end"])
+        game = cls(replay.rules, replay.seed, replay.agent, replay.log, replay.result["end"], replay.pending_at)
+        game.opponent = replay.opponent and cls.of_replay(replay.opponent)
+        return game
 
     @classmethod
     def read(cls, source: Path | bytes) -> "RecordedGame":
@@ -47,8 +61,16 @@ class RecordedGame:
 
     def _played(self, board: Board, start: int, stop: int) -> Board:
         board = board.copy()
+        for index in sorted(self._pending_at.keys() & range(start, stop)) if self._pending_at else []:
+            board._place_log(self.log[start:index].astype(np.int64))
+            attack, start = board.attack, index + 1
+            board._place_log(self.log[index:start].astype(np.int64))
+            exchange_garbage(board, self.seed or 0, self._pending_at[index], board.attack - attack)
         board._place_log(self.log[start:stop].astype(np.int64))
         return board
+
+    def pending_after(self, moves: int) -> tuple[int, ...]:
+        return self._pending_at.get(moves, ())
 
     def board_after(self, moves: int) -> Board:
         return self._played(self.boards[moves // self.stride], moves - moves % self.stride, moves)
@@ -71,7 +93,7 @@ class RecordedGame:
     def game_after(self, moves: int) -> Game:
         """A game that goes on from there with the same pieces. Without a seed, it ends where the recorded ones do."""
         game = self._start.copy()
-        game.board = self.board_after(moves)
+        game.board, game._pending = self.board_after(moves), self.pending_after(moves)
         return game
 
     def piece_at(self, index: int) -> str:
@@ -81,11 +103,11 @@ class RecordedGame:
     def placement_at(self, index: int, board: Board) -> Placement:
         """Where a move, counted from 0, put its piece. `board` is the one before it."""
         placement = placement_of(self.log[index])
-        return straight_drop(board, self.piece_at(index), placement.whole_move) if placement.row == FALL else placement
+        return placement_for(board, self.piece_at(index), placement.whole_move) if placement.row == FALL else placement
 
     def walk(self, start: int, stop: int) -> Iterator[tuple[Game, Placement]]:
         """Each of these moves, counted from 0, with the game before it. That is one object, which changes."""
         game = self.game_after(start)
         for index in range(start, stop):
             yield game, self.placement_at(index, game.board)
-            game.board = self._played(game.board, index, index + 1)
+            game.board, game._pending = self._played(game.board, index, index + 1), self.pending_after(index + 1)

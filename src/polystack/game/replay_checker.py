@@ -3,7 +3,7 @@
 import json
 import re
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,19 +11,44 @@ from polystack.checks import known_keys
 from polystack.errors import IllegalMoveError, InputError, ReplayError
 from polystack.game.board import Board
 from polystack.game.deal import Deal, left_in_bag
+from polystack.game.guideline_movement import is_blocked
 from polystack.game.move_log import new_log
-from polystack.game.moves import action_of
+from polystack.game.moves import Placement, action_of
 from polystack.game.pieces import DEGREES
 from polystack.game.records import FAULTS
 from polystack.game.rules import Rules, piece_number
 from polystack.kernels.core.layout import NOTHING
 from polystack.kernels.core.picture import FALL
+from polystack.kernels.guideline.geometry import SPAWN_ROW, SPINS
 
 _HOLD = re.compile(r"hold:(\S)", re.IGNORECASE)
 
+_Line = tuple[int, int, int, int, int]  # of a log
+
+
+class _ListedMove(NamedTuple):
+    piece: str
+    column: int
+    degrees: int
+    row: int | None
+    spin: str
+    into_hold: str | None
+
+
+def _parse_move(move: Any) -> _ListedMove | None:
+    if not isinstance(move, list) or not move:
+        return None
+    hold = _HOLD.fullmatch(move[-1]) if isinstance(move[-1], str) else None
+    parts = move[:-1] if hold else list(move)
+    spin = parts.pop().lower() if list(map(type, parts)) == [str, int, int, int, str] else "none"
+    if list(map(type, parts)) not in ([str, int, int], [str, int, int, int]) or spin not in SPINS:
+        return None
+    row = parts[3] if parts[3:] else None
+    return _ListedMove(parts[0].lower(), parts[1], parts[2], row, spin, hold[1].lower() if hold else None)
+
 
 def result_of(board: Board, end: str | None) -> dict[str, Any]:
-    points = {} if board.rules.score == "lines" else {"score": board.score}
+    points = {} if board.rules.score == "lines" else {"attack" if board.rules.is_guideline else "score": board.score}
     return {"pieces": board.pieces, "lines": board.lines, "height": board.height, **points, "end": end}
 
 
@@ -38,7 +63,7 @@ class ReplayChecker:
         self._deal = None if seed is None else Deal.of_seed(rules, seed)
         self._from_bag = ""  # the pieces that the present bag has given, in a replay without a seed
         self._legal = {
-            (piece.name, column, degrees): (number, action_of((column, degrees), piece, rules.width), FALL, NOTHING)
+            (piece.name, column, degrees): (number, action_of((column, degrees), piece, rules.width), FALL, NOTHING, 0)
             for number, piece in enumerate(rules.pieces)
             for degrees in DEGREES
             for column in range(1, rules.width - piece.shape(degrees).width + 2)
@@ -54,7 +79,9 @@ class ReplayChecker:
         if lines and self._keeps_moves:
             self.logs.append(np.array(lines, np.int32))
 
-    def _play_at_once(self, moves: list[Any]) -> list[tuple[int, int, int, int]] | None:
+    def _play_at_once(self, moves: list[Any]) -> list[_Line] | None:
+        if self._rules.is_guideline:
+            return None
         try:
             lines = [self._legal[tuple(move)] for move in moves]
         except (KeyError, TypeError):
@@ -75,30 +102,28 @@ class ReplayChecker:
     def _is_past_limit(self, length: int) -> bool:
         return self._limit is not None and length > self._limit
 
-    def _play_one(self, move: Any) -> tuple[int, int, int, int]:
+    def _play_one(self, move: Any) -> _Line:
         """Return its line of the log."""
         self.length += 1
-        hold = _HOLD.fullmatch(move[-1]) if isinstance(move, list) and move and isinstance(move[-1], str) else None
-        parts = move[:-1] if hold else move
-        if not isinstance(move, list) or list(map(type, parts)) not in ([str, int, int], [str, int, int, int]):
+        listed = _parse_move(move)
+        if listed is None or (listed.spin != "none" and not self._rules.is_guideline):
             raise InputError(f'{self._name(move)}: a move is [piece, column, degrees], as in ["j", 1, 90]')
-        piece, into_hold, row = parts[0].lower(), hold[1].lower() if hold else None, parts[3] if parts[3:] else None
+        piece, column, degrees, row, spin, into_hold = listed
         try:
-            if self.board.overflowed or self._is_past_limit(self.length):
+            if self.board.overflowed or self._is_blocked or self._is_past_limit(self.length):
                 raise IllegalMoveError("the game was already over")
             self._check_dealt(self._newly_dealt(piece, into_hold))
-            self.board.place(piece, (parts[1], parts[2]), row=row)
+            if row is not None and self._rules.is_guideline:
+                self.board.place(piece, Placement(column, degrees, row, spin))
+            else:
+                self.board.place(piece, (column, degrees), row=row)
         except (IllegalMoveError, InputError) as error:
             raise ReplayError(f"{self._name(move)}: {error}", code="illegal_move", move=self.length) from None
         if into_hold and not self.board.overflowed:
             self.board._hold(into_hold)
-        number, action, *_ = self._legal[piece, parts[1], parts[2]]
-        return (
-            number,
-            action,
-            FALL if row is None else row,
-            piece_number(self._rules, into_hold) if into_hold else NOTHING,
-        )
+        number, action, *_ = self._legal[piece, column, degrees]
+        held = piece_number(self._rules, into_hold) if into_hold else NOTHING
+        return number, action, FALL if row is None else row, held, SPINS.index(spin)
 
     def _newly_dealt(self, piece: str, into_hold: str | None) -> list[str]:
         """The pieces that a move takes off the queue."""
@@ -125,15 +150,40 @@ class ReplayChecker:
     def _name(self, move: Any) -> str:
         return f"move {self.length}, {json.dumps(move):.60}"
 
-    def confirm(self, claimed: Any) -> dict[str, Any]:
-        """The result of the moves, which must agree with what the file says of it."""
+    @property
+    def _is_blocked(self) -> bool:
+        """Without a seed, it is not known which pieces come."""
+        if not (self._deal and self._rules.is_guideline):
+            return False
+        held, (piece, following) = self.board._held, self._deal.pieces(self._next_number, 2)
+        return is_blocked(self.board, piece, following if held is None else self._rules.letters[held])
+
+    @property
+    def end(self) -> str | None:
+        """As far as the moves alone tell."""
+        if self.board.overflowed:
+            return "overflow"
+        return "limit" if self.length == self._limit else "overflow" if self._is_blocked else None
+
+    def _claims_in(self, claimed: Any) -> dict[str, Any]:
         if not isinstance(claimed, dict | None):
             raise InputError('"result" must be an object')
-        claimed = known_keys(claimed or {}, result_of(self.board, None))
-        end = "overflow" if self.board.overflowed else "limit" if self.length == self._limit else None
-        unconfirmable = FAULTS if self._deal else (*FAULTS, "limit")  # by the moves alone
-        if end is None and claimed.get("end") in unconfirmable:
-            end = claimed["end"]
+        return known_keys(claimed or {}, result_of(self.board, None))
+
+    def end_given(self, claimed: Any) -> str | None:
+        """The file's word counts for an end that the moves cannot show."""
+        said, unconfirmable = self._claims_in(claimed).get("end"), list(FAULTS)
+        if not self._deal:
+            unconfirmable += (
+                ["limit", "overflow"] if self._rules.is_guideline and self.board.height > SPAWN_ROW else ["limit"]
+            )
+        return self.end or (said if said in unconfirmable else None)
+
+    def confirm(self, claimed: Any, opponent_has_lost: bool = False) -> dict[str, Any]:
+        """The result of the moves, which must agree with what the file says of it."""
+        end, claimed = self.end_given(claimed), self._claims_in(claimed)
+        if opponent_has_lost and not (self.board.overflowed or end in FAULTS):
+            end = "won" if end != "overflow" or claimed.get("end") == "won" else end
         result = result_of(self.board, end)
         for key, value in result.items():
             if claimed.get(key) not in (None, value):

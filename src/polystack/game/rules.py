@@ -8,7 +8,7 @@ from typing import Any
 from polystack.checks import known_keys, whole_number
 from polystack.errors import InputError
 from polystack.game.pieces import Piece
-from polystack.game.settings import NAMED_POINTS, Flag, Number, PieceSet, Randomizer, Score, Setting
+from polystack.game.settings import ATTACK, NAMED_POINTS, Flag, Number, PieceSet, Randomizer, Score, Setting
 from polystack.kernels.core.dimensions import CLEARING_FEATURES, MAX_HEIGHT, MAX_PREVIEW, MAX_WIDTH, TOWER_FEATURES
 
 MIN_WIDTH = 3
@@ -16,21 +16,29 @@ MIN_HEIGHT = 4
 MAX_TOWER_PIECES = 200_000_000  # keeps twice the tallest tower within 32 bits
 MAX_CLEARING_PIECES = 10**18
 
+GUIDELINE_FORMAT = 3  # of the stored files that can hold the guideline game
+
+_FIXED_BY_GUIDELINE = {"width": 10, "height": 40, "pieces": "ojlszit", "hold": True, "score": ATTACK}
+_GUIDELINE = _FIXED_BY_GUIDELINE | {"preview": 5, "randomizer": "bag", "max_pieces": 1000}
+
 # A rule set without a height has an open top, and its full rows stay.
 PRESETS: dict[str, dict[str, Any]] = {
     "tower": {"width": 10, "pieces": "ojlszi", "max_pieces": 1000},
     "farady": {"width": 15, "height": 25, "pieces": "ojlszit"},
     "classic": {"width": 10, "height": 20, "pieces": "ojlszit"},
+    "guideline": _GUIDELINE,
+    "versus": _GUIDELINE,
 }
 
 
 @dataclass(frozen=True, init=False, repr=False)
 class Rules:
-    """A rule set: "tower", "farady" or "classic", with any of its settings overridden by keyword.
+    """A rule set: "tower", "farady", "classic", "guideline" or "versus", with settings overridden by keyword.
 
     `pieces` is a string of tetromino letters or the path of a piece file. `max_pieces` ends the game after that many.
     `preview` shows so many coming pieces, `hold` allows a swap with a held one, and `randomizer` is "uniform" or "bag".
-    `score` is "lines", "nes", or the points for 0, 1, 2, ... rows.
+    `score` is "lines", "nes", or the points for 0, 1, 2, ... rows. The last two rule sets take only `max_pieces`,
+    `preview` and `randomizer`.
     """
 
     name: str
@@ -68,13 +76,25 @@ class Rules:
         vars(self)["name"] = name  # the class is frozen
         for key, setting in SETTINGS.items():
             vars(self)[key] = setting.check(key, chosen[key]) if key in chosen else setting.default
+        if self.is_guideline:
+            self._check_guideline()
         self._check_pieces()
         self._check_score()
         if self.hold and not self.preview:
             message = "hold needs a preview of at least 1, since the first hold brings the next piece"
             raise InputError(message, code="hold_needs_preview")
 
+    def _check_guideline(self) -> None:
+        for key, value in _FIXED_BY_GUIDELINE.items():
+            if getattr(self, key) != SETTINGS[key].check(key, value):
+                message = f"the {self.name} rules have a fixed {key} setting; only the preview, the randomizer and the "
+                raise InputError(f"{message}number of pieces can be set", code="fixed_setting", field=key)
+
     def _check_score(self) -> None:
+        if self.is_guideline:
+            return
+        if self.score == ATTACK:
+            raise InputError("only the guideline and versus rules count the attack", code="bad_score")
         if self.score != "lines" and not self.clears:
             raise InputError(f"no rows clear in the {self.name}, so its score is its height", code="tower_score")
         if len(points_of(self)) <= (most := most_rows_cleared(self)):
@@ -97,6 +117,15 @@ class Rules:
     def clears(self) -> bool:
         """Whether full rows clear. They do in every game but the tower."""
         return self.height is not None
+
+    @cached_property
+    def is_guideline(self) -> bool:
+        """Whether pieces slide, kick and spin, and clears attack. They do in "guideline" and "versus"."""
+        return PRESETS[self.name] is _GUIDELINE
+
+    @property
+    def is_versus(self) -> bool:
+        return self.name == "versus"
 
     @property
     def has_bag(self) -> bool:
@@ -134,7 +163,7 @@ class Rules:
 
 
 SETTINGS: dict[str, Setting] = {field.name: field.metadata["setting"] for field in fields(Rules) if field.metadata}
-NEWEST_FORMAT = max(setting.since_format for setting in SETTINGS.values())
+NEWEST_FORMAT = max(GUIDELINE_FORMAT, *(setting.since_format for setting in SETTINGS.values()))
 
 
 def _check_open_top(name: str, settings: dict[str, Any]) -> None:
@@ -176,17 +205,20 @@ def plain_rules(rules: Rules) -> Rules:
 
 def describe_later_settings(rules: Rules) -> list[str]:
     values = {key: getattr(rules, key) for key in _later_settings_in_use(rules)}
-    return [key if value is True else f"{key} {value}" for key, value in values.items()]
+    told = {key: value for key, value in values.items() if value != PRESETS[rules.name].get(key)}
+    return [key if value is True else f"{key} {value}" for key, value in told.items()]
 
 
 def _later_settings_in_use(rules: Rules) -> list[str]:
-    """The settings that format 1 does not know and that are not at their defaults."""
-    return [key for key, each in SETTINGS.items() if each.since_format > 1 and getattr(rules, key) != each.default]
+    """The settings that format 1 does not know, if they are not at their defaults or the rule set has another."""
+    later = (key for key, each in SETTINGS.items() if each.since_format > 1)
+    return [key for key in later if getattr(rules, key) != SETTINGS[key].default or key in PRESETS[rules.name]]
 
 
 def format_for(rules: Rules) -> int:
     """The oldest format of replay or result store whose readers heed every setting that these rules use."""
-    return max((SETTINGS[key].since_format for key in _later_settings_in_use(rules)), default=1)
+    formats = [SETTINGS[key].since_format for key in _later_settings_in_use(rules)]
+    return max([GUIDELINE_FORMAT if rules.is_guideline else 1, *formats])
 
 
 def settings_to_json(rules: Rules) -> dict[str, Any]:
@@ -223,6 +255,8 @@ def rules_to_options(rules: Rules, piece_file: str) -> list[str]:
     """The command line's words for these rules. `piece_file` stands for pieces that letters cannot name."""
     words = ["--rules", rules.name]
     for key, value in settings_to_json(rules).items():
+        if rules.is_guideline and key in _FIXED_BY_GUIDELINE:
+            continue
         if value is True:
             words.append(option_name(key))
         elif value is not None:

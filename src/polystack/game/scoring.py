@@ -63,6 +63,27 @@ class PointsScoring(Scoring):
         return self.of_records(games, rules).astype(np.float64)
 
 
+class AttackScoring(Scoring):
+    name, sign, never_worsens = "attack", 1, True
+    figures = ("attack", "lines", "height")
+
+    def within_limit(self, games: Array, rules: Rules) -> Array:
+        return self.of_records(games, rules).astype(np.float64)
+
+
+class VersusScoring(Scoring):
+    """A win is 1 and a draw is a half. No board can tell that alone, so `game.versus` decides its races."""
+
+    name, sign, never_worsens = "points", 1, True
+    figures = ("points", "attack", "lines", "height")
+
+    def of_records(self, games: Array, rules: Rules) -> Array:
+        points: Array = games["half_points"] / 2
+        return points
+
+    within_limit = of_records
+
+
 class HeightScoring(Scoring):
     name, sign, never_worsens = "height", -1, False
     figures = ("height", "excess", "waste")
@@ -74,6 +95,8 @@ class HeightScoring(Scoring):
 
 
 def scoring_of(rules: Rules) -> Scoring:
+    if rules.is_guideline:
+        return VersusScoring() if rules.is_versus else AttackScoring()
     if not rules.clears:
         return HeightScoring()
     return LinesScoring() if rules.score == "lines" else PointsScoring()

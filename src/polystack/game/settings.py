@@ -17,6 +17,7 @@ from polystack.game.pieces import TETROMINOES, Piece
 from polystack.kernels.core.dimensions import PIECE_SPAN
 
 MAX_POINTS = 10**6  # for one move
+ATTACK = "attack"  # the score of the guideline game, and of no other
 NAMED_POINTS = {"lines": (0, 1, 2, 3, 4, 5), "nes": (0, 40, 100, 300, 1200)}
 
 
@@ -96,7 +97,7 @@ class Score(Setting):
     metavar = "lines|nes|POINTS"
 
     def check(self, name: str, value: Any) -> str:
-        if isinstance(value, str) and value in NAMED_POINTS:
+        if isinstance(value, str) and (value in NAMED_POINTS or value == ATTACK):
             return value
         parts = [number_in(part.strip()) for part in value.split(",")] if isinstance(value, str) else value
         with suppress(InputError):

@@ -16,6 +16,7 @@ from polystack.game.rules import plain_rules
 from polystack.learn.checkpoints import Curve
 from polystack.learn.cma import CmaSearch
 from polystack.learn.exact import BOUNDS, ExactSolver
+from polystack.learn.guideline import GuidelineFitting
 from polystack.learn.job import TrainingJob, TrainingMethod
 from polystack.learn.risk import RiskFitting
 from polystack.learn.tower import TowerFitting
@@ -29,10 +30,16 @@ _PLAIN_TRAINING = (
 
 def choose_method(job: TrainingJob, name: str = "value", widths: list[int] | None = None) -> TrainingMethod[Any]:
     """`name` is as `--method` has it. With `widths`, one net serves all those towers."""
+    if name == "cma" and job.rules.is_guideline:
+        raise InputError(
+            f"--method cma does not tune agents for the {job.rules.name} rules; leave it out to learn a value"
+        )
     if name == "cma":
         return CmaSearch(job)
     if job.scheduler:
         raise InputError("--scheduler is for --method cma; a value is learned on the cores of one machine")
+    if job.rules.is_guideline:
+        return GuidelineFitting(job)
     if job.rules != plain_rules(job.rules):
         logging.getLogger("polystack").warning(_PLAIN_TRAINING)
         job = replace(job, rules=plain_rules(job.rules))

@@ -7,7 +7,7 @@ import math
 import sys
 from typing import Any, NamedTuple
 
-from polystack.agents.learned.shipped import FOLDER, file_name
+from polystack.agents.learned.shipped import FOLDER, GUIDELINE_FILE, file_name
 from polystack.arena.running.backends import open_executor
 from polystack.export import small_models
 from polystack.game.rules import Rules
@@ -29,6 +29,16 @@ class ShippedModel(NamedTuple):
         rules = Rules("classic" if self.height else "tower", width=_middle(self.widths), height=self.height)
         job = TrainingJob(rules, FOLDER / self.name, math.inf, moves=self.million_moves * 10**6)
         return choose_method(job, widths=list(self.widths))
+
+
+class GuidelineNet(NamedTuple):
+    million_moves: int
+    name: str = GUIDELINE_FILE
+
+    def method(self) -> TrainingMethod[Any]:
+        return choose_method(
+            TrainingJob(Rules("guideline"), FOLDER / self.name, math.inf, moves=self.million_moves * 10**6)
+        )
 
 
 class SmallTable(NamedTuple):
@@ -71,7 +81,7 @@ def _one(width: int) -> range:
     return range(width, width + 1)
 
 
-SHIPPED = [
+SHIPPED: list[ShippedModel | GuidelineNet] = [
     *(ShippedModel(_one(width), None, 0) for width in range(3, 7)),
     *(ShippedModel(_one(width), None, {7: 12, 8: 20, 9: 12, 10: 20}.get(width, 6)) for width in range(7, 17)),
     ShippedModel(range(17, 23), None, 5),
@@ -79,6 +89,7 @@ SHIPPED = [
     ShippedModel(_one(10), 10, 70),
     ShippedModel(_one(10), 20, 20),
     ShippedModel(_one(15), 25, 12),
+    GuidelineNet(100),
 ]
 
 SMALL: list[SmallTable | SmallNet] = [
@@ -91,7 +102,7 @@ SMALL: list[SmallTable | SmallNet] = [
     SmallNet(range(17, 33), units=8, million_moves=3),
 ]
 
-_Buildable = ShippedModel | SmallTable | SmallNet
+_Buildable = ShippedModel | GuidelineNet | SmallTable | SmallNet
 
 
 def build(model: _Buildable) -> None:

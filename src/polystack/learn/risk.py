@@ -14,7 +14,8 @@ from polystack.arena.running.series import play_seeds
 from polystack.arena.splitting import estimate_lifetime
 from polystack.game.game import Game
 from polystack.game.rules import Rules
-from polystack.learn.fitting import CURVE_POINTS, Fitting, Recipe
+from polystack.learn.fitting import CURVE_POINTS
+from polystack.learn.screened import Recipe, ScreenedFitting
 
 _UNITS = 64
 _LOW = 12  # rows
@@ -24,7 +25,7 @@ _LONG_LIFE_RECIPE = Recipe(learning_rate=0.8, discount=0.95, most_tilt=2.2)  # p
 _CURVE_SHARE = 0.08  # of the time goes to the learning curve
 
 
-class RiskFitting(Fitting):
+class RiskFitting(ScreenedFitting):
     score_name = "estimated mean lines, without look-ahead"
 
     @property

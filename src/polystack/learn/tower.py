@@ -8,8 +8,8 @@ from polystack.agents.greedy import TRAINING_SEEDS, excess_curves
 from polystack.agents.learned.agent import LearnedAgent
 from polystack.agents.learned.model import Model, Stage
 from polystack.agents.learned.untrained import tower_model
-from polystack.learn.fitting import Fitting, Recipe
 from polystack.learn.job import TrainingJob
+from polystack.learn.screened import Recipe, ScreenedFitting
 
 _UNITS = 64
 _COST_OF_A_ROW = 0.001  # in cells of waste, for each column and each move that the top is a row above the mean
@@ -18,7 +18,7 @@ _FEW_PIECES = 7  # with more, that second piece would take too long
 _STAGES = [Stage(12, 8, 7.0), Stage(4, 2, 0.3), Stage(3, 2, 0.1)]
 
 
-class TowerFitting(Fitting):
+class TowerFitting(ScreenedFitting):
     """With `widths`, one net serves them all, and the job's rules give its settings."""
 
     score_name = "excess after 1,000 pieces, without look-ahead"

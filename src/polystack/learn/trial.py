@@ -9,6 +9,7 @@ from polystack.agents.base import Agent
 from polystack.agents.best import general_agent
 from polystack.agents.greedy import greedy_with, tune
 from polystack.agents.learned.agent import LearnedAgent
+from polystack.agents.learned.guideline_agent import GuidelineAgent
 from polystack.agents.learned.model import has_usual_pieces
 from polystack.agents.learned.untrained import RISK_SCREENING
 from polystack.arena.running.series import Series, play_seeds
@@ -22,6 +23,7 @@ from polystack.learn.tunable import MarkedNumbers
 
 MOST_GAMES = 200
 _TUNING_TRIAL_CAP = 5000  # pieces
+_GUIDELINE_TRIAL_PIECES = 200
 
 
 class Trial(NamedTuple):
@@ -61,6 +63,12 @@ def _paired_trial(rivals: list[Agent], rules: Rules, seeds: range, workers: int)
 
 def closing_trial(agent: Agent, seed: int, training_seconds: float, workers: int) -> Trial:
     """Takes about a tenth of the time that the training took."""
+    if isinstance(agent, GuidelineAgent):  # alone, whether for versus or not, and at a tenth of its usual effort
+        rules = Rules("guideline", max_pieces=_GUIDELINE_TRIAL_PIECES)
+        quicker = GuidelineAgent(f"{agent.name}@{agent.nodes // 10}", rules, agent.model, agent.nodes // 10)
+        return _paired_trial(
+            [quicker, general_agent(rules)], rules, range(seed, seed + _games_for(training_seconds / 10)), workers
+        )
     if agent.rules.score != "lines":
         rules = agent.rules.replace(max_pieces=agent.rules.max_pieces or POINTS_CAP)
         return _paired_trial(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from polystack.errors import AgentError
 from polystack.game.explanation import Explanation, as_explanation
-from polystack.game.movement import straight_drop
+from polystack.game.movement import placement_for
 from polystack.game.position import Position, piece_of
 from polystack.game.rules import Rules
 from polystack.web import jobs
@@ -81,7 +81,7 @@ def _ranking(explanation: Explanation, position: Position) -> Message:
         move, values = explanation.candidates[rank]
         shown = {name: _finite(value) for name, value in [*values.items()][:_VALUES_SHOWN]}
         piece = piece_of(position, move)
-        spot = straight_drop(position.board, piece, move)
+        spot = placement_for(position.board, piece, move)
         candidates.append(
             {**spot._asdict(), "piece": piece, "rank": rank + 1, "chosen": rank == chosen, "values": shown}
         )

@@ -15,8 +15,7 @@ from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
 from polystack.game.game import Game
 from polystack.game.move_log import actions_in
-from polystack.game.moves import Hold, column_and_degrees
-from polystack.game.position import Position
+from polystack.game.position import Position, action_for
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array
 from polystack.text import printable
@@ -55,13 +54,13 @@ class Guest:
         deadline = time.monotonic() + _STRETCH_SECONDS
         while most > 0 and not self._game.over:
             for log in self._agent.play_moves(self._game, most):
-                self._send(protocol.Moved(actions_in(log)))
+                self._send(protocol.Moved(actions_in(log, self._game.rules)))
                 most -= len(log)
             if time.monotonic() > deadline:
                 break
 
-    def choose(self, board: Board, piece: str) -> tuple[int, int]:
-        return column_and_degrees(self._agent.choose(board, piece))
+    def choose(self, board: Board, piece: str) -> int:
+        return action_for(Position(board, piece), self._agent.choose(board, piece))
 
     def decide(self, position: Position) -> int:
         return self._agent.action_in(position)
@@ -77,7 +76,7 @@ class Guest:
     def explain(self, position: Position) -> protocol.Explained:
         explanation = self._agent.explain_position(position)
         candidates = [
-            (Hold(*move[:2], isinstance(move, Hold)), {str(name): float(value) for name, value in values.items()})
+            (action_for(position, move), {str(name): float(value) for name, value in values.items()})
             for move, values in explanation.candidates
         ]
         decided_by = explanation.decided_by and str(explanation.decided_by)

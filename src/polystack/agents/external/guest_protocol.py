@@ -12,16 +12,18 @@ from typing import Annotated, Any, Literal, cast
 import msgspec
 
 from polystack.errors import AgentError
-from polystack.game.moves import Hold
 from polystack.game.records import FAULTS
-from polystack.kernels.core.layout import HOLD, MAX_PLACEMENTS
+from polystack.kernels.core.layout import SPIN_SHIFT
+from polystack.kernels.guideline.geometry import SPINS
 from polystack.text import printable
+
+Action = Annotated[int, msgspec.Meta(ge=0, lt=len(SPINS) << SPIN_SHIFT)]
 
 
 class Moved(msgspec.Struct, tag=True):
     """Sent at once, so that the host knows how far a guest got that dies or hangs."""
 
-    actions: list[Annotated[int, msgspec.Meta(ge=0, lt=HOLD + MAX_PLACEMENTS)]]
+    actions: list[Action]
 
 
 class Done(msgspec.Struct, tag=True):
@@ -40,11 +42,9 @@ class Refused(msgspec.Struct, tag=True):
 
 
 class Explained(msgspec.Struct):
-    """An `Explanation`, as the result of `Done`. JSON has None for a value that is not finite. Every move is a `Hold`,
-    whose `hold` is false for a plain one.
-    """
+    """An `Explanation`, as the result of `Done`. JSON has None for a value that is not finite."""
 
-    candidates: Sequence[tuple[Hold, Mapping[str, float | None]]]
+    candidates: Sequence[tuple[Action, Mapping[str, float | None]]]
     decided_by: str | None
     tied: int
     choice_rank: int

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 import numpy as np
@@ -132,7 +132,7 @@ class HostedAgent(Agent):
 
     def choose(self, board: Board, piece: str) -> Move:
         self.load_for_play()
-        return self._ask(Move, self._next_seconds, "choose", board, piece)
+        return cast(Move, any_move_of(self._ask(int, self._next_seconds, "choose", board, piece)))
 
     def decide(self, position: Position) -> AnyMove:
         self.load_for_play()
@@ -143,10 +143,10 @@ class HostedAgent(Agent):
         told = self._ask(protocol.Explained, self._next_seconds, "explain", position)
         candidates = [
             Candidate(
-                move if move.hold else Move(*move[:2]),
+                any_move_of(action),
                 {name: math.nan if value is None else value for name, value in values.items()},
             )
-            for move, values in told.candidates
+            for action, values in told.candidates
         ]
         return Explanation(candidates, told.decided_by, told.tied, told.choice_rank)
 

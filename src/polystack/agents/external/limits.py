@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from polystack.errors import InputError
 
+DEFAULT_THINK_SECONDS = 0.05
 _LARGEST = 10**9
 
 
@@ -17,13 +18,18 @@ class Limits:
     output_bytes: int = 4096  # on standard output, for one answer
     game_seconds: float | None = None  # for a whole game, start-up included
     sandbox: bool = False  # whether builds and programs see only their own files, and no network
+    think_seconds: float | None = None  # of wall time, that a TBP bot is left alone before it is asked for a move
 
     def __post_init__(self) -> None:
         for name, value in self.amounts().items():
-            may_be_zero = name == "startup_seconds"
+            may_be_zero = name in ("startup_seconds", "think_seconds")
             if not (0 < value <= _LARGEST or (may_be_zero and value == 0)):
                 least = "at least 0" if may_be_zero else "above 0"
                 raise InputError(f"the limit {name} must be {least} and at most {_LARGEST:,}, not {value}")
+
+    @property
+    def thinking_seconds(self) -> float:
+        return DEFAULT_THINK_SECONDS if self.think_seconds is None else self.think_seconds
 
     def amounts(self) -> dict[str, float]:
         """The limits that are set, and that can change a verdict."""
@@ -34,6 +40,7 @@ class Limits:
         words = ["--startup-time", f"{self.startup_seconds:g}", "--move-time", f"{self.move_seconds:g}"]
         words += ["--memory", str(self.memory_mb)]
         words += [] if self.game_seconds is None else ["--game-time", f"{self.game_seconds:g}"]
+        words += [] if self.think_seconds is None else ["--think", f"{self.think_seconds:g}"]
         return [*words, "--sandbox"] if self.sandbox else words
 
 

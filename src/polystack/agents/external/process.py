@@ -129,6 +129,16 @@ class Process:
             line, end, self.unread = self.unread.partition(b"\n")
             return line + end
 
+    def let_run(self, seconds: float, most: int) -> None:
+        """Wait so long, off the clock, unless it closes its output or prints more than `most` bytes."""
+        deadline = time.monotonic() + seconds
+        with self._talking:
+            while (left := deadline - time.monotonic()) > 0 and STDOUT in self._open and len(self.unread) <= most:
+                check_cancelled()
+                self._receive(min(left, _TICK))
+                if time.monotonic() >= self._next_check and not self._stopped:
+                    self.check_usage(recount=time.monotonic() >= self._next_recount)
+
     def _wait_a_tick(self) -> None:
         check_cancelled()
         if self._stopped:

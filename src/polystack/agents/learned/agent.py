@@ -15,7 +15,7 @@ from polystack.agents.pricing import RISK, WASTE, Price
 from polystack.agents.released_policies import released_searcher
 from polystack.game.explanation import Candidate, Explanation, rank_candidates
 from polystack.game.move_log import log_of_one
-from polystack.game.movement import straight_drop
+from polystack.game.movement import placement_for
 from polystack.game.moves import Placement
 from polystack.game.position import Position
 from polystack.game.rules import Rules
@@ -99,7 +99,7 @@ class LearnedAgent(BeamAgent):
         if len(listed) < np.count_nonzero(~after.loses):  # the stack is above what the net sees, and the screen decides
             return after.explain(self.workspace.scratch.scores[: len(after)])
         if depth := in_play["depth"][0]:
-            placements = [straight_drop(board, piece, moves[lane]) for lane in listed["lane"]]
+            placements = [placement_for(board, piece, moves[lane]) for lane in listed["lane"]]
             listed["cost"], listed["depth"] = self._costs(position, placements, depth), depth
         listed["cost"] = listed["cost"].round(COST_DECIMALS)
         candidates = self._candidates(position, listed)
@@ -137,7 +137,7 @@ class LearnedAgent(BeamAgent):
         choice, loss = self.decide(position), 0.0
         if self._searches_known_pieces(position):
             loss = self._loss_by_beam(position, choice, played)
-        elif (chosen := straight_drop(position.board, position.piece, choice)) != played:
+        elif (chosen := placement_for(position.board, position.piece, choice)) != played:
             chosen_cost, played_cost = self._costs(position, [chosen, played], 1).round(COST_DECIMALS)
             loss = float(played_cost - chosen_cost)
         return Price(choice, loss / math.log(2), RISK) if position.board.rules.clears else Price(choice, loss, WASTE)

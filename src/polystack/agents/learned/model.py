@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polystack.agents.learned.guideline_net import guideline_layout
 from polystack.agents.learned.inputs import Layout, board_layout, skyline_layout
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array, aligned_copy
@@ -49,6 +50,7 @@ class Model:
     roughness_cost: float = 0.0
     early_cost: float = 0.0
     early_pieces: float = 1.0
+    is_guideline: bool = False  # if so, it has no screen and no stages
 
     @property
     def is_exact(self) -> bool:
@@ -61,14 +63,19 @@ class Model:
         return replace(self, table=aligned_copy(table), output=self.output.copy(), scale=scale)
 
     def suits(self, rules: Rules) -> bool:
-        return rules.width in self.widths and rules.height == self.height and outlines(rules) == self.outlines
+        same_board = rules.width in self.widths and rules.height == self.height
+        return same_board and outlines(rules) == self.outlines and rules.is_guideline == self.is_guideline
 
     def layout(self, rules: Rules) -> Layout:
+        if self.is_guideline:
+            return guideline_layout()
         if self.height:
             return board_layout(rules.width, self.height, is_symmetric(rules))
         return skyline_layout(rules.width, self.bound, is_symmetric(rules), any_width=len(self.widths) > 1)
 
     def __str__(self) -> str:
+        if self.is_guideline:
+            return "the guideline and versus rules"
         widths = f"{self.widths[0]}" if len(self.widths) == 1 else f"{self.widths[0]} to {self.widths[-1]}"
         size = f"line clearing on {widths} x {self.height}" if self.height else f"the tower at width {widths}"
         return f"{size} with pieces {self.letters}"

@@ -26,7 +26,7 @@ from polystack.game.rules import Rules
 from polystack.kernels.core.layout import MAX_PLACEMENTS, UNIT_BLOCK, Array, aligned_copy
 from polystack.text import printable
 
-FORMAT = 1
+FORMAT = 2  # which adds `is_guideline`; any other model is written in format 1
 SIZE_LIMIT = 1 << 28  # of a file, and of what it unpacks to
 MAX_BOUND = 32
 MAX_STAGES = 4
@@ -44,9 +44,7 @@ class _Header(msgspec.Struct):
     letters: str
     outlines: list[int]
     screen: dict[str, _Number]
-    stages: Annotated[
-        list[tuple[_Breadth, _Breadth, _Number, _Number]], msgspec.Meta(min_length=1, max_length=MAX_STAGES)
-    ]
+    stages: Annotated[list[tuple[_Breadth, _Breadth, _Number, _Number]], msgspec.Meta(max_length=MAX_STAGES)]
     table: list[int]
     output: list[_Number]
     scale: _Number
@@ -54,6 +52,7 @@ class _Header(msgspec.Struct):
     roughness_cost: _Number
     early_cost: _Number
     early_pieces: Annotated[float, msgspec.Meta(gt=0, le=1e30)]
+    is_guideline: bool = False
 
 
 class OtherRulesError(InputError):
@@ -78,7 +77,10 @@ def is_model(path: Path) -> bool:
 def write_model(path: Path, model: Model, extras: Mapping[str, bytes] = {}) -> None:
     """Write a model with a 16-bit table, atomically. The same model always gives the same bytes."""
     header = vars(model) | {"table": model.table.shape, "output": model.output.tolist()}
-    members = {"model.json": json.dumps({"format": FORMAT, **header}).encode(), "table.bin": _packed(model.table)}
+    if not model.is_guideline:
+        del header["is_guideline"]
+    text = json.dumps({"format": 2 if model.is_guideline else 1, **header})
+    members = {"model.json": text.encode(), "table.bin": _packed(model.table)}
     with write_atomically(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in (members | dict(extras)).items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, 1 if extras else 6)
@@ -140,6 +142,8 @@ def _parsed(data: Any, table: bytes) -> Model:
 
 def _check_fit(model: Model, rules: Rules) -> None:
     linear_policy(rules, model.screen)
+    if not (model.stages or model.is_guideline):
+        raise InputError("it has no stages")
     if model.is_exact:
         fits = not rules.clears and len(model.table) == (2 * model.bound + 1) ** (rules.width - 1)
     elif len(model.widths) > 1 and (rules.clears or min(model.widths) < MIN_SHARED_WIDTH):

@@ -9,6 +9,8 @@ from polystack.game.rules import Rules
 
 FOLDER = Path(__file__).parent / "models"
 
+GUIDELINE_FILE = "guideline.zip"
+
 _LOW = 14  # rows
 
 
@@ -18,6 +20,8 @@ def file_name(widths: list[int], height: int | None) -> str:
 
 def shipped_file(rules: Rules) -> Path | None:
     """The file of the model for these rules, if there is one."""
+    if rules.is_guideline:
+        return FOLDER / GUIDELINE_FILE
     if not has_usual_pieces(rules):
         return None
     if rules.height:
@@ -43,7 +47,7 @@ def shipped_model(rules: Rules) -> Model | None:
     path = shipped_file(rules)
     if path is None:
         return None
-    if rules.height is None:
+    if rules.height is None or rules.is_guideline:
         return read_model(path, rules)
     model = read_model(path, rules.replace(height=_height_of(path)))
     if rules.height <= _LOW < _height_of(path):  # only looking ahead shows it a ceiling that it did not learn

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from polystack.agents.learned.guideline_net import rows_by_family
 from polystack.agents.learned.model import Model, Stage, outlines
 from polystack.agents.linear import PUBLISHED
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import UNIT_BLOCK, aligned_zeros
+from polystack.kernels.guideline.inputs import TABLE_ROWS
 from polystack.kernels.policies.views import LEVELS
 
 RISK_SCREENING = Stage(6, 6, 4.5)
@@ -39,6 +41,19 @@ def tower_model(rules: Rules, widths: list[int], bound: int, roughness_cost: flo
     """The guess: a tenth of a cell for each row from the mean height to the top."""
     model = Model(widths, None, rules.letters, outlines(rules), _TOWER_WEIGHTS, [Stage(10, 10, 6.0)])
     return _with_net(replace(model, bound=bound, roughness_cost=roughness_cost), rules, units, [0.1 / 8], bias=0.0)
+
+
+def guideline_model(units: int) -> Model:
+    """The guess, in unit 0: each row is bad, and each covered cell is worse."""
+    rules, rows = Rules("guideline"), rows_by_family()
+    table = aligned_zeros((TABLE_ROWS, units), np.float32)
+    table[:] = np.random.default_rng(0).normal(0, _NOISE / (5 * rules.width) ** 0.5, table.shape)
+    table[rows["top"].ravel()] += _CENTRE
+    for covered in range(rows["rows"].shape[1]):
+        table[rows["rows"][:, covered].ravel(), 0] += 0.05 + 0.075 * covered
+    output = np.append(np.resize([-1.0, 1.0], units) * _GAIN / units**0.5, 3.0).astype(np.float32)
+    model = Model([rules.width], rules.height, rules.letters, outlines(rules), {}, [], table, output, 1 / 1024)
+    return replace(model, is_guideline=True)
 
 
 def _with_net(model: Model, rules: Rules, units: int, ramps: list[float], bias: float) -> Model:

@@ -13,7 +13,7 @@ from polystack.arena.running.driver import ignore
 from polystack.cancellation import check_cancelled
 from polystack.errors import InputError
 from polystack.game import draw
-from polystack.game.movement import overflows, straight_drop
+from polystack.game.movement import overflows, placement_for
 from polystack.game.moves import Placement
 from polystack.game.placement_pictures import PlacementPicture, pictures_of
 from polystack.game.position import piece_of
@@ -24,7 +24,7 @@ from polystack.text import count_of, printable
 MOVES_DRAWN = 5
 MOVES_AT_ONCE = 250  # between two reports of progress
 
-_SPOT = np.dtype([("column", np.int32), ("degrees", np.int32), ("row", np.int32), ("hold", np.bool_)])
+_SPOT = np.dtype([("column", np.int32), ("degrees", np.int32), ("row", np.int32), ("spin", "U4"), ("hold", np.bool_)])
 _PRICED = np.dtype(
     [("played", _SPOT), ("best", _SPOT), ("best_piece", "U1"), ("loss", np.float64), ("fatal", np.bool_)]
 )
@@ -49,7 +49,7 @@ class PricedMoves(NamedTuple):
 
 def price_moves(agent: Agent, game: RecordedGame, start: int, stop: int) -> PricedMoves:
     """The moves from `start` up to `stop`, counted from 0."""
-    if not agent.can_join_mid_game:
+    if agent.is_program:
         raise InputError(f"{agent.name} is a program, which gives no scores", code="no_scores", agent=agent.name)
     records, unit = np.zeros(stop - start, _PRICED), None
     for index, (before, played) in enumerate(game.walk(start, stop)):
@@ -58,10 +58,10 @@ def price_moves(agent: Agent, game: RecordedGame, start: int, stop: int) -> Pric
         position = before.position
         board, price = position.board, agent.price_move(position, played)
         best_piece = piece_of(position, price.choice)
-        best = straight_drop(board, best_piece, price.choice)
+        best = placement_for(board, best_piece, price.choice)
         fatal = overflows(board, game.piece_at(start + index), played) and not overflows(board, best_piece, best)
         loss = np.maximum(price.loss, 0) if np.isfinite(price.loss) else np.nan
-        records[index] = (*played[:3], played.hold), (*best[:3], best.hold), best_piece, loss, fatal
+        records[index] = tuple(played), tuple(best), best_piece, loss, fatal
         unit = unit or price.unit
     return PricedMoves(records, unit)
 
@@ -69,9 +69,9 @@ def price_moves(agent: Agent, game: RecordedGame, start: int, stop: int) -> Pric
 class Review:
     """What each move of a game cost, beside the move that `agent` would have made. It prints with the costliest drawn.
 
-    `unit` is "waste" (cells expected), "risk" (doublings of the chance of losing), or else "score" or "rank": points
-    or places in the agent's own ranking. `losses` has an entry for each move in the game's order; it is NaN where the
-    agent could not value the move.
+    `unit` is "waste" (cells expected), "risk" (doublings of the chance of losing), "attack" (lines expected), or else
+    "score" or "rank": points or places in the agent's own ranking. `losses` has an entry for each move in the game's
+    order; it is NaN where the agent could not value the move.
     """
 
     def __init__(self, agent: str, game: RecordedGame, start: int, stretches: Iterable[PricedMoves]) -> None:
@@ -103,7 +103,7 @@ class Review:
 
     def _reviewed(self, index: int) -> ReviewedMove:
         *spots, best_piece, loss, fatal = self._records[index].item()
-        played, best = (Placement(column, degrees, row, hold=hold) for column, degrees, row, hold in spots)
+        played, best = (Placement(*spot) for spot in spots)
         number = self._start + index
         return ReviewedMove(number + 1, self._game.piece_at(number), played, best, loss, fatal, best_piece)
 
@@ -116,7 +116,20 @@ class Review:
     def _move_json(each: ReviewedMove) -> dict[str, Any]:
         moves = {"played": _listed(each.played), "best": _listed(each.best)}
         rows = {"played_row": each.played.row, "best_row": each.best.row}
-        return {"move": each.move, "piece": each.piece, **moves, **rows, "loss": each.loss, "fatal": each.fatal}
+        spins = {
+            f"{name}_spin": spot.spin
+            for name, spot in (("played", each.played), ("best", each.best))
+            if spot.spin != "none"
+        }
+        return {
+            "move": each.move,
+            "piece": each.piece,
+            **moves,
+            **rows,
+            **spins,
+            "loss": each.loss,
+            "fatal": each.fatal,
+        }
 
     def __str__(self) -> str:
         return self.to_text()

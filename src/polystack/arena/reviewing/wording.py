@@ -3,14 +3,20 @@
 from polystack.agents import pricing
 from polystack.game.moves import Placement
 
+_NOUNS = {
+    pricing.WASTE: "cells more of expected waste",
+    pricing.ATTACK: "lines less of expected attack",
+    pricing.SCORE: "points less",
+    pricing.RANK: "places lower",
+}
+
 
 def cost_of(loss: float, unit: str, fatal: bool = False) -> str:
     if fatal:
         return "it ended the game, and another move would not have"
     if unit == pricing.RISK:
         return f"{_figure(2 ** min(loss, 1000))} times as risky"
-    nouns = {pricing.WASTE: "cells more of expected waste", pricing.SCORE: "points less", pricing.RANK: "places lower"}
-    return f"{_figure(loss)} {nouns[unit]}"
+    return f"{_figure(loss)} {_NOUNS[unit]}"
 
 
 def _figure(number: float) -> str:
@@ -18,4 +24,5 @@ def _figure(number: float) -> str:
 
 
 def spot_of(placement: Placement) -> str:
-    return f"{'hold, ' if placement.hold else ''}column {placement.column}, {placement.degrees} degrees"
+    spin = "" if placement.spin == "none" else f", {placement.spin} spin"
+    return f"{'hold, ' if placement.hold else ''}column {placement.column}, {placement.degrees} degrees{spin}"

@@ -1,6 +1,7 @@
 """The one driver of games. Every command, the library and the page make an agent's moves through here.
 
     play_game --> play_on --> Agent.play_moves     a stretch of moves of one game, of any agent
+    play_versus --> play_on                        two games, a move of each in turn
     play_in_bulk -----------> ManyGames.play       a stretch of many games of a compiled or a batched agent
 
 A stretch takes about a twentieth of a second, which leaves Ctrl-C and cancellation their turn.
@@ -8,8 +9,8 @@ A stretch takes about a twentieth of a second, which leaves Ctrl-C and cancellat
 
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from polystack.errors import AgentError
 from polystack.game.game import Game
 from polystack.game.move_log import new_log
 from polystack.game.records import blank_records, fill_record
+from polystack.game.versus import WIN, deliver_attacks, half_points
 from polystack.kernels.core.layout import Array
 
 Progress = Callable[[int, int], None]  # told the games finished and the moves made since the last call; may raise
@@ -40,7 +42,7 @@ class GameDetails(NamedTuple):
 
     usage: Usage | None
     remark: str | None  # on how a program left the game
-    moves: bytes  # a byte for each action
+    moves: bytes  # see `pack_actions`
     dialogue: str | None  # its last lines, after a fault
 
 
@@ -50,6 +52,11 @@ class Results:
     seconds: float = 0.0  # playing time, without start-up
     faults: dict[int, str] = field(default_factory=dict)  # by seed: what the agent did wrong
     details: dict[int, GameDetails] = field(default_factory=dict)  # by seed, where they were asked for
+    opponent: "Results | None" = None  # in versus: the other player's, on the same seeds
+
+    @property
+    def by_side(self) -> list["Results"]:
+        return [self, self.opponent] if self.opponent else [self]
 
 
 class Pacer:
@@ -117,7 +124,9 @@ def play_game(agent: Agent, game: Game, progress: Progress = ignore, record: Log
         progress(0, len(log))
 
     try:
-        _play_to_the_end(agent, game, take, lambda: sys.maxsize if timing.moves else 1)
+        with _ending_its_game(agent):
+            agent.join_game(game)
+            play_on(agent, game, take, lambda: sys.maxsize if timing.moves else 1)
         end = game.end
     except AgentError as fault:
         end, results.faults[game.seed] = fault.verdict, str(fault)
@@ -127,15 +136,63 @@ def play_game(agent: Agent, game: Game, progress: Progress = ignore, record: Log
     return results
 
 
-def _play_to_the_end(agent: Agent, game: Game, take: LogTaker, allowed: Callable[[], int]) -> None:
+@contextmanager
+def _ending_its_game(agent: Agent) -> Iterator[None]:
     try:
-        agent.join_game(game)
-        play_on(agent, game, take, allowed)
+        yield
     except BaseException:
         with suppress(AgentError):  # the first trouble is the one to report
             agent.end_game()
         raise
     agent.end_game()
+
+
+def play_versus(
+    agents: Sequence[Agent],
+    games: Sequence[Game],
+    progress: Progress = ignore,
+    record: Callable[[Array, int], None] = ignore,
+) -> Results:
+    """Play two games of one seed against each other. `record` is also told the side; `progress` counts the first's moves."""
+    faults, timing = dict[int, AgentError](), _PlayingTime()
+
+    @contextmanager
+    def noting_fault(side: int) -> Iterator[None]:
+        try:
+            yield
+        except AgentError as fault:
+            faults.setdefault(side, fault)
+
+    with ExitStack() as playing:
+        for side, agent in enumerate(agents):
+            playing.enter_context(noting_fault(side))
+            playing.enter_context(_ending_its_game(agent))
+            with noting_fault(side):
+                agent.join_game(games[side])
+        while (points := half_points(games, [0 in faults, 1 in faults])) is None:
+            for side, agent in enumerate(agents):
+                with noting_fault(side):
+                    _move_once(agent, games[side], side, record)
+            deliver_attacks(games)
+            timing.add(1)
+            progress(0, 1)
+        deciding = dict(faults)  # one in tidying up afterwards does not change the result
+    first, second = (_versus_results(games[side], points[side], deciding.get(side)) for side in range(2))
+    first.seconds, first.opponent = timing.seconds, second
+    progress(1, 0)
+    return first
+
+
+def _move_once(agent: Agent, game: Game, side: int, record: Callable[[Array, int], None]) -> None:
+    stop = game.board.pieces + 1
+    play_on(agent, game, lambda log: record(log, side), lambda: stop - game.board.pieces)
+
+
+def _versus_results(game: Game, points: int, fault: AgentError | None) -> Results:
+    results = Results(blank_records(range(game.seed, game.seed + 1)), faults={game.seed: str(fault)} if fault else {})
+    fill_record(results.games[0], game.board._state, "won" if points == WIN else fault.verdict if fault else game.end)
+    results.games["half_points"] = points
+    return results
 
 
 def play_in_bulk(player: ManyGames, results: Results, progress: Progress = ignore) -> None:

@@ -48,15 +48,17 @@ class PlayerOptions:
 def _name_of_size(width: int, height: int | None) -> str:
     if height is None:
         return "tower"
-    fitting = (name for name, preset in PRESETS.items() if (preset["width"], preset.get("height")) == (width, height))
-    return next(fitting, "classic")
+    return "farady" if (width, height) == (PRESETS["farady"]["width"], PRESETS["farady"]["height"]) else "classic"
 
 
 def answer_lines(options: PlayerOptions, stream: Any) -> Iterator[str]:
     """The answer to each `item` line of a buffered binary stream, as soon as the line has come."""
-    Rules(options.rules or "classic", **options.settings | {"hold": None})  # wrong options fail now
+    if Rules(options.rules or "classic", **options.settings | {"hold": None}).is_guideline:  # wrong options fail now
+        raise InputError(
+            f"the contest's protocol has no slides or spins; use --protocol tbp for the {options.rules} rules"
+        )
     with closing(_Contestant(options)) as contestant:
-        for number, line in _numbered_lines(stream):
+        for number, line in numbered_lines(stream, LINE_LIMIT):
             try:
                 request = protocol.parse_request(line)
                 contestant.hear(request)
@@ -145,13 +147,13 @@ class _Contestant:
             self._agent.close()
 
 
-def _numbered_lines(stream: Any) -> Iterator[tuple[int, str]]:
+def numbered_lines(stream: Any, longest: int) -> Iterator[tuple[int, str]]:
     """The lines that are not blank."""
     text = io.TextIOWrapper(stream, encoding_of(stream.peek(4)), errors="replace")
     try:
-        for number, line in enumerate(iter(lambda: text.readline(LINE_LIMIT + 1), ""), 1):
-            if len(line) > LINE_LIMIT:
-                raise InputError(f"input line {number} is longer than {LINE_LIMIT:,} characters")
+        for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+            if len(line) > longest:
+                raise InputError(f"input line {number} is longer than {longest:,} characters")
             if not protocol.is_blank(line):
                 yield number, line
     finally:

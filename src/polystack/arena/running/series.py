@@ -3,27 +3,31 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from polystack.agents.base import Agent
 from polystack.agents.usage import Usage
 from polystack.arena.running.dialogue import keeping_last_lines, saving_dialogue
-from polystack.arena.running.driver import GameDetails, Progress, Results, ignore, play_game, play_in_bulk
+from polystack.arena.running.driver import GameDetails, Progress, Results, ignore, play_game, play_in_bulk, play_versus
 from polystack.arena.running.executors import executor_for
 from polystack.cancellation import INTERRUPTIONS
+from polystack.errors import InputError
 from polystack.files import check_writable
 from polystack.game.board import Board
 from polystack.game.game import Game
-from polystack.game.move_log import actions_in
+from polystack.game.move_log import actions_in, pack_actions
 from polystack.game.position import Position
 from polystack.game.records import ENDS, blank_records, fill_record
 from polystack.game.replay import recording
 from polystack.game.rules import Rules
+from polystack.kernels.core.layout import Array
 
 FileNamer = Callable[[Rules, int], Path]  # where the game with this seed goes
+Named = TypeVar("Named")
 
 _BATCHES_PER_WORKER = 64  # in bulk; enough that the workers finish together
 
@@ -39,6 +43,15 @@ def file_namer(path: Path | None, by_seed: bool, by_width: bool = False) -> File
         return path.with_name(path.stem + width_part + seed_part + path.suffix)
 
     return name
+
+
+def opponent_for(rules: Rules, named: Named | None) -> Named | str | None:
+    """The one that was named, or else best; None under rules that have no opponent."""
+    if named is not None and not rules.is_versus:
+        raise InputError(
+            f"only the versus rules have an opponent; to set agents side by side in {rules.name}, use compare"
+        )
+    return ("best" if named is None else named) if rules.is_versus else None
 
 
 def play_seeds(agent: Agent, seeds: range, progress: Progress = ignore, workers: int = 1) -> Results:
@@ -57,6 +70,7 @@ class Series:
     _: KW_ONLY
     sequence: str | None = None  # the pieces of every game, in place of the seed's
     start: Position | None = None  # of every game, under `rules`; the seeds then deal what it does not show
+    opponent: Agent | None = None  # in versus; without one, no garbage comes
     record: FileNamer | None = None
     dialogue: FileNamer | None = None  # for a program
     keeps_details: bool = False  # of games that do not run in bulk; not together with `dialogue`
@@ -69,7 +83,9 @@ class Series:
     last_board: Board | None = field(init=False, default=None)  # unless the games ran in bulk
 
     def __post_init__(self) -> None:
-        self.results = Results(blank_records(self.seeds))
+        if self.opponent and self.sequence is not None:
+            raise InputError("versus takes no fixed sequence, since the seed also places the holes of the garbage")
+        self.results = Results(blank_records(self.seeds), opponent=self.opponent and Results(blank_records(self.seeds)))
         self._lock = threading.Lock()
 
     def play(self, agent: Agent, progress: Progress = ignore, workers: int = 1) -> None:
@@ -81,19 +97,22 @@ class Series:
 
         in_bulk = self._prepare_bulk(agent)
         with ExitStack() as opened:
-            forks = (agent.fork_for_worker() for _ in range(min(workers, len(self.seeds)) - 1))
-            players = [agent, *(opened.enter_context(fork) for fork in forks if fork is not None)]
+            players = [[agent, self.opponent] if self.opponent else [agent]]  # by worker, then by side
+            for _ in range(min(workers, len(self.seeds)) - 1):
+                forks = [opened.enter_context(fork) for each in players[0] if (fork := each.fork_for_worker())]
+                players += [forks] if len(forks) == len(players[0]) else []
             size = self._batch_size(agent, len(players)) if in_bulk else 1
             starts = iter(range(0, len(self.seeds), size))  # the workers share this
             executor = opened.enter_context(executor_for(len(players)))
             if in_bulk:
-                executor.map(lambda player: self._play_batches(player, starts, size, report), players)
+                executor.map(lambda sides: self._play_batches(sides[0], starts, size, report), players)
             else:
-                executor.map(lambda player: self._play_one_by_one(player, starts, report), players)
+                executor.map(lambda sides: self._play_one_by_one(sides, starts, report), players)
 
     def _prepare_bulk(self, agent: Agent) -> bool:
         """Whether the games can run in bulk. If so, that is compiled now: off the clock, and where Ctrl-C stops it."""
-        player = None if self.record or self.sequence is not None else agent.bulk_player(self.rules, self.start)
+        is_one_by_one = self.record or self.sequence is not None or self.rules.is_guideline
+        player = None if is_one_by_one else agent.bulk_player(self.rules, self.start)
         if player:
             player.play(self.results.games[:0], 0)
         return player is not None
@@ -129,40 +148,49 @@ class Series:
         finally:
             self._note_time(time.perf_counter() - started)
 
-    def _play_one_by_one(self, agent: Agent, indices: Iterator[int], progress: Progress) -> None:
+    def _play_one_by_one(self, sides: list[Agent], indices: Iterator[int], progress: Progress) -> None:
         seconds, play = 0.0, self._play_for_details if self.keeps_details else self._play_and_save
         for index in indices:
             self.before_game(self.seeds[index])
-            game, started = self._new_game(self.seeds[index]), time.perf_counter()
+            games, started = [self._new_game(self.seeds[index]) for _ in sides], time.perf_counter()
             try:
-                played = play(agent, game, progress)
+                played = play(sides, games, progress)
             except INTERRUPTIONS:
-                fill_record(self.results.games[index], game.board._state, None)
+                fill_record(self.results.games[index], games[0].board._state, None)
                 self._note_time(seconds + time.perf_counter() - started)
                 raise
-            self.results.faults.update(played.faults)
-            self.results.details.update(played.details)
-            self.results.games[index], self.last_board = played.games[0], game.board
+            for kept, new in zip(self.results.by_side, played.by_side, strict=True):
+                kept.faults.update(new.faults)
+                kept.details.update(new.details)
+                kept.games[index] = new.games[0]
+            self.last_board = games[0].board
             self._note_time(seconds := seconds + played.seconds)
             if not self.keep_going():
                 break
 
-    def _play_for_details(self, agent: Agent, game: Game, progress: Progress) -> Results:
-        actions = bytearray()
-        with keeping_last_lines(agent) as last_lines:
-            played = play_game(agent, game, progress, lambda log: actions.extend(actions_in(log)))
-        remark, dialogue = (None, last_lines() or None) if played.faults else (agent.exit_remark, None)
-        played.details[game.seed] = GameDetails(agent.usage, remark, bytes(actions), dialogue)
+    def _play_for_details(self, sides: list[Agent], games: list[Game], progress: Progress) -> Results:
+        moves = [bytearray() for _ in sides]
+
+        def keep(log: Array, side: int = 0) -> None:
+            moves[side] += pack_actions(actions_in(log, self.rules), self.rules)
+
+        with ExitStack() as listening:
+            last_lines = [listening.enter_context(keeping_last_lines(agent)) for agent in sides]
+            played = _play_sides(sides, games, progress, keep)
+        for agent, results, made, said in zip(sides, played.by_side, moves, last_lines, strict=True):
+            remark, dialogue = (None, said() or None) if results.faults else (agent.exit_remark, None)
+            results.details[games[0].seed] = GameDetails(agent.usage, remark, bytes(made), dialogue)
         return played
 
-    def _play_and_save(self, agent: Agent, game: Game, progress: Progress) -> Results:
-        replay = recording(self.record(self.rules, game.seed), game, agent.name) if self.record else nullcontext()
+    def _play_and_save(self, sides: list[Agent], games: list[Game], progress: Progress) -> Results:
+        agent, game, names = sides[0], games[0], [each.name for each in sides]
+        replay = recording(self.record(self.rules, game.seed), game, *names) if self.record else nullcontext()
         with replay as writer, self._listening(agent, game) as comment:
-            played = play_game(agent, game, progress, writer.add_log if writer else ignore)
-            end = ENDS[played.games["end"][0]]
+            played = _play_sides(sides, games, progress, writer.add_log if writer else ignore)
+            end, *other_end = (ENDS[results.games["end"][0]] for results in played.by_side)
             comment(f"end: {end}\n{played.faults.get(game.seed, '')}")
             if writer:
-                writer.finish(game.board, end)
+                writer.finish(game.board, end, (games[1].board, other_end[0]) if other_end else None)
         if agent.exit_remark and not played.faults:
             self.remarks.add(agent.exit_remark)
         if agent.usage:
@@ -178,3 +206,11 @@ class Series:
         with saving_dialogue(self.dialogue(self.rules, game.seed), agent) as comment:
             comment(f"{self.rules}; {f'seed {game.seed}' if self.sequence is None else 'fixed sequence'}")
             yield comment
+
+
+def _play_sides(
+    sides: Sequence[Agent], games: Sequence[Game], progress: Progress, record: Callable[..., None]
+) -> Results:
+    if len(sides) == 1:
+        return play_game(sides[0], games[0], progress, record)
+    return play_versus(sides, games, progress, record)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from polystack.arena.running.driver import Results
 from polystack.arena.running.series import Series
 from polystack.game.records import ENDS, LIMIT, OVERFLOW, UNFINISHED
 from polystack.game.rules import most_rows_cleared
@@ -16,7 +17,7 @@ class Summary(NamedTuple):
     """The mean score with its 95% interval. Where games were cut short, only `at_least` is known."""
 
     score: str  # its name
-    games: int  # finished without a fault
+    games: int  # finished without a fault; in versus, with one too
     faults: int
     cut: int = 0  # games that the piece limit stopped while they were still clearing lines
     mean: float = math.nan
@@ -31,15 +32,16 @@ class Summary(NamedTuple):
 
 def summary_of(series: Series) -> Summary:
     ends, scoring = series.results.games["end"], scoring_of(series.rules)
-    scores = scoring.of_records(series.results.games, series.rules)[np.isin(ends, (LIMIT, OVERFLOW))]
+    counted = ends != UNFINISHED if series.opponent else np.isin(ends, (LIMIT, OVERFLOW))  # a fault is a lost game
+    scores = scoring.of_records(series.results.games, series.rules)[counted]
     summary = Summary(scoring.name, len(scores), len(series.results.faults))
     if scoring.is_cut_by_limit and (cut := int(np.count_nonzero(ends == LIMIT))):
         return summary._replace(cut=cut, at_least=float(scores.mean()))
     if len(scores) < 2 or series.sequence is not None:  # games on one sequence tell nothing of any other
         return summary._replace(mean=float(scores.mean())) if len(scores) else summary
-    from polystack.arena.statistics import mean_interval  # SciPy is slow to import
+    from polystack.arena.statistics import mean_interval, share_interval  # SciPy is slow to import
 
-    return summary._replace(**mean_interval(scores)._asdict())
+    return summary._replace(**(share_interval if series.opponent else mean_interval)(scores)._asdict())
 
 
 def game_records(series: Series, finished: bool = True) -> Iterator[dict[str, Any]]:
@@ -49,15 +51,28 @@ def game_records(series: Series, finished: bool = True) -> Iterator[dict[str, An
     scores = scoring.of_records(games, series.rules)
     is_over = games["end"] != UNFINISHED
     for index in np.flatnonzero(is_over if finished else ~is_over & (games["pieces"] > 0)):
-        seed, pieces, lines, height, cells, holes, end, clears = games[index].item()
+        seed, pieces, lines, height, cells, holes, end, attack, _, clears = games[index].item()
         record = {"seed": seed if series.sequence is None else None, "width": width, "pieces": pieces}
         record |= {"lines": lines, "height": height, "end": ENDS[end] if finished else None}
-        record |= {"score": int(scores[index]), "clears": clears[:most_rows].tolist()}
-        extras = {"excess": round(height - cells / width, 6), "waste": holes}
+        record |= {"score": scores[index].item(), "clears": clears[:most_rows].tolist()}
+        extras = {
+            "excess": round(height - cells / width, 6),
+            "waste": holes,
+            "attack": attack,
+            "points": record["score"],
+        }
         record |= {name: value for name, value in extras.items() if name in scoring.figures}
         if seed in series.results.faults:
             record["message"] = series.results.faults[seed]
+        if series.results.opponent and finished:
+            record["opponent"] = _opponent_record(series.results.opponent, int(index))
         yield record
+
+
+def _opponent_record(results: Results, index: int) -> dict[str, Any]:
+    game = results.games[index]
+    record = {name: int(game[name]) for name in ("pieces", "lines", "height", "attack")} | {"end": ENDS[game["end"]]}
+    return record | ({"message": results.faults[game["seed"]]} if game["seed"] in results.faults else {})
 
 
 def pieces_per_second(runs: list[Series]) -> float:

@@ -14,6 +14,7 @@ TURNS, KICK_TESTS = 4, 5
 FACINGS = ("north", "west", "south", "east")  # by turn
 SPINS = ("none", "mini", "full")
 NO_SPIN, MINI, FULL = range(3)
+DROPPED = -1  # in place of a spin: that of a straight drop, whichever it is
 SPAWN_ROW = 19  # or the one above, if that is blocked
 _SPAWN_CENTRE = 4
 

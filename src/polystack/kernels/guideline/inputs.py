@@ -1,15 +1,15 @@
 """What the net sees of a guideline position. Each input is a row of its table, so these are part of the model format.
 
-    SURFACE   for each column: its neighbours' cells around its top, and how nearly full its next two rows are
-    HEIGHTS   for each column: its height
-    STEPS     for each four columns: the steps between them
-    HOLE      for each column with a hole: the cells around the highest,
-    COVER     and how deep that lies, and how many gaps the column has
-    ROWS      for each row: its empty and its covered cells, and whether the row below has one gap or any cover
-    TOP       the stack's height, and whether garbage may come
-    CHAIN     the combo and back-to-back
-    PIECES    the held piece and the next
-    WAITS     how soon a T and an I come
+SURFACE   for each column: its neighbours' cells around its top, and how nearly full its next two rows are
+HEIGHTS   for each column: its height
+STEPS     for each four columns: the steps between them
+HOLE      for each column with a hole: the cells around the highest,
+COVER     and how deep that lies, and how many gaps the column has
+ROWS      for each row: its empty and its covered cells, and whether the row below has one gap or any cover
+TOP       the stack's height, and whether garbage may come
+CHAIN     the combo and back-to-back
+PIECES    the held piece and the next
+WAITS     how soon a T and an I come
 """
 
 import math
@@ -83,9 +83,8 @@ def _wait_for(piece: int, queue: Array, first: int, known: int, bag: int) -> int
     for k in range(first, known):
         if queue[k] == piece:
             return k - first
-    if bag == 0:
-        beyond = _WAIT_WITHOUT_A_BAG
-    else:
+    beyond = _WAIT_WITHOUT_A_BAG
+    if bag:
         beyond = bit_count(bag) // 2 if bag >> piece & 1 else bit_count(bag) + KINDS // 2
     return min(max(known - first, 0) + beyond, _LONGEST_WAIT - 1)
 

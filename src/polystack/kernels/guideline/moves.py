@@ -192,7 +192,9 @@ def _kick(masks: Array, piece: int, turn: int, way: int, untried: Vector) -> Non
 def _fill(masks: Array, piece: int, turns: int) -> None:
     turn = settled = 0  # the turns in a row that had nothing new
     while settled < turns:
-        reached = _get(masks, _REACHED, turn, 0) | _get(masks, _NEAR_KICKED, turn, 0) | _get(masks, _FAR_KICKED, turn, 0)
+        reached = (
+            _get(masks, _REACHED, turn, 0) | _get(masks, _NEAR_KICKED, turn, 0) | _get(masks, _FAR_KICKED, turn, 0)
+        )
         settled += 1
         if _any(reached ^ _get(masks, _KICKED_FROM, turn, 0)):
             reached = _spread(reached, _get(masks, _FITS, turn, 0))

@@ -6,11 +6,10 @@ from polystack.kernels.core.state import full_row, landing_row
 from polystack.kernels.core.stream import GARBAGE, stream_key
 from polystack.kernels.guideline.attack import next_hole, score_clear
 from polystack.kernels.guideline.columns import columns_of, row_of, spin_of, turn_of, x_of
-from polystack.kernels.guideline.geometry import DISTINCT_TURNS, HEIGHT, WIDTH
+from polystack.kernels.guideline.geometry import DISTINCT_TURNS, DROPPED, HEIGHT, WIDTH
 from polystack.kernels.guideline.moves import Flood, find_placements
 from polystack.kernels.jit import helper, kernel
 
-ANY_SPIN = -1
 GARBAGE_CELL = 255  # in the picture, as for any cell that no piece made
 
 
@@ -21,34 +20,35 @@ def list_placements(flood: Flood, state: State, piece: int) -> int:
 
 @helper
 def _least_spin(flood: Flood, state: State, piece: int, action: int, row: int, spin: int) -> int:
-    """The spin of the first legal placement that is this one, or -1 if there is none."""
+    """The spin of the first legal placement that is this one, or DROPPED if there is none."""
     turn = turn_of(action) % DISTINCT_TURNS[piece]
     for k in range(list_placements(flood, state, piece)):
         found = flood.found[k]
         is_there = turn_of(found) == turn and x_of(found) == x_of(action) and row_of(found) == row
-        if is_there and (spin == ANY_SPIN or spin == spin_of(found)):  # noqa: SIM109
+        if is_there and spin in (DROPPED, spin_of(found)):
             return spin_of(found)
-    return -1
+    return DROPPED
 
 
 @kernel
 def place_all(flood: Flood, state: State, cells: Array, shapes: Array, log: Array) -> int:
     """As `picture.place_all`, but it stops before a placement that cannot be reached.
 
-    A straight drop, whose row is FALL, is an overflow if the piece cannot get there. Its row then stays FALL.
+    A straight drop, whose row is FALL, is an overflow if the piece cannot get there.
     """
     for n in range(len(log)):
         piece, action, row, spin = log[n, 0], log[n, 1], log[n, 2], log[n, 4]
         if state.over or not is_inside_walls(state, shapes, piece, action):
             return n
         if row == FALL:
-            row, spin = landing_row(state, shapes, piece, action), ANY_SPIN
-        spin = _least_spin(flood, state, piece, action, row, spin)
-        if spin < 0:
-            state.over = log[n, 2] == FALL
-            return n + state.over
+            row, spin = landing_row(state, shapes, piece, action), DROPPED
+        is_drop, spin = spin == DROPPED, _least_spin(flood, state, piece, action, row, spin)
+        log[n, 2], log[n, 4] = row, spin
+        if spin == DROPPED:
+            state.over = is_drop
+            return n + is_drop
         lines = state.lines
-        log[n, 2], log[n, 4] = place(state, cells, shapes, piece, action, row), spin
+        place(state, cells, shapes, piece, action, row)
         attack, state.combo, state.back_to_back = score_clear(
             state.lines - lines, spin, state.cells == 0, state.combo, state.back_to_back
         )
@@ -56,6 +56,14 @@ def place_all(flood: Flood, state: State, cells: Array, shapes: Array, log: Arra
         if log[n, 3] != NOTHING:
             state.held = log[n, 3]
     return len(log)
+
+
+@kernel
+def score_all(state: State, actions: Array, cleared: Array, attacks: Array) -> None:
+    """The attack of each action, given the rows that it clears."""
+    for k in range(len(actions)):
+        empties = state.cells + 4 == cleared[k] * WIDTH
+        attacks[k] = score_clear(cleared[k], spin_of(actions[k]), empties, state.combo, state.back_to_back)[0]
 
 
 @helper

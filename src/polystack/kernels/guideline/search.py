@@ -73,6 +73,7 @@ class Ply(NamedTuple):
     pending: int  # the rows of garbage that rise after it, less what it cancels
     coming: Coming
     only_action: int
+    hold_of_twins: int  # HOLD or 0: which of its two equal choices a node gets, if it holds the piece that comes
 
 
 class Found(NamedTuple):
@@ -121,7 +122,9 @@ def _is_new(met: Array, board: Vector, others: int) -> bool:
 
 
 @inlined
-def _value(searcher: GuidelineSearcher, board: Vector, held: int, combo: int, back_to_back: int, coming: Coming) -> float:
+def _value(
+    searcher: GuidelineSearcher, board: Vector, held: int, combo: int, back_to_back: int, coming: Coming
+) -> float:
     count = describe_board(searcher.inputs, board, searcher.under_attack)
     count = describe_supply(searcher.inputs, count, held, combo, back_to_back, coming)
     return VALUE_UNIT * evaluate(searcher.net, searcher.inputs, count)
@@ -142,7 +145,9 @@ def _expand(searcher: GuidelineSearcher, ply: Ply, rank: int, hold: int, kept: i
         if ply.only_action not in (ANY_ACTION, action):
             continue
         board, gain, held, combo, back_to_back = _child(searcher, ply, parent, action)
-        if ply.number and not _is_new(searcher.met, board, (int(gain * 64) << 20) + held * 512 + combo * 2 + back_to_back):
+        if ply.number and not _is_new(
+            searcher.met, board, (int(gain * 64) << 20) + held * 512 + combo * 2 + back_to_back
+        ):
             continue
         score = gain + ply.weight * DISCOUNT * _value(searcher, board, held, combo, back_to_back, ply.coming)
         if ply.pending and not is_below(board, HEIGHT):
@@ -168,7 +173,7 @@ def _grow(searcher: GuidelineSearcher, ply: Ply, parents: int, share: int) -> tu
     for rank in range(parents):
         held = searcher.nodes[ply.number % 2, rank].held
         for hold in range(0, 2 * HOLD, HOLD):
-            if (held != ply.piece and held != NOTHING) if hold else ply.piece != NOTHING:
+            if (held if hold else ply.piece) != NOTHING and (held != ply.piece or hold == ply.hold_of_twins):
                 kept, valued = _expand(searcher, ply, rank, hold, kept, valued)
         if valued >= share:
             break
@@ -203,7 +208,7 @@ def search_board(
     for number in range(plies):
         coming = coming_after(state.queue, first + number + 1, state.known, state.bag)
         piece = np.int64(state.queue[first + number]) if first + number < state.known else NOTHING
-        ply = Ply(number, piece, weight, pending, coming, only_action)  # type: ignore[arg-type]
+        ply = Ply(number, piece, weight, pending, coming, only_action, first * HOLD)  # type: ignore[arg-type]
         parents, valued = _grow(searcher, ply, parents, (budget - nodes) // (plies - number))
         roots, nodes = roots or valued, nodes + valued
         if parents == 0:

@@ -65,7 +65,9 @@ def _describe(searcher: GuidelineSearcher, inputs: Array, state: State, board: V
         bag = bag_before(bag, state.queue[k], KINDS)
     coming = coming_after(state.queue, first, min(first + shown, state.known), bag)  # type: ignore[arg-type]
     count = describe_board(inputs, board, searcher.under_attack)
-    return describe_supply(inputs, count, state.queue[0] if first else state.held, state.combo, state.back_to_back, coming)
+    return describe_supply(
+        inputs, count, state.queue[0] if first else state.held, state.combo, state.back_to_back, coming
+    )
 
 
 @inlined
@@ -96,7 +98,10 @@ def learn(searcher: GuidelineSearcher, spell: Spell, state: State, seed: int, mo
         found = search_board(searcher, state, board, np.int64(0), np.int64(1), np.int64(ANY_ACTION))  # type: ignore[arg-type]
         is_alive = found.choice >= 0 and is_below(board, ROWS_SEEN)
         if count:
-            squares += _update(searcher, spell, count, searcher.roots[found.choice].score if is_alive else spell.death_value) ** 2
+            squares += (
+                _update(searcher, spell, count, searcher.roots[found.choice].score if is_alive else spell.death_value)
+                ** 2
+            )
         luck = word(key, -1 - move)
         if not is_alive:
             start_afresh(state, KINDS)

@@ -12,7 +12,7 @@ from pathlib import Path
 from polystack.agents.external.commands import describe_status
 from polystack.agents.external.limits import Limits
 from polystack.agents.external.process import Process
-from polystack.agents.external.program import Prepared
+from polystack.agents.external.process_agent import Prepared
 from polystack.agents.external.scratch import ScratchFolder
 from polystack.agents.external.submissions.languages import LANGUAGE_NAMES, Language, Texts, language_of
 from polystack.agents.external.submissions.unpacking import MOODLE_PREFIX, Unpacker

@@ -1,0 +1,217 @@
+"""What the agents that are programs share, whatever protocol they speak: their process, dialogue and verdicts."""
+
+import copy
+import logging
+import threading
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self, cast
+
+from polystack.agents.base import Agent
+from polystack.agents.external.commands import WINDOWS, describe_status, find_program
+from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
+from polystack.agents.external.process import Process
+from polystack.agents.external.scratch import ScratchFolder
+from polystack.agents.identity import Identity, identity_of_command
+from polystack.errors import AgentError
+from polystack.game.board import Board
+from polystack.game.moves import Move
+from polystack.game.position import Position
+from polystack.game.rules import Rules
+from polystack.text import printable, quoted
+
+SENT, RECEIVED, STDERR = ">", "<", "!"  # the marks that a dialogue's listener is told
+STDERR_TOLD = 1 << 16  # bytes: the listener gets the first so many of a game
+
+_EXIT_SECONDS = 1.0
+_FLUSH_HINT = (
+    "If it did print one, flush standard output after every line: "
+    "print(..., flush=True) in Python, fflush(stdout) in C, std::endl in C++, flush(output) in Pascal"
+)
+_HEAP_HINT = ". Java keeps its garbage until its heap is full: give it a smaller one, as in java -Xmx500m"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """An entrant's own files, built if they need it. Each game gets a fresh copy of them."""
+
+    files: ScratchFolder
+    command: list[str]
+    identity: Identity
+    build_log: str = ""
+
+
+class ProcessAgent(Agent):
+    """Starts the program afresh for each game. `close` may come from any thread, and is final."""
+
+    is_program = True
+    errors_are_faults = False
+
+    def __init__(
+        self,
+        name: str,
+        rules: Rules,
+        command: Sequence[str],
+        limits: Limits = DEFAULT_LIMITS,
+        folder: Path | None = None,
+    ) -> None:
+        self.check_rules(name, rules)
+        super().__init__(name, rules)
+        self.command, self.limits, self._folder = list(command), limits, folder
+        self._program = find_program(command, folder or Path())
+        self._identity: Identity | None = None
+        self._prepared: Prepared | None = None
+        self._set_idle()
+
+    @staticmethod
+    @abstractmethod
+    def check_rules(name: str, rules: Rules) -> None:
+        """Refuse those that the protocol cannot express."""
+
+    @classmethod
+    def from_prepared(cls, name: str, rules: Rules, prepared: Prepared, limits: Limits) -> Self:
+        agent = cls(name, rules, prepared.command, limits, prepared.files.start)
+        agent._prepared, agent._identity, agent.build_log = prepared, prepared.identity, prepared.build_log
+        return agent
+
+    def _set_idle(self) -> None:
+        self._process: Process | None = None
+        self._scratch: ScratchFolder | None = None  # of this game
+        self._closed = False
+        self._guard = threading.Lock()  # over the three above
+        self._has_answered = False  # the latest question
+        self._received: str | None = None
+        self._stderr_room = 0
+
+    def fork_for_worker(self) -> Agent:
+        twin = copy.copy(self)
+        twin._set_idle()
+        return twin
+
+    def stored_identity(self) -> Identity:
+        """As it was when first asked for, since a program may write to the files that its command names."""
+        self._identity = self._identity or identity_of_command(self.command, self._program, self._folder or Path())
+        return self._identity
+
+    def choose(self, board: Board, piece: str) -> Move:
+        return cast(Move, self.decide(Position(board, piece)))
+
+    def _start(self) -> Process | None:
+        self._stop()
+        self.exit_remark, self.usage, self._stderr_room = None, None, STDERR_TOLD
+        with self._guard:
+            if not self._closed:
+                self._scratch = self._prepared.files.copy() if self._prepared else None
+                self._process = Process(
+                    self._command_now(), self.limits, self._hear_stderr, folder=self._folder, scratch=self._scratch
+                )
+            return self._process
+
+    def _command_now(self) -> list[str]:
+        program = self._program
+        if self._prepared and self._scratch and program.is_relative_to(self._prepared.files.root):
+            if not WINDOWS:
+                return self.command
+            program = self._scratch.root / program.relative_to(self._prepared.files.root)
+        # Windows looks for a program by other rules than its shell does, and a sandbox must know what to show.
+        return [str(program), *self.command[1:]] if WINDOWS or self.limits.sandbox else self.command
+
+    def _hear_stderr(self, data: bytes) -> None:
+        if told := data[: self._stderr_room]:
+            self._stderr_room -= len(told)
+            self._tell(STDERR, told.decode(errors="replace"))
+
+    def _tell(self, mark: str, text: str) -> None:
+        if self.dialogue_listener:
+            self.dialogue_listener(mark, text)
+
+    @property
+    def _most_output(self) -> int:
+        return self.limits.output_bytes
+
+    def _lines(self, process: Process) -> Iterator[str]:
+        """What the program prints for one answer, until its clock is up."""
+        room = self._most_output
+        while (line := process.read_line(room)) is not None:
+            text = self._note_received(line[: room + 1])
+            room -= len(line)
+            if room < 0:
+                raise AgentError(
+                    "malformed", f"the program printed more than {self._most_output:,} bytes for one answer"
+                )
+            yield text
+
+    def _timeout(self, process: Process) -> AgentError:
+        problem = f"the program {process.clock.describe()}"
+        if process.unread.strip():
+            self._note_received(process.unread)
+            problem += ". The answer must end with a newline"
+        elif process.ignores_input:
+            problem += ". The program has stopped reading its input"
+        elif process.clock.is_idle:
+            problem += f". {_FLUSH_HINT}"
+        return AgentError("timeout", problem)
+
+    def _note_received(self, line: bytes) -> str:
+        self._received = line.decode(errors="replace").rstrip("\r\n")
+        self._tell(RECEIVED, self._received)
+        return self._received
+
+    def _report(self, process: Process, number: int, sent: list[str], fault: AgentError) -> str:
+        needs_heap_limit = self._program.stem == "java" and "of memory" in str(fault)
+        lines = [
+            f"move {number}: {fault}" + (_HEAP_HINT if needs_heap_limit else ""),
+            f"  sent:      {', '.join(map(quoted, sent))}",
+            f"  received:  {'nothing' if self._received is None else quoted(self._received)}",
+        ]
+        if last := process.last_stderr_lines():
+            lines += ["  its last lines on standard error:", *(f"    {line}" for line in last)]
+        return "\n".join(lines)
+
+    def _say_goodbye(self, process: Process) -> None:
+        """Send what the protocol has for the end."""
+
+    def end_game(self) -> None:
+        """Close the program's input, give it a moment to exit, and kill what is left."""
+        try:
+            if (process := self._process) and self._has_answered:
+                with suppress(AgentError):  # the game is played, and this is only for the record
+                    process.check_usage(recount=False)
+                self._say_goodbye(process)
+                self.exit_remark = _remark_on(process.hang_up(_EXIT_SECONDS), process.unread)
+        finally:
+            self._stop()
+
+    def _stop(self) -> None:
+        with self._guard:
+            process, self._process, self._has_answered = self._process, None, False
+            scratch, self._scratch = self._scratch, None
+        if process:
+            process.stop()
+            self.usage = process.usage
+            if process.compile_seconds:
+                logging.getLogger("polystack").warning(
+                    "%s spent %.1f s compiling polystack's kernels, which was not counted as its time",
+                    printable(self.name),
+                    process.compile_seconds,
+                )
+        if scratch:
+            scratch.close()
+
+    def close(self) -> None:
+        with self._guard:
+            self._closed = True
+        self._stop()
+
+
+def _remark_on(status: int | None, output: bytes) -> str | None:
+    if status is None:
+        return f"the program was still running {_EXIT_SECONDS:g} s after its input closed; it should exit then"
+    if status:
+        return f"the program {describe_status(status)} after its input closed; it should exit with status 0"
+    if text := output.decode(errors="replace").strip():
+        return f"the program printed {quoted(text)} after its last answer"
+    return None

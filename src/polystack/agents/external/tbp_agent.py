@@ -1,0 +1,144 @@
+"""Agents that are bots of the Tetris Bot Protocol. Here polystack is the frontend."""
+
+import time
+from typing import NamedTuple, TypeVar
+
+from polystack.agents.external import tbp_protocol as protocol
+from polystack.agents.external.process import Process
+from polystack.agents.external.process_agent import SENT, ProcessAgent
+from polystack.errors import AgentError, IllegalMoveError, InputError, ProtocolError
+from polystack.game.game import Game
+from polystack.game.moves import AnyMove, Placement
+from polystack.game.position import Position, check_position
+from polystack.game.rules import Rules
+
+_RETRY_SECONDS = 0.02  # before a bot that had no move is asked again,
+_LONGEST_SILENCE = 1.0  # for up to so many seconds, or the time for a move if that is less
+
+Awaited = TypeVar("Awaited", bound=protocol.BotMessage)
+
+
+class _BotView(NamedTuple):
+    """What the bot knows of the game, as far as a message can change it."""
+
+    stack: tuple[bytes, str | None, int, bool]  # with the hold, the combo and back-to-back
+    pieces: str
+
+
+def _view_of(position: Position) -> _BotView:
+    stack = (position.board.cells != 0).tobytes(), position.hold, position.combo, position.back_to_back
+    return _BotView(stack, position.piece + position.queue)
+
+
+def _view_after(position: Position, placement: Placement) -> _BotView:
+    """Without the garbage that rises, and without the pieces that come into view."""
+    game = Game.from_position(position._replace(pending_garbage=()), 0)
+    game._limit += position.board.pieces
+    game.play(placement)
+    taken = 2 if placement.hold and position.hold is None else 1
+    return _view_of(game.position)._replace(pieces=_view_of(position).pieces[taken:])
+
+
+class TbpAgent(ProcessAgent):
+    """The bot is told each move and each new piece. After anything else, such as garbage, it gets `stop` and `start`."""
+
+    @staticmethod
+    def check_rules(name: str, rules: Rules) -> None:
+        if not rules.is_guideline:
+            raise InputError(
+                f"{name} speaks the Tetris Bot Protocol, so it plays guideline and versus, not {rules.name}"
+            )
+
+    def _set_idle(self) -> None:
+        super()._set_idle()
+        self._view: _BotView | None = None  # None where the bot's own may be anything
+        self._is_started = False
+        self._sent: list[str] = []  # for this move
+
+    @property
+    def _most_output(self) -> int:
+        return max(self.limits.output_bytes, protocol.LONGEST_LINE)  # a bot may list every move
+
+    def decide(self, position: Position) -> AnyMove:
+        self.check_rules(self.name, check_position(position).board.rules)
+        is_first = self._process is None
+        if (process := self._start() if is_first else self._process) is None:
+            raise AgentError("crash", "the program was stopped")
+        self._sent, self._received, self._has_answered = [], None, False
+        try:
+            if is_first:
+                self._greet(process)
+            self._show(process, position)
+            placement = self._ask(process, position, is_first)
+        except AgentError as fault:
+            self._stop()
+            report = self._report(process, position.board.pieces + 1, self._sent[-3:], fault)
+            raise AgentError(fault.verdict, report) from None
+        self._has_answered = True
+        return placement
+
+    def _send(self, process: Process, message: protocol.FrontendMessage) -> None:
+        self._sent.append(line := protocol.line_of(message))
+        process.send(line + "\n")
+        self._tell(SENT, line)
+
+    def _await(self, process: Process, kind: type[Awaited]) -> Awaited:
+        for line in self._lines(process):
+            try:
+                message = protocol.parse_from_bot(line)
+            except ProtocolError as error:
+                raise AgentError("malformed", str(error)) from None
+            if isinstance(message, kind):
+                return message
+            if isinstance(message, protocol.Error):
+                raise AgentError("crash", f"the bot will not play: {message.reason!r:.200}")
+        raise self._timeout(process)
+
+    def _greet(self, process: Process) -> None:
+        self._view, self._is_started = None, False
+        process.start_clock(self.limits.startup_seconds + self.limits.move_seconds)
+        self._await(process, protocol.Info)
+        self._send(process, protocol.rules_message(self.rules))
+        self._await(process, protocol.Ready)
+
+    def _show(self, process: Process, position: Position) -> None:
+        known, now = self._view, _view_of(position)
+        if known and known.stack == now.stack and now.pieces.startswith(known.pieces):
+            for message in protocol.new_piece_messages(now.pieces[len(known.pieces) :]):
+                self._send(process, message)
+            return
+        if self._is_started:
+            self._send(process, protocol.Stop())
+        self._send(process, protocol.start_message(position))
+        self._is_started = True
+
+    def _ask(self, process: Process, position: Position, is_first: bool) -> Placement:
+        """The first legal move that is suggested. Some bots have made their first by now, whatever `play` tells them."""
+        process.let_run(self.limits.thinking_seconds, self._most_output)
+        moves, refusals = self._suggestions(process, is_first), []
+        for move in moves:
+            try:
+                placement = protocol.placement_in(position, move)
+            except IllegalMoveError as error:
+                refusals.append(str(error))
+                continue
+            self._send(process, protocol.Play(protocol.TbpMove(move.location, placement.spin)))  # type: ignore[arg-type]
+            self._view = None if refusals else _view_after(position, placement)
+            return placement
+        raise AgentError(
+            "illegal", f"no suggested move is legal: {refusals[0]}" if moves else "the bot suggests no move"
+        )
+
+    def _suggestions(self, process: Process, is_first: bool) -> list[protocol.TbpMove]:
+        """A bot may have none just after `start`. One that has any is never asked twice."""
+        limits, deadline = self.limits, time.monotonic() + min(_LONGEST_SILENCE, self.limits.move_seconds)
+        while True:
+            self._send(process, protocol.Suggest())
+            process.start_clock(limits.move_seconds + (limits.startup_seconds if is_first else 0))
+            moves = self._await(process, protocol.Suggestion).moves
+            if moves or time.monotonic() > deadline:
+                return moves
+            process.let_run(_RETRY_SECONDS, self._most_output)
+
+    def _say_goodbye(self, process: Process) -> None:
+        self._send(process, protocol.Quit())

@@ -1,0 +1,145 @@
+"""Any agent as a bot of the Tetris Bot Protocol.
+
+A frontend expects its bot to stay. So a wrong message is reported and passed over, and a position that has been lost
+gets empty suggestions until the next `start`.
+"""
+
+import logging
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+from polystack.agents.base import Agent
+from polystack.agents.external import tbp_protocol as protocol
+from polystack.agents.sources import load_agent
+from polystack.arena.running.player import PlayerOptions, numbered_lines
+from polystack.errors import IllegalMoveError, InputError, PolystackError, ProtocolError
+from polystack.game.game import Game, choose_seed
+from polystack.game.movement import overflows, placement_for
+from polystack.game.moves import any_move_of
+from polystack.game.position import Position, piece_of
+from polystack.game.rules import MAX_CLEARING_PIECES, Rules
+from polystack.kernels.core.dimensions import MAX_PREVIEW
+from polystack.kernels.guideline.geometry import KINDS, LETTERS
+from polystack.text import printable
+
+
+def _rules_of(options: PlayerOptions) -> Rules:
+    """By default the agent is shown as much of the queue as it can take, and expects garbage."""
+    given = {name: value for name, value in options.settings.items() if value is not None}
+    rules = Rules(options.rules or "versus", **{"preview": MAX_PREVIEW} | given)
+    if not rules.is_guideline:
+        raise InputError(f"the Tetris Bot Protocol is for the guideline and versus rules, not {rules.name}")
+    return rules.replace(max_pieces=MAX_CLEARING_PIECES)
+
+
+def answer_messages(options: PlayerOptions, stream: Any) -> Iterator[str]:
+    """The bot's lines, for those of a buffered binary stream."""
+    with load_agent(options.agent, _rules_of(options)) as agent:
+        bot = _Bot(agent, choose_seed(options.seed))
+        yield protocol.line_of(protocol.Info(f"polystack {agent.name}", version("polystack"), "polystack", []))
+        agent.load_for_play()
+        for number, line in numbered_lines(stream, protocol.LONGEST_LINE):
+            message: protocol.FrontendMessage | None = None
+            try:
+                if isinstance(message := protocol.parse_from_frontend(line), protocol.Quit):
+                    break
+                answer = message and bot.hear(message)
+            except PolystackError as error:
+                logging.getLogger("polystack").error("input line %d: %s", number, printable(str(error)))
+                answer = protocol.Suggestion([]) if isinstance(message, protocol.Suggest) else None
+                if message is None:  # it may have been a move
+                    bot.forget()
+            if answer:
+                yield protocol.line_of(answer)
+
+
+class _Bot:
+    def __init__(self, agent: Agent, seed: int) -> None:
+        self._agent, self._seed = agent, seed
+        self._game: Game | None = None  # for its board, hold and combo; its coming pieces are made up, and never shown
+        self._queue = ""  # all that the frontend has told, the current piece first
+        self._bag: str | None = None  # after those
+
+    def hear(self, message: protocol.FrontendMessage) -> protocol.BotMessage | None:
+        match message:
+            case protocol.RulesMessage():
+                return protocol.Ready()
+            case protocol.Suggest():
+                return protocol.Suggestion(self._suggest())
+            case protocol.StartMessage():
+                self._start(message)
+            case protocol.Play(move):
+                self._play(move)
+            case protocol.NewPiece(piece):
+                self._add(piece.lower())
+            case protocol.Stop():
+                self.forget()
+        return None
+
+    def forget(self) -> None:
+        if self._game:
+            self._game = None
+            self._agent.end_game()
+
+    def _start(self, start: protocol.StartMessage) -> None:
+        self.forget()
+        board, bag = protocol.board_in(start, self._agent.rules), protocol.bag_in(start)
+        self._queue, self._bag = "".join(start.queue).lower(), bag if self._agent.rules.has_bag else None
+        hold = start.hold and start.hold.lower()
+        shown = Position(board, LETTERS[0], hold=hold, combo=start.combo, back_to_back=start.back_to_back)
+        self._game = Game.from_position(shown, self._seed)
+        self._agent.join_game(self._game)
+
+    def _current_game(self, kind: str) -> Game:
+        if self._game is None:
+            raise ProtocolError(f"{kind} needs a position, and there is none until the next start")
+        return self._game
+
+    def _position(self, game: Game) -> Position:
+        """With as much of the queue as the rules show, and the bag as it is after that."""
+        shown, bag = game.rules.preview + 1, self._bag
+        for piece in reversed(self._queue[shown:]):
+            if bag:
+                bag = piece if len(bag) == KINDS else None if piece in bag else bag + piece
+        return game.position._replace(piece=self._queue[0], queue=self._queue[1:shown], bag=bag)
+
+    def _suggest(self) -> list[protocol.TbpMove]:
+        game = self._current_game("suggest")
+        if not self._queue:
+            return []
+        position = self._position(game)
+        move = any_move_of(self._agent.action_in(position))
+        placement = placement_for(game.board, piece_of(position, move), move)
+        if overflows(game.board, piece_of(position, move), placement):  # a straight drop that the stack bars
+            legal = [placement_for(game.board, piece_of(position, each), each) for each in position.legal_moves()]
+            if not legal:
+                return []
+            placement = min(legal, key=lambda each: each.row)
+        return [protocol.tbp_move(piece_of(position, placement), placement)]
+
+    def _play(self, move: protocol.TbpMove) -> None:
+        game = self._current_game("play")
+        try:
+            if not self._queue:
+                raise IllegalMoveError("a move was played, but the queue is empty")
+            position = self._position(game)
+            placement = protocol.placement_in(position, move)
+        except IllegalMoveError:
+            self.forget()
+            raise
+        game._show(position)
+        game.play(placement)
+        self._queue = self._queue[2 if placement.hold and position.hold is None else 1 :]
+        self._agent.hear_move(f"after move {game.board.pieces}", piece_of(position, placement), placement)
+
+    def _add(self, piece: str) -> None:
+        self._current_game("new_piece")
+        if len(self._queue) >= protocol.LONGEST_QUEUE:
+            self.forget()
+            raise ProtocolError(f"a queue has at most {protocol.LONGEST_QUEUE:,} pieces")
+        self._queue += piece
+        if self._bag and piece not in self._bag:
+            self._bag = None
+            raise ProtocolError(f"{piece.upper()} is not left in the bag, which is taken as unknown from here on")
+        self._bag = self._bag and (self._bag.replace(piece, "") or LETTERS)

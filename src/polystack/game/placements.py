@@ -1,0 +1,63 @@
+"""The guideline game's placements: listing them, and saying why one is not legal."""
+
+import operator
+import threading
+
+from polystack.errors import IllegalMoveError
+from polystack.game.moves import Placement, action_of
+from polystack.game.rules import Rules
+from polystack.kernels.core.dimensions import MAX_WIDTH
+from polystack.kernels.core.layout import ROW_SHIFT, SPIN_SHIFT, Array, State
+from polystack.kernels.guideline import referee
+from polystack.kernels.guideline.geometry import DISTINCT_TURNS, HEIGHT, SPINS
+from polystack.kernels.guideline.moves import new_flood
+
+_WITHOUT_SPIN = (1 << SPIN_SHIFT) - 1
+
+
+class _Room(threading.local):
+    def __init__(self) -> None:
+        self.flood = new_flood()
+
+
+_room = _Room()
+
+
+def legal_actions(state: State, piece: int) -> Array:
+    """By rotation, spin, column and row."""
+    actions: Array = _room.flood.found[: referee.list_placements(_room.flood, state, piece)].copy()
+    return actions
+
+
+def place_log(state: State, cells: Array, shapes: Array, log: Array) -> int:
+    return referee.place_all(_room.flood, state, cells, shapes, log)
+
+
+def spins_at(rules: Rules, state: State, piece: int, placement: Placement) -> dict[str, int]:
+    """The spins with which the piece can come to rest in those cells, the least first, each with its action."""
+    turn, x = divmod(action_of(placement[:2], rules.pieces[piece], rules.width), MAX_WIDTH)
+    try:
+        row = operator.index(placement.row)
+    except TypeError:
+        raise IllegalMoveError(f"a row is a whole number, not {placement.row!r:.40}") from None
+    if not 0 <= row < HEIGHT:
+        return {}
+    actions, wanted = (
+        legal_actions(state, piece),
+        turn % DISTINCT_TURNS[piece] * MAX_WIDTH + x + ((row + 1) << ROW_SHIFT),
+    )
+    return {SPINS[action >> SPIN_SHIFT]: action for action in actions[actions & _WITHOUT_SPIN == wanted].tolist()}
+
+
+def placement_action(rules: Rules, state: State, piece: int, placement: Placement) -> int:
+    """The kernels' number for a legal placement, without its hold."""
+    spins = spins_at(rules, state, piece, placement)
+    if not isinstance(placement.spin, str) or placement.spin not in SPINS:
+        raise IllegalMoveError(f"a spin is none, mini or full, not {placement.spin!r:.40}")
+    if placement.spin in spins:
+        return spins[placement.spin]
+    column, degrees, row = placement[:3]
+    where = f"piece {rules.letters[piece]} at {degrees} degrees in column {column} and row {row}"
+    if spins:
+        raise IllegalMoveError(f"the spin of {where} is {' or '.join(spins)}, not {placement.spin}")
+    raise IllegalMoveError(f"no shifts, falls and turns bring {where} to rest")
