@@ -12,6 +12,7 @@ from polystack.agents.identity import Identity, identity_of_code
 from polystack.agents.python import printing_to_stderr
 from polystack.agents.side_by_side import GAMES_AT_ONCE, GamesSideBySide
 from polystack.errors import AgentError, InputError
+from polystack.game import guideline_observations
 from polystack.game.board import Board
 from polystack.game.explanation import Candidate, Explanation, as_explanation, rank_candidates
 from polystack.game.moves import AnyMove, Move, any_move_of
@@ -34,14 +35,14 @@ class Batched:
     def build_agent(self, rules: Rules) -> Agent:
         if self._made_for and _what_is_shown(self._made_for) != _what_is_shown(rules):
             raise InputError(f"{self.__name__} was trained under other rules ({self._made_for}), not {rules}")
-        return BatchedAgent(self.__name__, rules, self)
+        return (GuidelineBatchedAgent if rules.is_guideline else BatchedAgent)(self.__name__, rules, self)
 
     def __repr__(self) -> str:
         return f"<Batched {self.__name__}: {self.observation}>"
 
 
 def _what_is_shown(rules: Rules) -> tuple[Any, ...]:
-    return rules.width, rules.height, rules.pieces, rules.preview, rules.hold, rules.has_bag
+    return rules.width, rules.height, rules.pieces, rules.preview, rules.hold, rules.has_bag, rules.is_guideline
 
 
 def batched(function: BatchFunction, observation: str = "afterstates") -> Batched:
@@ -71,9 +72,9 @@ class BatchedAgent(Agent):
         choices = self._for_one(position, self.flat_actions, states)
         return any_move_of(int(self._observer.kernel_actions(states, choices)[0]))
 
-    def _for_one(self, position: Position, method: Callable[[Array], Any], states: Array) -> Any:
+    def _for_one(self, position: Position, method: Callable[[Any], Any], argument: Any) -> Any:
         try:
-            return method(states)
+            return method(argument)
         except AgentError as fault:
             raise AgentError(
                 fault.verdict, f"{name_move(position.board, position.piece)}: {fault}"
@@ -105,20 +106,22 @@ class BatchedAgent(Agent):
             playable = np.where(safe.any(axis=1, keepdims=True), safe, allowed)
         else:
             playable = allowed.copy()
+        return self._ask(observations, allowed, playable)
+
+    def _ask(self, observations: dict[str, Array], allowed: Array, playable: Array) -> Array:
         try:
             with printing_to_stderr, self._import_scope:
                 answer = np.asarray(self.function(observations | {"action_mask": allowed}))
         except (Exception, SystemExit) as error:
             raise AgentError("crash", f"{self.name} {describe_failure(error)}") from error
-        if answer.shape == (len(states),) and answer.dtype.kind in "iu":
-            return self._checked_actions(answer)
+        if answer.shape == (len(allowed),) and answer.dtype.kind in "iu":
+            return self._checked_actions(answer, allowed.shape[1])
         if answer.shape == playable.shape and answer.dtype.kind in "biuf":
             return self._checked_scores(answer, playable)
-        expected = f"{len(states)} whole numbers, or scores of shape {playable.shape}"
+        expected = f"{len(allowed)} whole numbers, or scores of shape {playable.shape}"
         raise AgentError("malformed", f"{self.name} returned {answer.dtype} of shape {answer.shape}, not {expected}")
 
-    def _checked_actions(self, actions: Array) -> Array:
-        count = self._observer.action_count
+    def _checked_actions(self, actions: Array, count: int) -> Array:
         if len(wrong := actions[(actions < 0) | (actions >= count)]):
             raise AgentError("illegal", f"{self.name} returned the action {wrong[0]}; they go from 0 to {count - 1}")
         return actions.astype(np.int64)
@@ -149,3 +152,32 @@ class BatchedAgent(Agent):
 
     def stored_identity(self) -> Identity:
         return identity_of_code(getattr(self.function, "policy", self.function))
+
+
+class GuidelineBatchedAgent(BatchedAgent):
+    """Under the guideline rules, the function is given one game at a time."""
+
+    games_at_once = 1
+
+    def __init__(self, name: str, rules: Rules, source: Batched) -> None:
+        if source.observation != "board":
+            raise InputError(f'under the {rules.name} rules, a batched agent observes the "board", and {name} does not')
+        super().__init__(name, rules, source)
+
+    def decide(self, position: Position) -> AnyMove:
+        return self._for_one(position, self._move_in, position)  # type: ignore[no-any-return]
+
+    def _move_in(self, position: Position) -> AnyMove:
+        self._states_of(position)  # which checks it
+        observations = {name: np.array([value]) for name, value in guideline_observations.observe(position).items()}
+        mask = guideline_observations.action_mask(position).astype(bool)
+        answer = self._ask(observations, mask[None].copy(), mask[None])[0]
+        return guideline_observations.nearest_move(mask, int(answer.argmax() if answer.ndim else answer))
+
+    def _explain_choice(self, position: Position) -> Explanation:
+        return as_explanation(self.decide(position))
+
+    _explain_fully = _explain_choice
+
+    def bulk_player(self, rules: Rules, start: Position | None = None) -> ManyGames | None:
+        return None

@@ -23,7 +23,7 @@ from polystack.agents.python_names import split_python_name
 from polystack.errors import InputError
 from polystack.game.board import Board
 from polystack.game.position import Position
-from polystack.game.rules import Rules
+from polystack.game.rules import GUIDELINE_RULES, PRESETS, Rules
 from polystack.text import quoted
 
 if TYPE_CHECKING:
@@ -44,7 +44,8 @@ class AgentSource(ABC):
     text: str | None  # as the command line would take it; None for an object
     folder: Path | None = None  # where its relative paths start; None for the working folder
 
-    kind: ClassVar[str] = "own"  # as the page's menu has it: "built_in", "own" or "program"
+    kind: ClassVar[str] = "own"  # as the page's menu has it: "built_in", "effort", "own" or "program"
+    plays: ClassVar[tuple[str, ...]] = tuple(PRESETS)  # the rule sets that its kind can
     can_join_mid_game: ClassVar[bool] = True
     is_submission: ClassVar[bool] = False  # if so, a comparison goes on without it when it cannot be loaded
 
@@ -125,6 +126,9 @@ class FileSource(_NamedSource):
 class EffortSource(_NamedSource):
     """`best@NODES` or `MODEL@NODES`."""
 
+    kind = "effort"
+    plays = GUIDELINE_RULES
+
     def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
         name, _, nodes = self.text.rpartition("@")
         agent = (BuiltInSource if name in BUILT_IN else FileSource)(name, self.folder).load(rules)
@@ -157,6 +161,7 @@ class _ExternalSource(_NamedSource):
     """A program."""
 
     kind = "program"
+    plays: ClassVar[tuple[str, ...]] = tuple(name for name in PRESETS if name != "versus")
     can_join_mid_game = False
 
     @property
@@ -195,6 +200,7 @@ class ProgramSource(_ExternalSource):
 class TbpSource(ProgramSource):
     """`tbp:COMMAND`. The command may be a source file, a zip or a folder, which is built first."""
 
+    plays = GUIDELINE_RULES
     can_join_mid_game = True
 
     def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:

@@ -19,8 +19,9 @@ def warm_up_engine(rules: Rules) -> None:
     """The kernels that boards and games call."""
     game = Game(rules, 0)
     piece, move = game.piece, game.board.legal_moves(game.piece)[0]
-    game.board.copy()._place_log(log_of_one(rules, piece, Placement(*move, 0)))
+    game.board.copy()._place_log(log_of_one(rules, piece, Placement(move.column, move.degrees, 0)))
     _ = game.afterstates().heights
+    game._pending = (1,) if rules.is_versus else ()
     game.play(move)
 
 
@@ -37,7 +38,7 @@ def warm_up_agent(name: str, rules: Rules) -> None:
 
 
 def _warm_up_engines() -> None:
-    for name in ("classic", "tower"):
+    for name in ("classic", "tower", "versus"):
         warm_up_engine(Rules(name))
 
 
@@ -52,6 +53,7 @@ STEPS: dict[str, Callable[[], None]] = {
     "best for the tower": partial(warm_up_agent, "best", Rules("tower")),
     "best where rows clear": partial(warm_up_agent, "best", Rules("classic")),
     "best with a preview": _warm_up_beams,
+    "best for guideline and versus": partial(warm_up_agent, "best", Rules("versus")),
     "greedy": partial(warm_up_agent, "greedy", Rules("tower")),
     "the published agents": partial(warm_up_agent, "dt10", Rules("classic")),
     "ctr2 to ctr5": partial(warm_up_agent, "ctr2", Rules("classic")),

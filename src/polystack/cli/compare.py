@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from polystack.arena.comparing.comparison import Comparison
 
 _IN_ASCII = str.maketrans({"─": "-", "≥": ">=", "∞": "inf"})
-_MAX_PIECES_HELP = "Stop a game after this many. By default 20,000; 2,000 with your own code; 1,000 in the tower, guideline and versus."
+_MAX_PIECES_HELP = "Stop a game after this many. By default the rules' own limit, or 20,000; 2,000 with your own code."
 _MARKS = "Marks"  # a heading in the help
 _PIPED_WIDTH = 400  # wide enough that no line is folded
 
@@ -41,7 +41,8 @@ def compare(
         typer.Option(
             min=1,
             metavar="N",
-            help="For each agent and width. By default 1,000; 100 in the tower, in versus or with your own code; 20 in guideline.",
+            help="For each agent and width, or each pair. By default 1,000; 100 in the tower, in versus or with your own "
+            "code; 20 in guideline.",
         ),
     ] = None,
     seed: options.SeedOption = None,

@@ -3,6 +3,7 @@
 import logging
 import threading
 import webbrowser
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -14,7 +15,7 @@ from polystack.cli.rule_options import RuleOptions, takes_rules
 _SLOW_START_SECONDS = 1.5
 
 
-@takes_rules("farady")
+@takes_rules(None, helps={"rules": "The rule set. By default farady, or versus for a tbp: bot."})
 def serve(
     *,
     agents: Annotated[
@@ -37,8 +38,10 @@ def serve(
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")] = False,
     memory: options.MemoryOption = DEFAULT_LIMITS.memory_mb,
+    think: options.ThinkOption = None,
 ) -> None:
     """Open the two-board page: play yourself, or watch any two agents on the same pieces."""
+    from polystack.agents.sources import source_of
     from polystack.arena.warm_up import warm_up_engine
     from polystack.game.game import choose_seed
     from polystack.web import server
@@ -47,9 +50,12 @@ def serve(
     from polystack.web.roster import Roster
     from polystack.web.setups import Offer
 
-    chosen = rules.rules()
-    limits = options.make_limits(memory=memory)
-    offer = Offer(chosen, Roster(agents or [], chosen, limits.memory_mb), None if seed is None else choose_seed(seed))
+    usual = "farady" if all("farady" in source_of(name).plays for name in agents or []) else "versus"
+    chosen = replace(rules, name=usual if rules.name is None else rules.name).rules()
+    limits = options.make_limits(memory=memory, think=think)
+    offer = Offer(
+        chosen, Roster(agents or [], chosen, limits.memory_mb, think), None if seed is None else choose_seed(seed)
+    )
     with server.listen(host, port) as listener:
         notice = threading.Timer(
             _SLOW_START_SECONDS,

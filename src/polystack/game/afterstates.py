@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from polystack.errors import InputError
 from polystack.game.engine import Engine
 from polystack.game.explanation import Candidate, Explanation, rank_candidates
-from polystack.game.moves import Move
 from polystack.game.rules import Rules
 from polystack.kernels.core.cells import padded_empty, unpack_rows
 from polystack.kernels.core.dimensions import PIECE_SPAN
@@ -70,7 +69,7 @@ class Afterstates:
         """`heights[placement, column]`."""
         return self._unpacked[1].astype(np.int64)
 
-    def best(self, scores: ArrayLike) -> Move:
+    def best(self, scores: ArrayLike) -> Any:
         """The move with the highest score among those that do not lose, if there are any; of equals, the first."""
         scores = self._one_each(scores)
         best = scores.argmax()  # the first NaN, if there is one

@@ -2,7 +2,7 @@
 
 from polystack.game.board import Board
 from polystack.game.movement import Falling
-from polystack.game.moves import Placement, first_alike
+from polystack.game.moves import Placement
 from polystack.game.rules import piece_number
 from polystack.kernels.guideline import geometry
 
@@ -22,8 +22,11 @@ def is_blocked(board: Board, piece: str, piece_after_hold: str) -> bool:
     return board.height > geometry.SPAWN_ROW and not (spawn_of(board, piece) or spawn_of(board, piece_after_hold))
 
 
-def new_falling(board: Board, piece: str) -> Falling:
-    return GuidelineFalling(board, piece) if board.rules.is_guideline else Falling(board, piece)
+def new_falling(board: Board, piece: str) -> Falling | None:
+    """None where the piece is blocked."""
+    if not board.rules.is_guideline:
+        return Falling(board, piece)
+    return GuidelineFalling(board, piece) if spawn_of(board, piece) else None
 
 
 class GuidelineFalling(Falling):
@@ -44,15 +47,6 @@ class GuidelineFalling(Falling):
         while self._fits(below := Placement(spot.column, spot.degrees, spot.row - 1)):
             spot = below
         return spot
-
-    @property
-    def placement(self) -> Placement:
-        """`landing` as the legal moves name it."""
-        return first_alike(self._piece, self.landing)
-
-    @property
-    def has_slid(self) -> bool:
-        return True  # a replay gives every row
 
     @property
     def _gravity_seconds(self) -> float:

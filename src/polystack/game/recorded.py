@@ -49,7 +49,7 @@ class RecordedGame:
     @classmethod
     def of_replay(cls, replay: Replay) -> "RecordedGame":
         game = cls(replay.rules, replay.seed, replay.agent, replay.log, replay.result["end"], replay.pending_at)
-        game.opponent = replay.opponent and cls.of_replay(replay.opponent)
+        game.opponent = cls.of_replay(replay.opponent) if replay.opponent else None
         return game
 
     @classmethod

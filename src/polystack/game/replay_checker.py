@@ -155,8 +155,8 @@ class ReplayChecker:
         """Without a seed, it is not known which pieces come."""
         if not (self._deal and self._rules.is_guideline):
             return False
-        held, (piece, following) = self.board._held, self._deal.pieces(self._next_number, 2)
-        return is_blocked(self.board, piece, following if held is None else self._rules.letters[held])
+        held, pieces = self.board._held, self._deal.pieces(self._next_number, 2)
+        return is_blocked(self.board, pieces[0], pieces[1] if held is None else self._rules.letters[held])
 
     @property
     def end(self) -> str | None:

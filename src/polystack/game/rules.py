@@ -29,6 +29,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "guideline": _GUIDELINE,
     "versus": _GUIDELINE,
 }
+GUIDELINE_RULES = ("guideline", "versus")
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -120,8 +121,8 @@ class Rules:
 
     @cached_property
     def is_guideline(self) -> bool:
-        """Whether pieces slide, kick and spin, and clears attack. They do in "guideline" and "versus"."""
-        return PRESETS[self.name] is _GUIDELINE
+        """Whether pieces slide, kick and spin, and clears attack."""
+        return self.name in GUIDELINE_RULES
 
     @property
     def is_versus(self) -> bool:

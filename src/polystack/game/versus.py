@@ -2,9 +2,16 @@
 
 from collections.abc import Sequence
 
+from polystack.errors import InputError
 from polystack.game.game import Game
+from polystack.game.rules import Rules
 
 LOSS, DRAW, WIN = range(3)  # in half points
+
+
+def check_takes_sequence(rules: Rules) -> None:
+    if rules.is_versus:
+        raise InputError("versus takes no fixed sequence, since the seed also places the holes of the garbage")
 
 
 def deliver_attacks(games: Sequence[Game]) -> None:

@@ -1,4 +1,4 @@
-"""Gymnasium environments. Importing this registers `polystack/Tower-v0`, `polystack/Farady-v0` and `polystack/Classic-v0`."""
+"""Gymnasium environments. Importing this registers `polystack/Tower-v0`, and likewise Farady, Classic and Guideline."""
 
 try:
     import gymnasium
@@ -8,14 +8,21 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from polystack.game.rules import PRESETS
+from polystack.game.rules import PRESETS, Rules
 from polystack.gym.env import PolystackEnv
+from polystack.gym.guideline_env import GuidelineEnv
 from polystack.gym.policies import as_agent
 from polystack.gym.vector import PolystackVectorEnv
 
-__all__ = ["PolystackEnv", "PolystackVectorEnv", "as_agent"]
+__all__ = ["GuidelineEnv", "PolystackEnv", "PolystackVectorEnv", "as_agent"]
 
-for _name in PRESETS:
+gymnasium.register(
+    "polystack/Guideline-v0",
+    entry_point="polystack.gym.guideline_env:GuidelineEnv",
+    order_enforce=False,
+    disable_env_checker=True,
+)
+for _name in (name for name in PRESETS if not Rules(name).is_guideline):
     gymnasium.register(
         f"polystack/{_name.title()}-v0",
         entry_point="polystack.gym.env:PolystackEnv",

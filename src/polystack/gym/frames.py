@@ -38,7 +38,7 @@ def frame(mode: str, position: Position) -> str | Array:
 def _side_panel(position: Position, height: int) -> Array:
     """The queue from the top down, at half size, and then the hold under a white rule."""
     rules = position.board.rules
-    narrow = rules.replace(width=PIECE_SPAN + 1)
+    narrow = Rules("tower", width=PIECE_SPAN + 1, pieces=rules.pieces)
     slots = [_alone(narrow, piece) for piece in position.queue]
     if rules.hold:
         slots += [np.full_like(slots[0][:_RULE_PIXELS], 255), _alone(narrow, position.hold)]

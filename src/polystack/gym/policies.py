@@ -13,6 +13,7 @@ from polystack.agents.batched import Batched
 from polystack.errors import InputError
 from polystack.gym.batch import one_game
 from polystack.gym.env import PolystackEnv
+from polystack.gym.guideline_env import GuidelineEnv
 from polystack.gym.vector import PolystackVectorEnv
 from polystack.kernels.core.layout import Array
 
@@ -26,13 +27,16 @@ def as_agent(policy: Any, env: gymnasium.Env[Any, Any] | VectorEnv[Any, Any, Any
     environment these are of many games. A model with `predict`, as Stable-Baselines3 has, serves too.
     """
     base = getattr(env, "unwrapped", None)
-    if not isinstance(base, PolystackEnv | PolystackVectorEnv):
+    if not isinstance(base, PolystackEnv | PolystackVectorEnv | GuidelineEnv):
         raise InputError(f"as_agent needs one of polystack's environments, wrapped or not; this is {env!r:.60}")
     if not callable(getattr(policy, "predict", policy)):
         raise InputError(f"the policy must be a function of an observation, or have `predict`; this is {policy!r:.60}")
+    if isinstance(base, GuidelineEnv) and base.actions == "keys":
+        raise InputError("as_agent needs a policy that chooses placements, not keys")
     function = _PolicyCall(policy, _transforms(env), takes_many=isinstance(base, PolystackVectorEnv))
     name = getattr(policy, "__name__", type(policy).__name__)
-    return Batched(function, base._batch.observer.kind, name=name, made_for=base.rules)
+    kind = "board" if isinstance(base, GuidelineEnv) else base._batch.observer.kind
+    return Batched(function, kind, name=name, made_for=base.rules)
 
 
 def _transforms(env: Any) -> list[Transform]:

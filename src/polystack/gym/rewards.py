@@ -13,6 +13,10 @@ from polystack.kernels.core.layout import Array
 
 def reward_table(rules: Rules, rewards: Any, overflow_reward: Any) -> Array:
     """By default the rewards add up to the rules' score, or in the tower to minus the height."""
+    if rules.is_guideline:
+        raise InputError(
+            f"this environment has only straight drops; for the {rules.name} rules, use polystack/Guideline-v0"
+        )
     table = np.zeros(PIECE_SPAN + 3)
     if not rules.clears:
         if rewards is not None or overflow_reward is not None:

@@ -75,8 +75,7 @@ def _session(request: Request) -> Session:
 
 
 async def _download(request: Request) -> Response:
-    seat = _session(request).live_seat(request.path_params["board"])
-    writing = in_background(partial(seat.recording.copy().to_replay, seat.game.copy(), seat.result_end))
+    writing = in_background(_session(request).live_match().replay_job(request.path_params["board"]))
     return Response(await asyncio.wrap_future(writing), media_type="application/json")
 
 

@@ -1,7 +1,6 @@
 """Sharing the processor among the boards that run flat out."""
 
 import asyncio
-import sys
 
 from polystack.arena.running.executors import count_workers
 from polystack.game.game import Game
@@ -20,11 +19,11 @@ class Cores:
         self._free = asyncio.Semaphore(self._count)
         self._boards = 0
 
-    async def play(self, worker: Worker, game: Game, logged: int) -> jobs.Stretch:
+    async def play(self, worker: Worker, game: Game, moves: int, logged: int) -> jobs.Stretch:
         self._boards += 1
         try:
             async with self._free:
                 seconds = max(_SHORTEST_SLICE, SLICE_SECONDS * min(1, self._count / self._boards))
-                return await worker.run(jobs.play, game, sys.maxsize, seconds, logged)
+                return await worker.run(jobs.play, game, moves, seconds, logged)
         finally:
             self._boards -= 1

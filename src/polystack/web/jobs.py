@@ -14,8 +14,8 @@ from polystack.game.board import Board
 from polystack.game.explanation import Candidate, Explanation
 from polystack.game.game import Game
 from polystack.game.move_log import new_log
-from polystack.game.moves import Hold
-from polystack.game.position import Position
+from polystack.game.moves import split_hold
+from polystack.game.position import Position, with_hold
 from polystack.game.recorded import RecordedGame, even_stride
 from polystack.kernels.core.layout import Array
 from polystack.web.records import Sample, sample_of
@@ -71,10 +71,10 @@ def explain(agent: Agent, game: Game, has_held: bool) -> Explanation:
     explanation = agent.explain_position(position)
     if not has_held:
         return explanation
-    if holding := [each for each in explanation.candidates if isinstance(each.move, Hold)]:
+    if holding := [each for each in explanation.candidates if split_hold(each.move)[0]]:
         return Explanation(holding, next(iter(holding[0].values), None))
     alone = agent.explain_position(Position(position.board, position.piece_after_hold or position.piece))
-    return replace(alone, candidates=[Candidate(Hold(*move[:2]), values) for move, values in alone.candidates])
+    return replace(alone, candidates=[Candidate(with_hold(move), values) for move, values in alone.candidates])
 
 
 def price(agent: Agent, game: RecordedGame, start: int, stop: int) -> PricedMoves | InputError:

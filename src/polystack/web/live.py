@@ -9,6 +9,7 @@ import numpy as np
 
 from polystack.errors import AgentError
 from polystack.game.game import Game
+from polystack.game.guideline_movement import new_falling
 from polystack.game.move_log import log_of_one
 from polystack.game.recorded import RecordedGame
 from polystack.web import jobs
@@ -17,6 +18,7 @@ from polystack.web.cores import SLICE_SECONDS, Cores
 from polystack.web.records import MOVES_KEPT, Chart, Recording, RecordingMark, Sample, sample_of, samples_of
 from polystack.web.roster import MANUAL, Roster
 from polystack.web.seat import Seat
+from polystack.web.steering import steer
 from polystack.web.workers import Worker
 
 UNTENDED = "untended"  # the end of a person's board that no one has played
@@ -34,6 +36,8 @@ class Snapshot(NamedTuple):
 
 
 class LiveSeat(Seat):
+    most_moves_at_once = sys.maxsize
+
     def __init__(
         self, game: Game, controller: str, clock: Clock, changed: Callable[[], None], roster: Roster, cores: Cores
     ) -> None:
@@ -96,7 +100,7 @@ class LiveSeat(Seat):
             self._drive(None)
         elif self.controller == MANUAL:
             self._drive(self._let_fall)
-        elif self._roster.is_program(self.controller) and (self.board.pieces or self.edited):
+        elif not self._roster.can_join_mid_game(self.controller) and (self.board.pieces or self.edited):
             self.status = "waiting"
             self.close()
         else:
@@ -129,7 +133,7 @@ class LiveSeat(Seat):
         return 1 if self.recording.stopped else MOVES_KEPT - len(self.recording) + 1
 
     async def _think(self, moves: int) -> jobs.Stretch:
-        worker, game = self._running_worker(), self.game.copy()
+        worker, game, moves = self._running_worker(), self.game.copy(), min(moves, self.most_moves_at_once)
         notice = asyncio.get_running_loop().call_later(_NOTICE_SECONDS, self._set_status, "thinking")
         try:
             stretch = await worker.run(jobs.play, game, moves, SLICE_SECONDS, self._moves_wanted)
@@ -145,11 +149,15 @@ class LiveSeat(Seat):
     async def _think_flat_out(self) -> jobs.Stretch:
         if not self._roster.is_compiled(self.controller):  # a slow bot must not hold a core
             return await self._think(sys.maxsize)
-        return await self._cores.play(self._running_worker(), self.game.copy(), self._moves_wanted)
+        return await self._cores.play(
+            self._running_worker(), self.game.copy(), self.most_moves_at_once, self._moves_wanted
+        )
 
     def _note(self, stretch: jobs.Stretch) -> None:
-        slid = self.controller == MANUAL and self.falling is not None and self.falling.has_slid
-        self.recording.add(self.controller, stretch.log, keep_rows=slid)
+        keeps_rows = self.game.rules.is_guideline or (
+            self.controller == MANUAL and self.falling and self.falling.has_slid
+        )
+        self.recording.add(self.controller, stretch.log, keep_rows=bool(keeps_rows))
         if len(stretch.log):
             self.players[self.controller] = None
         self._chart.extend(stretch.samples)
@@ -157,7 +165,7 @@ class LiveSeat(Seat):
     async def _let_fall(self) -> None:
         while falling := self.falling:
             await self._clock.sleep(falling.seconds_to_next_step)
-            if falling.shift(rows=-1):
+            if steer(falling, "down") and not falling.must_lock:
                 self._changed()
             else:
                 self._lock()
@@ -167,21 +175,18 @@ class LiveSeat(Seat):
         if self.controller != MANUAL or not falling or self._clock.paused:
             return
         self.has_had_keys = True
-        if key == "rotate":
-            falling.rotate()
-        elif key in ("left", "right"):
-            falling.shift(columns=-1 if key == "left" else 1)
-        elif key == "hold":
+        if key == "hold":
             self._hold()
-        elif key == "drop":
+        elif key != "drop" and steer(falling, key):
+            self._drive(self._let_fall)
+        if key == "drop" or (falling is self.falling and falling.must_lock):
             self._lock()
             self._drive(self._let_fall)
-        elif falling.shift(rows=-1):
-            self._drive(self._let_fall)  # gravity counts from this row
         self._changed()
 
     def _hold(self) -> None:
-        if self.game.rules.hold and not self.holds:
+        other = self.game.position.piece_after_hold
+        if other and not self.holds and new_falling(self.board, other):
             self.version += 1
             self._spawn(holds=True)
             self._drive(self._let_fall)
@@ -189,7 +194,10 @@ class LiveSeat(Seat):
     def _lock(self) -> None:
         assert self.falling and self.piece_in_air
         spot, game = self.falling.landing._replace(hold=self.holds), self.game.copy()
-        game.play(spot.whole_move, row=spot.row)
+        if game.rules.is_guideline:
+            game.play(spot)
+        else:
+            game.play(spot.whole_move, row=spot.row)
         if self._clock.follows_person:
             self._clock.beat()
         log = log_of_one(game.rules, self.piece_in_air, spot, self.piece if self.holds else None)
@@ -214,7 +222,7 @@ class LiveSeat(Seat):
             return
         self.game, self._chart.samples, self.edited = snapshot.game, snapshot.samples, snapshot.edited
         self.recording.rewind(snapshot.recording)
-        if self._roster.is_program(self.controller):  # whose own board cannot go back
+        if not self._roster.can_join_mid_game(self.controller):  # whose own board cannot go back
             self._stop_worker()
         self._begin()
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import count
 from typing import Generic, NamedTuple, TypeVar
 
@@ -69,19 +70,41 @@ class Match(Generic[SeatKind]):
 class LiveMatch(Match[LiveSeat]):
     """Both boards start from `game`."""
 
+    seat_kind = LiveSeat
+
     def __init__(
         self, game: Game, controllers: list[str], speed: str, roster: Roster, cores: Cores, changed: Callable[[], None]
     ) -> None:
         super().__init__(game.rules, game._known_seed, speed)
         self._changed = changed
         self._history: deque[list[Snapshot]] = deque(maxlen=UNDO_STEPS)
-        self.seats = [LiveSeat(game.copy(), name, self.clock, self._on_change, roster, cores) for name in controllers]
+        self.seats = [
+            self.seat_kind(game.copy(), name, self.clock, self._on_change, roster, cores) for name in controllers
+        ]
+        self._seats_are_ready()
+
+    def _seats_are_ready(self) -> None:
+        """For a kind of match that ties them together."""
+
+    def _next_result(self) -> MatchResult | None:
+        return next_result(self.result, self.seats)
+
+    def recorded_game(self, board: int) -> RecordedGame:
+        seat = self.seat(board)
+        if not seat.recorded:
+            raise InputError("this board has no moves on record", code="no_moves")
+        return seat.recording.to_recorded(seat.game, seat.result_end)
+
+    def replay_job(self, board: int) -> Callable[[], bytes]:
+        """What writes the board's game so far as a replay file. It can run on another thread."""
+        seat = self.seat(board)
+        return partial(seat.recording.copy().to_replay, seat.game.copy(), seat.result_end)
 
     def _on_change(self) -> None:
         if self.seats:
             if self.result is None:
                 self._stop_untended_board()
-            self.result = next_result(self.result, self.seats)
+            self.result = self._next_result()
         self._changed()
 
     def _stop_untended_board(self) -> None:

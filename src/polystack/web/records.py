@@ -57,6 +57,7 @@ class Recording:
     def __init__(self) -> None:
         self._numbers = array("i")  # a `move_log`, with FALL for the row unless the piece slid
         self._players: dict[str, None] = {}
+        self._pending_at: dict[int, tuple[int, ...]] = {}  # in versus: the garbage, by move from 0
         self.stopped = False
 
     def __len__(self) -> int:
@@ -72,6 +73,11 @@ class Recording:
         self._players[player] = None
         self.stopped = len(kept) < len(log)
 
+    def note_pending(self, garbage: tuple[int, ...]) -> None:
+        """That of the move that is about to be added."""
+        if garbage and not self.stopped:
+            self._pending_at[len(self)] = garbage
+
     def mark(self) -> RecordingMark:
         return RecordingMark(len(self), tuple(self._players), self.stopped)
 
@@ -80,15 +86,16 @@ class Recording:
         self._players, self.stopped = dict.fromkeys(mark.players), mark.stopped
 
     @property
-    def _names(self) -> str | None:
+    def names(self) -> str | None:
         return ", ".join(filter(None, self._players)) or None
 
     @property
-    def _log(self) -> Array:
+    def log(self) -> Array:
         return np.array(self._numbers).reshape(-1, LOG_COLUMNS)
 
     def to_recorded(self, game: Game, end: str | None) -> RecordedGame:
-        return RecordedGame(game.rules, game._known_seed, self._names, self._log, None if self.stopped else end)
+        end = None if self.stopped else end
+        return RecordedGame(game.rules, game._known_seed, self.names, self.log, end, dict(self._pending_at))
 
     def copy(self) -> "Recording":
         twin = Recording()
@@ -98,7 +105,7 @@ class Recording:
     def to_replay(self, game: Game, end: str | None) -> bytes:
         """A replay file. It states a result only if it holds every move."""
         stream = io.BytesIO()
-        writer = ReplayWriter(stream, game.rules, game._known_seed, self._names)
-        writer.add_log(self._log, with_rows=True)
+        writer = ReplayWriter(stream, game.rules, game._known_seed, self.names)
+        writer.add_log(self.log, with_rows=True)
         writer.finish(None if self.stopped else game.board, end)
         return stream.getvalue()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from polystack.game.scoring import Racer, race_result, scoring_of
+from polystack.game.scoring import Racer, race_result
 from polystack.web.live import UNTENDED, LiveSeat
 
 
@@ -22,9 +22,10 @@ class MatchResult(NamedTuple):
     finishers: list[Finisher]
 
 
-def _finisher(seat: LiveSeat) -> Finisher:
-    score = getattr(seat.board, scoring_of(seat.board.rules).name)
-    return Finisher(list(seat.players) or [seat.controller], score, seat.fault is not None, seat.end == UNTENDED)
+def finisher_of(seat: LiveSeat) -> Finisher:
+    return Finisher(
+        list(seat.players) or [seat.controller], seat.board.score, seat.fault is not None, seat.end == UNTENDED
+    )
 
 
 def next_result(result: MatchResult | None, seats: Sequence[LiveSeat]) -> MatchResult | None:
@@ -34,12 +35,12 @@ def next_result(result: MatchResult | None, seats: Sequence[LiveSeat]) -> MatchR
     if result.final or result.winner is None:
         return result
     finishers, winner = list(result.finishers), seats[result.winner]
-    finishers[result.winner] = finishers[result.winner]._replace(score=_finisher(winner).score)
+    finishers[result.winner] = finishers[result.winner]._replace(score=finisher_of(winner).score)
     return MatchResult(result.winner, winner.end is not None, finishers)
 
 
 def _first_result(seats: Sequence[LiveSeat]) -> MatchResult | None:
     if any(seat.end == UNTENDED for seat in seats):
-        return MatchResult(None, True, [_finisher(seat) for seat in seats])
+        return MatchResult(None, True, [finisher_of(seat) for seat in seats])
     race = race_result([Racer(seat.board, seat.end is not None, seat.fault is not None) for seat in seats])
-    return race and MatchResult(race.winner, race.final, [_finisher(seat) for seat in seats])
+    return race and MatchResult(race.winner, race.final, [finisher_of(seat) for seat in seats])

@@ -10,32 +10,51 @@ from polystack.agents.builtin import BUILT_IN
 from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
 from polystack.agents.sources import AgentSource, source_of
 from polystack.errors import AgentError, InputError
-from polystack.game.rules import PRESETS, Rules
+from polystack.game.rules import Rules
 from polystack.text import quoted
+from polystack.web.clock import YOUR_PACE
 from polystack.web.workers import Worker
 
 MANUAL, REPLAY = "manual", "replay"
 PYTHON_LIMITS = Limits(startup_seconds=50, move_seconds=10)  # a person is watching, and may be debugging
 _LONGEST_NAME = 60
 
+# The opponents in versus: an agent, and its speed.
+LEVELS = {
+    "beginner": ("dt10", "1"),
+    "easy": ("best@1", YOUR_PACE),
+    "medium": ("best@300", "1"),
+    "hard": ("best@3000", "2"),
+    "brutal": ("best", "4"),
+}
+
 
 class MenuItem(NamedTuple):
     source: AgentSource
-    plays: tuple[str, ...] = tuple(PRESETS)
+    plays: tuple[str, ...]
     summary: str = ""
 
 
 class Roster:
     """The built-in agents, after those named on the command line, each of which must load under `rules`."""
 
-    def __init__(self, specs: Iterable[str], rules: Rules, memory_mb: int = DEFAULT_LIMITS.memory_mb) -> None:
-        self._memory_mb = memory_mb
+    def __init__(
+        self,
+        specs: Iterable[str],
+        rules: Rules,
+        memory_mb: int = DEFAULT_LIMITS.memory_mb,
+        think_seconds: float | None = None,
+    ) -> None:
+        self._memory_mb, self._think_seconds = memory_mb, think_seconds
         self._entries: dict[str, MenuItem] = {}
         self.named = [self._add(source_of(spec), rules) for spec in specs]
         self._entries |= {name: MenuItem(source_of(name), each.plays, each.summary) for name, each in BUILT_IN.items()}
+        for name, _ in LEVELS.values():
+            self._entries.setdefault(name, MenuItem(source := source_of(name), source.plays))
 
     def _load(self, source: AgentSource, rules: Rules) -> Agent:
-        limits = replace(DEFAULT_LIMITS if source.kind == "program" else PYTHON_LIMITS, memory_mb=self._memory_mb)
+        usual = DEFAULT_LIMITS if source.kind == "program" else PYTHON_LIMITS
+        limits = replace(usual, memory_mb=self._memory_mb, think_seconds=self._think_seconds)
         return source.load_isolated(rules, limits, show_prints=True)
 
     def _add(self, source: AgentSource, rules: Rules) -> str:
@@ -52,7 +71,7 @@ class Roster:
         while name in (*self._entries, *BUILT_IN, MANUAL, REPLAY, ""):
             copies += 1
             name = f"{stem} ({copies})"
-        self._entries[name] = MenuItem(source)
+        self._entries[name] = MenuItem(source, source.plays)
         return name
 
     def check(self, name: Any, rules: Rules) -> str:
@@ -78,6 +97,9 @@ class Roster:
 
     def is_program(self, name: str) -> bool:
         return name in self._entries and self._entries[name].source.kind == "program"
+
+    def can_join_mid_game(self, name: str) -> bool:
+        return name not in self._entries or self._entries[name].source.can_join_mid_game
 
     def is_compiled(self, name: str) -> bool:
         return self._entries[name].source.is_compiled

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from polystack.errors import AgentError
 from polystack.game.board import Board
 from polystack.game.game import Game
+from polystack.game.guideline_movement import new_falling
 from polystack.game.move_log import placement_of
 from polystack.game.movement import Falling
 from polystack.game.moves import Placement
@@ -133,9 +134,7 @@ class Seat(ABC):
                 stretch = await self._think_flat_out()
                 self._speed.note(stretch.board.pieces)
             elif clock.one_by_one:
-                stretch = await self._think(1)
-                if len(stretch.log):  # or else the agent failed, which is shown at once
-                    await self._show_until_due(placement_of(stretch.log[0]), turns)
+                stretch = await self._think_and_show(turns)
             elif turns.owed:
                 stretch = await self._think(turns.owed)
             else:
@@ -144,11 +143,15 @@ class Seat(ABC):
             turns.use(stretch.board.pieces - self.board.pieces)
             self._make(stretch)
 
-    async def _show_until_due(self, plan: Placement, turns: Turns) -> None:
-        self.plan = plan
-        self._spawn(holds=plan.hold)
-        while not turns.owed and not self._clock.flat_out:
-            await self._clock.change()
+    async def _think_and_show(self, turns: Turns) -> Stretch:
+        """One move, whose plan is on show until it is due."""
+        stretch = await self._think(1)
+        if len(stretch.log):  # or else the agent failed, which is shown at once
+            self.plan = placement_of(stretch.log[0])
+            self._spawn(holds=self.plan.hold)
+            while not turns.owed and not self._clock.flat_out:
+                await self._clock.change()
+        return stretch
 
     def _make(self, stretch: Stretch) -> None:
         before = self.board
@@ -164,10 +167,12 @@ class Seat(ABC):
         self.version += 1
         self.plan = self.landed = None
         self._spawn(holds=False)
+        if self.piece and not self.falling:  # it is blocked, so it must be held
+            self._spawn(holds=True)
 
     def _spawn(self, *, holds: bool) -> None:
         self.holds = holds
-        self.falling = Falling(self.board, piece) if (piece := self.piece_in_air) else None
+        self.falling = new_falling(self.board, piece) if (piece := self.piece_in_air) else None
         self._changed()
 
     def close(self) -> None:

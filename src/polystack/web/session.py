@@ -12,10 +12,10 @@ from polystack.web import requests, views
 from polystack.web.advice import Adviser
 from polystack.web.cores import Cores
 from polystack.web.drawings import with_drawing
-from polystack.web.live import LiveSeat
 from polystack.web.match import LiveMatch, Match, Origin, ReplayMatch
 from polystack.web.seat import Seat
 from polystack.web.setups import Offer, Setup, check_speed
+from polystack.web.versus import VersusMatch
 from polystack.web.views import Message
 
 
@@ -46,7 +46,8 @@ class Session:
         return self._match_from(Game(setup.rules, setup.seed), setup.controllers, setup.speed)
 
     def _match_from(self, game: Game, controllers: list[str], speed: str) -> LiveMatch:
-        return LiveMatch(game, controllers, speed, self._offer.roster, self._cores, self.changed.set)
+        kind = VersusMatch if game.rules.is_versus else LiveMatch
+        return kind(game, controllers, speed, self._offer.roster, self._cores, self.changed.set)
 
     def _tell(self, message: Message) -> None:
         self.outbox.append(message)
@@ -78,7 +79,7 @@ class Session:
             case requests.CloseReplay():
                 self._show(self._replay if self._practice else None)
             case _ if isinstance(request, requests.LiveRequest):
-                self._carry_out_live(request, self._live_match())
+                self._carry_out_live(request, self.live_match())
             case _:
                 self._carry_out_on_replay(request)
 
@@ -99,10 +100,7 @@ class Session:
             case requests.Undo():
                 match.undo()
             case requests.OpenGame(board):
-                seat = match.seat(board)
-                if not seat.recorded:
-                    raise InputError("this board has no moves on record", code="no_moves")
-                self.open_replay(seat.recording.to_recorded(seat.game, seat.result_end))
+                self.open_replay(match.recorded_game(board))
 
     def _carry_out_on_replay(self, request: requests.ReplayRequest) -> None:
         replay, roster = self._open_replay(), self._offer.roster
@@ -116,7 +114,7 @@ class Session:
             case requests.EndComparison():
                 self._show_replays([replay.seats[0].replay], replay.move)
 
-    def _live_match(self) -> LiveMatch:
+    def live_match(self) -> LiveMatch:
         if not isinstance(self.match, LiveMatch):
             raise InputError("close the replay first", code="replay_is_open")
         return self.match
@@ -125,9 +123,6 @@ class Session:
         if self._replay is None:
             raise InputError("no replay is open", code="no_replay")
         return self._replay
-
-    def live_seat(self, board: int) -> LiveSeat:
-        return self._live_match().seat(board)
 
     def _show(self, replay: ReplayMatch | None, practice: LiveMatch | None = None) -> None:
         """Put these in place of the present replay and practice."""
@@ -141,7 +136,7 @@ class Session:
         self.changed.set()
 
     def open_replay(self, game: RecordedGame) -> None:
-        self._show_replays([game], 0)
+        self._show_replays([game, game.opponent] if game.opponent else [game], 0)
 
     def compare_replay(self, game: RecordedGame) -> None:
         """Put it on the second board, beside the replay that is open."""
@@ -154,6 +149,8 @@ class Session:
         self._show(replay)
 
     def _play_on(self, replay: ReplayMatch, board: int, controllers: list[str], speed: str) -> None:
+        if replay.rules.is_versus:
+            raise InputError("a versus game cannot be played on from a replay", code="not_in_versus")
         seat = replay.seat(board)
         game = seat.replay.game_after(seat.recorded)
         if game.over:

@@ -23,7 +23,7 @@ class ReplaySeat(Seat):
 
     @property
     def recorded(self) -> int:
-        return self.board.pieces + self.board.overflowed
+        return min(self.board.pieces + self.board.overflowed, len(self.replay))  # garbage overflows without a move
 
     @property
     def piece(self) -> str | None:
@@ -38,6 +38,7 @@ class ReplaySeat(Seat):
 
     def seek(self, moves: int) -> None:
         self.game.board = self.replay.board_after(min(max(moves, 0), len(self.replay)))
+        self.game._pending = self.replay.pending_after(self.board.pieces)
         self._speed.forget()
         self._new_position()
         turns = Turns(self._clock)
@@ -64,7 +65,7 @@ class ReplaySeat(Seat):
         return await self._think(2 * self.replay.stride + 32)
 
     def _note(self, stretch: Stretch) -> None:
-        """The replay has it all."""
+        self.game._pending = self.replay.pending_after(stretch.board.pieces)
 
     def close(self) -> None:
         super().close()

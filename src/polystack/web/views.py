@@ -4,15 +4,17 @@ from typing import Any
 
 from polystack.agents.best import stand_in_for_best
 from polystack.errors import PolystackError
+from polystack.game.board import Board
 from polystack.game.movement import ceiling, rows_cleared_by, rows_in_play
 from polystack.game.moves import Placement
 from polystack.game.rules import PRESETS, Rules, settings_to_json
-from polystack.game.scoring import scoring_of
+from polystack.game.scoring import AttackScoring, scoring_of
+from polystack.kernels.guideline.geometry import VISIBLE_ROWS
 from polystack.web.clock import SPEEDS
 from polystack.web.drawings import drawing_of
 from polystack.web.live import LiveSeat
 from polystack.web.match import LiveMatch, Match
-from polystack.web.roster import MANUAL
+from polystack.web.roster import LEVELS, MANUAL
 from polystack.web.seat import Landed, Seat
 from polystack.web.setups import Offer
 from polystack.web.viewer import ReplaySeat
@@ -31,6 +33,7 @@ def hello(offer: Offer, token: str, resumed: bool) -> Message:
         "presets": {name: _settings(offer.rules if name == offer.rules.name else Rules(name)) for name in PRESETS},
         "tower_pieces": Rules("tower").max_pieces,
         "speeds": SPEEDS,
+        "levels": LEVELS,
     }
 
 
@@ -54,8 +57,9 @@ def match_view(match: Match[Seat]) -> Message:
         "rules": match.rules.name,
         "settings": _settings(match.rules),
         "width": match.rules.width,
-        "height": match.rules.height,
-        "score": scoring_of(match.rules).name,
+        "height": VISIBLE_ROWS if match.rules.is_guideline else match.rules.height,
+        "guideline": match.rules.is_guideline,
+        "score": AttackScoring.name if match.rules.is_guideline else scoring_of(match.rules).name,
         "seed": None if match.seed is None else str(match.seed),
         "rows": rows_in_play(match.rules),
         "shapes": {
@@ -100,7 +104,8 @@ def _board(seat: Seat) -> Message:
         "end": seat.end,
         "fault": seat.fault and str(seat.fault)[:400],
         "version": seat.version,
-        **{name: getattr(board, name) for name in ("pieces", "lines", "height", "holes", "excess", "score")},
+        **{name: getattr(board, name) for name in ("pieces", "lines", "height", "holes", "excess", "score", "attack")},
+        "pending": seat.game._pending,
         "rate": seat.rate,
         "bottom": bottom,
         "first": first,
@@ -109,7 +114,7 @@ def _board(seat: Seat) -> Message:
         **_supply(seat),
         "falling": falling and {"piece": seat.piece_in_air, **falling.spot._asdict()},
         "landing": _spot(falling.landing if falling and seat.controller == MANUAL else seat.plan),
-        "last": seat.landed and _landed(seat.landed),
+        "last": seat.landed and _landed(seat.landed, board),
         "recorded": seat.recorded,
         "edited": isinstance(seat, LiveSeat) and seat.edited,
     }
@@ -127,6 +132,15 @@ def _spot(spot: Placement | None) -> Message | None:
     return spot and spot._asdict()
 
 
-def _landed(landed: Landed) -> Message:
+def _landed(landed: Landed, after: Board) -> Message:
     piece, spot, before = landed
-    return {"piece": piece, **spot._asdict(), "cleared": rows_cleared_by(before, piece, spot)}
+    cleared, old, new = rows_cleared_by(before, piece, spot), before._state, after._state
+    return {
+        "piece": piece,
+        **spot._asdict(),
+        "cleared": cleared,
+        "attack": after.attack - before.attack,
+        "combo": int(old["combo"]) if cleared else 0,
+        "back_to_back": bool(cleared and old["back_to_back"] and new["back_to_back"]),
+        "perfect": bool(cleared) and int(old["cells"]) + 4 == len(cleared) * before.rules.width,
+    }

@@ -7,7 +7,7 @@ Unknown types and fields are ignored. A message names a piece's centre and its f
 its degrees.
 """
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, cast, get_args
 
 import msgspec
 import numpy as np
@@ -115,11 +115,11 @@ def line_of(message: BotMessage | FrontendMessage) -> str:
 
 def parse_from_bot(line: str) -> BotMessage | None:
     """None for a line that is to be ignored."""
-    return _parse(line, get_args(BotMessage))
+    return cast(BotMessage | None, _parse(line, get_args(BotMessage)))
 
 
 def parse_from_frontend(line: str) -> FrontendMessage | None:
-    return _parse(line, get_args(FrontendMessage))
+    return cast(FrontendMessage | None, _parse(line, get_args(FrontendMessage)))
 
 
 def _parse(line: str, kinds: tuple[Any, ...]) -> Any:

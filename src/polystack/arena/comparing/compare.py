@@ -11,6 +11,7 @@ from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
 from polystack.agents.external.sandbox import check_sandbox
 from polystack.agents.usage import Usage
 from polystack.arena.comparing.comparison import Comparison, Fault
+from polystack.arena.comparing.duels import check_field, duels_of, pair_up
 from polystack.arena.comparing.entrants import gather
 from polystack.arena.comparing.entries import enter, load_field
 from polystack.arena.comparing.outputs import REPORT, write_outputs
@@ -53,7 +54,7 @@ def compare(
     gives them names of your own. Functions play in the calling thread, one game at a time. With `out`, games are kept
     in that folder as they finish, the same call resumes, and the report and tables are written there. `progress` is
     told the games done and the games in all. `sequence` is a string of letters that every game is dealt. With
-    `retry_faults`, the stored games that ended in a fault are played again.
+    `retry_faults`, the stored games that ended in a fault are played again. Under "versus", every pair plays.
     """
     rules, limits = as_rules(rules), instance_of("limits", limits, Limits)
     if not isinstance(out, str | os.PathLike | None):
@@ -65,6 +66,8 @@ def compare(
     if limits.sandbox:
         check_sandbox()
     entrants, folder = gather(agents), None if out is None else Path(out)
+    if rules.is_versus:
+        check_field(len(entrants))
     slow = not all(entrant.source.is_compiled for entrant in entrants)
 
     def prepare(stored: dict[str, Any]) -> Plan:
@@ -85,9 +88,12 @@ def compare(
             plan, fresh = prepare(stored), None
             check_same_settings(plan, stored, store.widths(), folder)
         field = fresh or load_field(entrants, plan, local)
+        if rules.is_versus:
+            check_field(len(field.entries))
         entries = enter(field.entries, plan, store)
-        for number in entries if retry_faults else []:
-            store.forget_faults(number, plan.seeds)
+        entries = pair_up(field.entries, store) if rules.is_versus else entries
+        for number, entry in entries.items() if retry_faults else []:
+            store.forget_faults(number, plan.seeds, entry.opponents_number)
         try:
             _play(entries, plan, store, local, scheduler, progress)
         except INTERRUPTIONS as interruption:
@@ -109,14 +115,17 @@ def _play(
     pooled: list[Backlog] = []
     inline: list[Backlog] = []  # objects that cannot go to another thread, or to another machine
     for number, entry in entries.items():
-        assert entry.agent is not None
-        if scheduler is not None and entry.entrant.source.text is not None:
-            pooled.append(Backlog(replace(entry, agent=None), number, plan.seeds, store))
+        if entry.opponent and entry.opponent.entrant.name < entry.entrant.name:  # the other side's entry plays these
             continue
-        Series(entry.rules, range(0)).play(entry.agent)  # compiles in this thread, where Ctrl-C can stop it
-        is_shareable = scheduler is None and entry.agent.fork_for_worker() is not None
+        if scheduler is not None and all(side.entrant.source.text is not None for side in entry.sides):
+            pooled.append(Backlog(entry.for_cluster(), number, plan.seeds, store))
+            continue
+        agents = [side.agent for side in entry.sides if side.agent]
+        for agent in agents:
+            Series(entry.rules, range(0)).play(agent)  # compiles in this thread, where Ctrl-C can stop it
+        is_shareable = scheduler is None and all(agent.fork_for_worker() for agent in agents)
         (pooled if is_shareable else inline).append(Backlog(entry, number, plan.seeds, store))
-    total = len(entries) * len(plan.seeds)
+    total = len(pooled + inline) * len(plan.seeds)
 
     def report() -> None:
         if progress:
@@ -144,19 +153,34 @@ def _conclude(
     is_interim: bool = False,
 ) -> Comparison:
     games: dict[str, list[Any]] = {}
-    faults, remarks, usages = list[Fault](), dict[str, str](), dict[str, list[Usage]]()
+    faults, remarks, usages = dict[Any, Fault](), dict[str, str](), dict[str, list[Usage]]()
+    by_opponent: dict[tuple[str, str], Any] = {}
     for number, entry in entries.items():
         name = entry.entrant.name
         games.setdefault(name, []).append(store.games(number, plan.seeds))
-        faults += [Fault(name, entry.rules.width, *first) for first in store.first_faults(number, plan.seeds)]
+        if entry.opponent:
+            by_opponent[name, entry.opponent.entrant.name] = games[name][-1]
+        for first in store.first_faults(number, plan.seeds):
+            fault = Fault(name, entry.rules.width, *first)
+            faults.setdefault((name, fault.width, fault.verdict), fault)
         if remark := store.first_remark(number, plan.seeds):
             remarks.setdefault(name, remark)
         if used := store.usage(number, plan.seeds):
             usages.setdefault(name, []).append(used)
     usage = {name: Usage.over(each) for name, each in usages.items()}
     overall, by_width = rank(games, plan.variants, one_sequence=plan.sequence is not None)
+    duels = duels_of(by_opponent, [row.agent for row in overall.ranking]) if by_opponent else []
     comparison = Comparison(
-        overall.ranking, overall.pairs, by_width, faults, plan, unplayed, remarks, usage, is_interim
+        overall.ranking,
+        overall.pairs,
+        by_width,
+        list(faults.values()),
+        plan,
+        unplayed,
+        remarks,
+        usage,
+        is_interim,
+        duels,
     )
     if store.folder:
         write_outputs(store, comparison, entries, games, marking)

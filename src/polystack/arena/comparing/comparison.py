@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -13,17 +13,19 @@ from rich.console import Console, Group
 from rich.text import Text
 
 from polystack.agents.usage import Usage
+from polystack.arena.comparing.duels import Duel
 from polystack.arena.comparing.lifetimes import shortest_sound_cap
 from polystack.arena.comparing.plan import TRIAL_GAMES, Plan
 from polystack.arena.comparing.ranking import Pair, Standing, Table, count_comparisons
 from polystack.arena.statistics import fewest_games_to_settle
 from polystack.game.rules import Rules, describe_later_settings, rules_to_json
-from polystack.game.scoring import scoring_of
+from polystack.game.scoring import VersusScoring, scoring_of
 from polystack.text import count_of, printable
 
 Grid = tuple[list[str], list[list[str]]]  # headings, and rows of plain text
 
 INTERIM = "This is an interim result: the run was stopped, and only the games that every entrant had played count."
+_DUELS_SHOWN, _MATRIX_SIDE = 15, 12  # on a terminal
 _INFINITIES = {math.inf: "∞", -math.inf: "-∞"}
 TEXT_COLUMNS = ("agent", "pair", "faults", "tied with", "verdict")  # the others hold numbers
 
@@ -59,6 +61,7 @@ class Comparison(Table):
     remarks: dict[str, str]  # by entrant: how it left a game untidily
     usage: dict[str, Usage]  # by entrant that has a process: the mean CPU time of a game, and the most memory
     is_interim: bool = False  # the run was stopped, and `plan` has the games that all had played by then
+    duels: list[Duel] = field(default_factory=list)  # in versus: each pair's games against each other
 
     @property
     def rules(self) -> Rules:
@@ -85,6 +88,7 @@ class Comparison(Table):
             "notes": notes(self),
             "unplayed": [{"agent": name, "reason": reason} for name, reason in self.unplayed.items()],
             "remarks": [{"agent": name, "remark": remark} for name, remark in self.remarks.items()],
+            **({"duels": [asdict(duel) for duel in self.duels]} if self.duels else {}),
         }
 
     def __rich__(self) -> Group:
@@ -93,6 +97,9 @@ class Comparison(Table):
             parts += [Text(f"\nWidth {width}", style="bold"), _rich_table(ranking_grid(table, self.score))]
         parts.append(Text("\nAveraged over the widths" if self.by_width else "", style="bold"))
         parts.append(_rich_table(ranking_grid(self, self.score, self)))
+        if self.duels:
+            parts += [Text("\nHead to head: the row's share of the points against the column", style="bold")]
+            parts += [_rich_table(duel_matrix(self)), Text(), _rich_table(duels_grid(self.duels[:_DUELS_SHOWN]))]
         neighbours = set(pairwise(standing.agent for standing in self.ranking))
         if pairs := [pair for pair in self.pairs if (pair.first, pair.second) in neighbours]:
             parts += [Text(), _rich_table(pairs_grid(pairs))]
@@ -125,18 +132,23 @@ def title(comparison: Comparison) -> str:
     size = ", ".join(str(each.width) for each in comparison.plan.variants)
     size = f"width {size}" + (f", height {rules.height}" if rules.clears else "")
     length = f"{'at most ' if rules.clears else ''}{rules.max_pieces:,} pieces"
-    games = count_of(len(seeds), "game")
+    games = count_of(len(seeds), "game") + (" for each pair," if rules.is_versus else "")
     dealt = f"from seed {seeds.start}" if comparison.plan.sequence is None else "on a fixed sequence"
-    settings = ", ".join([rules.name, size, f"pieces {rules.letters}", *describe_later_settings(rules)])
+    board = [] if rules.is_guideline else [size, f"pieces {rules.letters}"]
+    settings = ", ".join([rules.name, *board, *describe_later_settings(rules)])
     return f"{settings}: {games} of {length}, {dealt}"
 
 
 def numbers(*values: float) -> list[str]:
     """A mean and its interval, with the decimals that the interval's width calls for."""
     known = [value for value in values if math.isfinite(value)]
-    spread = (max(known) - min(known)) or abs(known[0]) / 10 or 10
+    spread = round(max(known) - min(known), 12) or abs(known[0]) / 10 or 10
     decimals = min(6, max(0, 1 - math.floor(math.log10(spread))))
     return [f"{value:z,.{decimals}f}" if math.isfinite(value) else _INFINITIES[value] for value in values]
+
+
+def mean_name(score: str) -> str:
+    return "share of points" if score == VersusScoring.name else f"mean {score}"
 
 
 def ranking_grid(table: Table, score: str, whole: Comparison | None = None) -> Grid:
@@ -145,9 +157,10 @@ def ranking_grid(table: Table, score: str, whole: Comparison | None = None) -> G
     headings = [
         "#",
         "agent",
-        f"mean {score}",
+        mean_name(score),
         "95% interval",
         "excess",
+        "attack a piece",
         "games",
         "censored",
         "faults",
@@ -170,6 +183,7 @@ def _ranking_row(standing: Standing, places: dict[str, int], usage: Usage | None
         standing.agent,
         *mean_and_interval(standing),
         excess_of(standing),
+        "" if standing.attack is None else f"{standing.attack:.3f}",
         f"{standing.games:,}",
         f"{standing.censored:,}" if standing.censored else "",
         faults_of(standing),
@@ -212,6 +226,31 @@ def pairs_grid(pairs: Iterable[Pair]) -> Grid:
     return ["pair", "lead", "corrected interval", "verdict"], rows
 
 
+def duel_matrix(comparison: Comparison, side: int = _MATRIX_SIDE) -> Grid:
+    names = [standing.agent for standing in comparison.ranking[:side]]
+    shares = {(duel.first, duel.second): duel.share for duel in comparison.duels}
+    shares |= {(second, first): 1 - share for (first, second), share in shares.items()}
+    rows = [
+        [f"{number}. {row}", *(f"{shares[row, column]:.1%}" if row != column else "" for column in names)]
+        for number, row in enumerate(names, 1)
+    ]
+    return ["agent", *(f"{number}." for number in range(1, len(names) + 1))], rows
+
+
+def duels_grid(duels: Iterable[Duel]) -> Grid:
+    rows = [
+        [
+            f"{duel.first} vs {duel.second}",
+            *(f"{count:,}" for count in (duel.won, duel.drawn, duel.lost)),
+            f"{duel.share:.1%}",
+            f"{duel.low:.1%} to {duel.high:.1%}",
+            f"{duel.first_attack:.2f} : {duel.second_attack:.2f}",
+        ]
+        for duel in duels
+    ]
+    return ["pair", "won", "drawn", "lost", "share", "95% interval", "attack a piece"], rows
+
+
 def verdict(pair: Pair) -> str:
     if not pair.tie:
         return "better"
@@ -225,8 +264,13 @@ def notes(comparison: Comparison) -> list[str]:
     ranking, rules, found = comparison.ranking, comparison.rules, [INTERIM] if comparison.is_interim else []
     if scoring_of(rules).sign < 0:
         found.append("Lower towers are better.")
-    if rules.score != "lines":
-        found.append(f"A score counts the points within the first {rules.max_pieces:,} pieces; --max-pieces sets that.")
+    if rules.is_versus:
+        found.append("A win is 1 point and a draw is a half. Shares and leads are over all of an agent's opponents.")
+    elif rules.score != "lines":
+        counted = "attack" if rules.is_guideline else "points"
+        found.append(
+            f"A score counts the {counted} within the first {rules.max_pieces:,} pieces; --max-pieces sets that."
+        )
     if any(standing.censored for standing in ranking):
         found.append(
             f"A censored game was still going at the cap of {rules.max_pieces:,} pieces. Means allow for the life it "
@@ -249,6 +293,8 @@ def notes(comparison: Comparison) -> list[str]:
 
 
 def fault_rule(rules: Rules) -> str:
+    if rules.is_versus:
+        return "A fault loses the game. A TBP bot that gives up suggests no move, which counts as illegal."
     if rules.clears:
         return f"A fault ends the game as a death, with the {'lines cleared' if rules.score == 'lines' else 'score'} so far."
     return "After a fault, every piece not placed counts as if the longest piece were stood on top."

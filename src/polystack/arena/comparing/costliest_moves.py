@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from polystack.agents.base import Agent
-from polystack.arena.comparing.kept_games import KeptGame
+from polystack.arena.comparing.kept_games import KeptGame, replay_bytes
 from polystack.arena.comparing.work import Entry
 from polystack.arena.reviewing import wording
 from polystack.arena.reviewing.review import review_game
@@ -12,6 +12,7 @@ from polystack.game.recorded import RecordedGame
 
 MOVES_SHOWN = 3
 MOVES_REVIEWED = 1000  # the last ones, which keeps the pages of a large class quick to write
+GUIDELINE_MOVES_REVIEWED = 40
 
 
 class DrawnMove(NamedTuple):
@@ -29,8 +30,13 @@ class CostliestMoves(NamedTuple):
 
 
 def costliest_moves(reviewer: Agent, kept: KeptGame, entry: Entry) -> CostliestMoves:
-    game = RecordedGame(entry.rules, kept.seed if entry.sequence is None else None, None, kept.log, kept.end)
-    review = review_game(reviewer, game, max(0, len(game) - MOVES_REVIEWED))
+    if kept.opponent:  # whose moves tell the garbage
+        game = RecordedGame.read(replay_bytes(kept, entry))
+    else:
+        game = RecordedGame(entry.rules, kept.seed if entry.sequence is None else None, None, kept.log, kept.end)
+    review = review_game(
+        reviewer, game, max(0, len(game) - (GUIDELINE_MOVES_REVIEWED if entry.rules.is_guideline else MOVES_REVIEWED))
+    )
     moves = [
         DrawnMove(
             move.move,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from polystack.agents.best import general_agent, stand_in_for_best, strongest_agent
 from polystack.arena.comparing import comparison as wording
 from polystack.arena.comparing.causes import causes_in, clockwise_cause
-from polystack.arena.comparing.comparison import Comparison
+from polystack.arena.comparing.comparison import Comparison, Fault
 from polystack.arena.comparing.costliest_moves import CostliestMoves, costliest_moves
 from polystack.arena.comparing.kept_games import KeptGame, games_to_keep, replay_bytes
 from polystack.arena.comparing.marks import Mark
@@ -42,7 +42,7 @@ class WidthResults(NamedTuple):
     def picture(self) -> str:
         """The top of the worst game's stack, as an address that holds the image itself."""
         assert self.worst is not None
-        rows = self.rules.height or min(self.worst.board.height + 1, _ROWS_DRAWN)
+        rows = draw.usual_rows(self.rules) if self.rules.clears else min(self.worst.board.height + 1, _ROWS_DRAWN)
         return draw.to_png_address(self.worst.board, rows)
 
 
@@ -71,12 +71,16 @@ def write_feedback(
     reviewers = {rules.width: strongest_agent(rules) for rules in comparison.plan.variants}
     for mark in marks:
         own = {number: entry for number, entry in entries.items() if entry.entrant.name == mark.agent}
-        widths = []
-        for (number, entry), records in zip(own.items(), games.get(mark.agent, []), strict=True):
+        widths: list[WidthResults] = []
+        played = zip(own.items(), games.get(mark.agent, []), strict=True)
+        for (number, entry), records in sorted(played, key=lambda each: each[1]["half_points"].sum()):
             table = comparison.by_width.get(entry.rules.width, comparison)
             standing = next(row for row in table.ranking if row.agent == mark.agent)
             kept = list(games_to_keep(entry, number, records, store))
-            _save_replays(store.folder / REPLAYS / files[mark.agent], entry, kept)
+            against = f"against-{files[entry.opponent.entrant.name]}" if entry.opponent else ""
+            _save_replays(store.folder / REPLAYS / files[mark.agent] / against, entry, kept)
+            if entry.opponent and widths:  # the page shows a game against the hardest opponent alone
+                continue
             worst = next((game for game in kept if game.label == "worst" and game.board.height), None)
             costliest = worst and costliest_moves(reviewers[entry.rules.width], worst, entry)
             widths.append(WidthResults(entry.rules, standing, baselines[entry.rules.width], worst, costliest))
@@ -99,10 +103,9 @@ def _save_replays(folder: Path, entry: Entry, kept: list[KeptGame]) -> None:
 def _render(
     comparison: Comparison, mark: Mark, widths: list[WidthResults], own: Mapping[int, Entry], store: Store, rule: str
 ) -> str:
-    numbers = {entry.rules.width: number for number, entry in own.items()}
     faults = [fault for fault in comparison.first_faults if fault.agent == mark.agent]
     reason = comparison.unplayed.get(mark.agent, "")
-    worst_games = [(each.rules, each.worst) for each in widths if each.worst]
+    worst_games = [(each.rules, each.worst) for each in widths if each.worst and not each.rules.is_guideline]
     turned = (clockwise_cause(rules, game.moves, game.board) for rules, game in worst_games)
     agents = [entry.agent for entry in own.values() if entry.agent]
     return render(
@@ -114,19 +117,29 @@ def _render(
         widths=widths,
         reason=reason,
         causes=causes_in(fault.message for fault in faults) + list(filter(None, turned))[:1],
-        faults=[(fault, store.dialogue(numbers[fault.width], fault.seed)) for fault in faults],
+        faults=[(fault, _dialogue_of(fault, own, store)) for fault in faults],
         build_log=agents[0].build_log if agents else "",
         figures=scoring_of(comparison.rules).figures,
     )
 
 
+def _dialogue_of(fault: Fault, own: Mapping[int, Entry], store: Store) -> str | None:
+    numbers = (number for number, entry in own.items() if entry.rules.width == fault.width)
+    return next(filter(None, (store.dialogue(number, fault.seed) for number in numbers)), None)
+
+
 def _baselines(comparison: Comparison, entries: Mapping[int, Entry], games: Games) -> dict[int, list[Standing]]:
-    """By width: the built-in agents that took part, under their own names. Beside people's code, the strongest too."""
+    """By width: the built-in agents that took part, under their own names.
+
+    Beside people's code the strongest play too, except under the guideline rules, where that would take minutes.
+    """
     sources = {entry.entrant.name: entry.entrant.source for entry in entries.values()}
-    plan, found = comparison.plan, {}
+    plan, found = comparison.plan, dict[int, list[Standing]]()
+    if comparison.rules.is_versus:  # a share means nothing without its opponents
+        return {comparison.rules.width: []}
     for index, rules in enumerate(plan.variants):
         played = {source.name: games[name][index] for name, source in sources.items() if source.kind == "built_in"}
-        if not all(source.is_compiled for source in sources.values()):
+        if not (rules.is_guideline or all(source.is_compiled for source in sources.values())):
             for agent in [general_agent(rules), *([] if stand_in_for_best(rules) else [strongest_agent(rules)])]:
                 if agent.name not in played:
                     series = Series(rules, plan.seeds[:_BASELINE_GAMES], sequence=plan.sequence)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from polystack.arena.statistics import ALPHA, mean_interval, scale_interval
-from polystack.game.records import LIMIT, OVERFLOW
+from polystack.game.records import LIMIT, is_fault
 from polystack.game.rules import Rules
 from polystack.game.scoring import lines_per_piece
 from polystack.kernels.core.layout import Array
@@ -41,7 +41,7 @@ def mean_lines(games: Array, rules: Rules) -> Estimate:
     start = min(rules.max_pieces, shortest_sound_cap(rules)) // 2
     watched = np.maximum(games["pieces"] - start, 0).astype(np.float64)
     # An early fault counts too, or quitting before `start` would hide a death.
-    deaths = (~censored & (watched > 0)) | (games["end"] > OVERFLOW)
+    deaths = (~censored & (watched > 0)) | is_fault(games["end"])
     settled = rules.max_pieces >= shortest_sound_cap(rules) and not _risk_rises(
         watched, deaths, rules.max_pieces - start
     )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polystack.arena.comparing.comparison import Comparison
+from polystack.arena.comparing.comparison import Comparison, mean_name
 from polystack.arena.comparing.points import Marking
 from polystack.arena.comparing.ranking import Games, Standing, score_by_seed
 from polystack.game.records import FAULTS
@@ -40,7 +40,7 @@ def mark_rows(comparison: Comparison, marks: list[Mark], pages: dict[str, str]) 
         "place",
         "entrant",
         "points",
-        f"mean {score}",
+        mean_name(score),
         "games",
         *FAULTS,
         "CPU seconds a game",

@@ -4,8 +4,11 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from polystack.arena.comparing.comparison import Comparison
 from polystack.arena.comparing.feedback import write_feedback
@@ -13,11 +16,12 @@ from polystack.arena.comparing.marks import mark_all, mark_rows
 from polystack.arena.comparing.points import Marking
 from polystack.arena.comparing.ranking import Games, Table
 from polystack.arena.comparing.store import Store
-from polystack.arena.comparing.work import Entry
+from polystack.arena.comparing.work import Entry, played_by
 from polystack.files import write_atomically, write_text
 from polystack.game.records import ENDS, FAULTS, FIGURES
 from polystack.game.rules import rules_to_json
 from polystack.game.scoring import scoring_of
+from polystack.kernels.core.layout import Array
 
 REPORT, MARKS = "report.html", "marks.csv"
 
@@ -38,7 +42,9 @@ def write_outputs(
     tables |= comparison.by_width
     _write_csv(folder / "ranking.csv", [_csv(_ranking_rows(tables))])
     _write_csv(folder / "pairs.csv", [_csv(_pair_rows(tables))])
-    _write_csv(folder / "games.csv", _game_lines(comparison, games))
+    if comparison.duels:
+        _write_csv(folder / "duels.csv", [_csv([asdict(comparison.duels[0]), *map(astuple, comparison.duels)])])
+    _write_csv(folder / "games.csv", _game_lines(comparison, played_by(entries.values(), games)))
     marks, rule = mark_all(comparison, games, marking), marking.describe(scoring.name, scoring.sign)
     pages = write_feedback(store, comparison, entries, games, marks, rule)
     _write_marks(folder / MARKS, mark_rows(comparison, marks, pages), marking.decimal_comma)
@@ -47,8 +53,7 @@ def write_outputs(
         write_text(files.pieces, "\n".join("\n".join([name, *rows, ""]) for name, rows in pieces.items()))
     if comparison.plan.sequence is not None:
         write_text(files.sequence, comparison.plan.sequence + "\n")
-    entrants = {entry.entrant.name: entry.entrant for entry in entries.values()}
-    write_text(folder / REPORT, render_report(comparison, entrants, games, files, rule))
+    write_text(folder / REPORT, render_report(comparison, list(entries.values()), games, files, rule))
 
 
 def _write_marks(path: Path, rows: Iterable[list[Any]], decimal_comma: bool) -> None:
@@ -77,7 +82,8 @@ def _inert(value: Any) -> Any:
 
 def _ranking_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
     keys = ["agent", "mean", "low", "high", "games", "lower_bound", "censored"]
-    yield [*keys, *FAULTS, "width", "place", "excess"]
+    more = ["attack"] if any(row.attack is not None for table in tables.values() for row in table.ranking) else []
+    yield [*keys, *FAULTS, "width", "place", "excess", *more]
     for width, table in tables.items():
         for row in Table(table.ranking, []).to_json()["ranking"]:
             yield [
@@ -86,6 +92,7 @@ def _ranking_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
                 width,
                 row["place"],
                 row["excess"],
+                *(row[key] for key in more),
             ]
 
 
@@ -96,20 +103,19 @@ def _pair_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
         yield from ([*(row[key] for key in keys), width] for row in Table([], table.pairs).to_json()["pairs"])
 
 
-def _game_lines(comparison: Comparison, games: Games) -> Iterator[str]:
-    """There may be millions of rows, so only the agent's name goes through the `csv` module."""
-    scoring = scoring_of(comparison.rules)
-    has_points = scoring.name not in FIGURES
-    yield _csv([["agent", "width", *FIGURES, *([scoring.name] if has_points else [])]])
-    for name, played in games.items():
-        for rules, records in zip(comparison.plan.variants, played, strict=True):
-            start = _csv([[name, rules.width]]).rstrip()
-            for first in range(0, len(records), _ROWS_AT_ONCE):
-                part = records[first : first + _ROWS_AT_ONCE]
-                points = [f",{score}" if has_points else "" for score in scoring.of_records(part, rules).tolist()]
-                yield "".join(
-                    f"{start},{seed},{pieces},{lines},{height},{cells},{holes},{ENDS[end]}{more}\r\n"
-                    for (seed, pieces, lines, height, cells, holes, end), more in zip(
-                        part[FIGURES].tolist(), points, strict=True
-                    )
-                )
+def _game_lines(comparison: Comparison, played: Iterable[tuple[Entry, Array]]) -> Iterator[str]:
+    """There may be millions of rows, so only the agents' names go through the `csv` module."""
+    scoring, is_versus = scoring_of(comparison.rules), comparison.rules.is_versus
+    has_score, figures = scoring.name not in FIGURES, FIGURES[:-1]
+    more = ([scoring.name] if has_score else []) + (["attack", "opponent"] if is_versus else [])
+    yield _csv([["agent", "width", *FIGURES, *more]])
+    for entry, records in played:
+        start = _csv([[entry.entrant.name, entry.rules.width]]).rstrip()
+        end = "," + _csv([[entry.opponent.entrant.name]]) if entry.opponent else "\r\n"
+        for first in range(0, len(records), _ROWS_AT_ONCE):
+            part = records[first : first + _ROWS_AT_ONCE]
+            columns = [*(part[name] for name in figures), np.array(ENDS)[part["end"]]]
+            columns += [scoring.of_records(part, entry.rules)] if has_score else []
+            columns += [part["attack"]] if is_versus else []
+            rows = zip(*(map(str, column.tolist()) for column in columns), strict=True)
+            yield "".join(f"{start},{','.join(row)}{end}" for row in rows)

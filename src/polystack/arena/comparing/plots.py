@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
+from polystack.arena.comparing.comparison import mean_name
 from polystack.arena.comparing.ranking import Standing
 from polystack.game.records import LIMIT
 from polystack.game.rules import Rules
@@ -55,7 +56,7 @@ def interval_chart(ranking: list[Standing], score: str, colours: Mapping[str, in
             )
         axes.set_yticks(range(len(ranking)), [_short(standing.agent) for standing in ranking])
         axes.set_ylim(len(ranking) - 0.5, -0.5)
-        _scale(axes, list(in_scale.values()), f"mean {score}, with 95% intervals")
+        _scale(axes, list(in_scale.values()), f"{mean_name(score)}, with 95% intervals")
         return _svg(axes)
 
 

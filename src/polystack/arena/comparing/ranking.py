@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, cycle
 from typing import Any
 
 import numpy as np
 
+from polystack.arena.comparing.duels import attack_a_piece
 from polystack.arena.comparing.lifetimes import Estimate, average, mean_lines
-from polystack.arena.statistics import finite, mean_interval, paired_difference
-from polystack.game.records import ENDS, LIMIT, OVERFLOW
+from polystack.arena.statistics import finite, mean_interval, paired_difference, share_interval
+from polystack.game.records import ENDS, LIMIT, is_fault
 from polystack.game.rules import Rules
 from polystack.game.scoring import scoring_of
 from polystack.kernels.core.layout import Array
 
-Games = Mapping[str, Sequence[Array]]  # by agent: an array of `records.GAME` for each width, all on the same seeds
+Games = Mapping[str, Sequence[Array]]  # by agent: records of the same seeds, for each width or each opponent
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Standing:
     tied_with: list[str]
     place: int  # from 1; equal results share one
     excess: float | None  # the tower's mean, over the games without a fault
+    attack: float | None = None  # lines a piece, under the guideline rules
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,11 @@ class Table:
 
 
 def _as_json(row: Standing | Pair) -> dict[str, Any]:
-    return {key: finite(value) if isinstance(value, float) else value for key, value in vars(row).items()}
+    return {
+        key: finite(value) if isinstance(value, float) else value
+        for key, value in vars(row).items()
+        if key != "attack" or value is not None
+    }
 
 
 def rank(games: Games, variants: Sequence[Rules], one_sequence: bool = False) -> tuple[Table, dict[int, Table]]:
@@ -82,8 +88,8 @@ def count_comparisons(agents: int, widths: int) -> int:
 
 
 def score_by_seed(played: Sequence[Array], variants: Sequence[Rules]) -> Array:
-    """A seed deals the same pieces at every width, so the seed is the unit, with its widths averaged."""
-    scores: Array = np.mean(list(map(scoring_of(variants[0]).within_limit, played, variants)), axis=0)
+    """A seed deals the same pieces at every width, so the seed is the unit, with its widths or opponents averaged."""
+    scores: Array = np.mean(list(map(scoring_of(variants[0]).within_limit, played, cycle(variants))), axis=0)
     return scores
 
 
@@ -113,6 +119,8 @@ def _table(games: Games, variants: Sequence[Rules], comparisons: int, one_sequen
 
 
 def _estimate(played: Sequence[Array], variants: Sequence[Rules], by_seed: Array) -> Estimate:
+    if variants[0].is_versus:
+        return Estimate(*share_interval(by_seed))
     if scoring_of(variants[0]).is_cut_by_limit and any((games["end"] == LIMIT).any() for games in played):
         each = list(map(mean_lines, played, variants))
         return each[0] if len(each) == 1 else average(each)
@@ -133,10 +141,11 @@ def _standing(
         games=sum(ends),
         lower_bound=estimate.lower_bound,
         censored=ends[LIMIT] if scoring.is_cut_by_limit else 0,
-        faults={ENDS[end]: count for end, count in enumerate(ends) if end > OVERFLOW and count},
+        faults={ENDS[end]: count for end, count in enumerate(ends) if is_fault(end) and count},
         tied_with=tied_with,
         place=place,
         excess=_mean_excess(played, variants) if "excess" in scoring.figures else None,
+        attack=attack_a_piece(np.concatenate(played)) if "attack" in scoring.figures else None,
     )
 
 

@@ -1,6 +1,6 @@
 """A comparison as one HTML page that needs no other file. `report.html` is its template."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +10,10 @@ from polystack.agents.sources import AgentSource
 from polystack.arena.comparing import comparison as wording
 from polystack.arena.comparing import plots
 from polystack.arena.comparing.comparison import Comparison
-from polystack.arena.comparing.entrants import Entrant
 from polystack.arena.comparing.plan import Plan
 from polystack.arena.comparing.ranking import Games, Pair, Standing, Table
 from polystack.arena.comparing.templates import render
+from polystack.arena.comparing.work import Entry, played_by
 from polystack.game.rules import Rules, rules_to_options
 from polystack.game.scoring import scoring_of
 from polystack.kernels.core.layout import Array
@@ -45,7 +45,7 @@ class ReplayChoice(NamedTuple):
 
 
 def render_report(
-    comparison: Comparison, entrants: Mapping[str, Entrant], games: Games, files: PlayedFiles, points_rule: str
+    comparison: Comparison, entries: list[Entry], games: Games, files: PlayedFiles, points_rule: str
 ) -> str:
     sections = []
     for index, rules in enumerate(comparison.plan.variants):
@@ -55,7 +55,7 @@ def render_report(
         "report.html",
         comparison=comparison,
         sections=[section._replace(games=dict(islice(section.games.items(), MOST_DRAWN))) for section in sections],
-        choices=list(_replay_choices(sections, entrants, comparison.plan, files)),
+        choices=list(_replay_choices(comparison, played_by(entries, games), files)),
         colours={row.agent: number for number, row in enumerate(comparison.ranking)},
         points_rule=points_rule,
         wording=wording,
@@ -71,26 +71,36 @@ def _pairs_among(shown: list[Standing], table: Table) -> dict[tuple[str, str], P
 
 
 def _replay_choices(
-    sections: list[WidthSection], entrants: Mapping[str, Entrant], plan: Plan, files: PlayedFiles
+    comparison: Comparison, played: list[tuple[Entry, Array]], files: PlayedFiles
 ) -> Iterator[ReplayChoice]:
-    for rules, _, games in sections:
-        scoring = scoring_of(rules)
-        for name, records in games.items():
-            if entrants[name].source.text is not None:
-                merit = scoring.sign * scoring.within_limit(records, rules)
-                yield ReplayChoice(
-                    f"{name}, width {rules.width}" if len(sections) > 1 else name,
-                    *replay_commands(entrants[name].source, rules, plan, files),
-                    best_seed=int(records["seed"][merit.argmax()]),
-                    worst_seed=int(records["seed"][merit.argmin()]),
-                )
+    plan, scoring = comparison.plan, scoring_of(comparison.rules)
+    tables = {rules: comparison.by_width.get(rules.width, comparison) for rules in plan.variants}
+    order = {
+        (rules, row.agent): (index, place)
+        for index, rules in enumerate(tables)
+        for place, row in enumerate(tables[rules].ranking)
+    }
+    for entry, records in sorted(played, key=lambda each: order[each[0].rules, each[0].entrant.name]):
+        source, *others = (side.entrant.source for side in entry.sides)
+        if all(each.text is not None for each in (source, *others)):
+            name = " against ".join(side.entrant.name for side in entry.sides)
+            merit = scoring.sign * scoring.within_limit(records, entry.rules)
+            yield ReplayChoice(
+                f"{name}, width {entry.rules.width}" if len(tables) > 1 else name,
+                *replay_commands(source, entry.rules, plan, files, *others),
+                best_seed=int(records["seed"][merit.argmax()]),
+                worst_seed=int(records["seed"][merit.argmin()]),
+            )
 
 
-def replay_commands(source: AgentSource, rules: Rules, plan: Plan, files: PlayedFiles) -> tuple[str, str]:
+def replay_commands(
+    source: AgentSource, rules: Rules, plan: Plan, files: PlayedFiles, opponent: AgentSource | None = None
+) -> tuple[str, str]:
     """For this platform's shell: what comes before the seed, and what comes after it."""
     options = ["--agent", source.name, *rules_to_options(rules, str(files.pieces))]
     options += [] if plan.sequence is None else ["--sequence", str(files.sequence)]
-    options += [] if source.is_compiled else plan.limits.to_options()
+    options += [] if opponent is None else ["--opponent", opponent.name]
+    options += [] if source.is_compiled and (opponent or source).is_compiled else plan.limits.to_options()
     options += ["--games", "1", "--record", "game.json"]
     commands = [["polystack", "play", *options, "--seed"]]
     if source.folder and source.folder != Path.cwd():

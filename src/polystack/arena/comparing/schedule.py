@@ -7,13 +7,15 @@ import logging
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from polystack.arena.comparing.plan import TRIAL_GAMES
 from polystack.arena.comparing.store import Store
 from polystack.arena.comparing.work import Entry, play_batch
 from polystack.arena.running.driver import Results
 from polystack.arena.running.executors import Executor
-from polystack.game.records import ENDS, blank_records
+from polystack.game.records import ENDS, WON, blank_records
+from polystack.game.versus import DRAW, LOSS, WIN
 
 _BATCH_SECONDS = 0.5
 _LARGEST_BATCH = 50_000
@@ -28,15 +30,17 @@ class Backlog:
     """The games that one entry has yet to play, handed out in batches sized by how long the last one took."""
 
     def __init__(self, entry: Entry, number: int, seeds: range, store: Store) -> None:
-        self.entry, self.number = entry, number  # its number in the store
+        self.entry = entry
+        self._numbers = [number] if entry.opponents_number is None else [number, entry.opponents_number]  # in the store
         self._store, self._trial = store, seeds[:TRIAL_GAMES]
         self._stretches = deque(store.missing(number, seeds))
         self._size = 1
         self._games = len(seeds)
-        source = entry.entrant.source
-        self._on_trial = source.text is not None and not source.is_compiled  # only such an agent has time limits
+        sources = [side.entrant.source for side in entry.sides]
+        limited = [source for source in sources if source.text is not None and not source.is_compiled]  # in time
+        self._on_trial = bool(limited)
         self.left = sum(map(len, self._stretches))  # not yet stored
-        self._starts_slowly = self._on_trial and (source.kind != "program" or entry.agent is None)
+        self._starts_slowly = any(source.kind != "program" or entry.agent is None for source in limited)
         self._games_a_turn = math.ceil(len(seeds) / _TURNS)
         self._seconds = self._seconds_a_game = 0.0  # played in this run; and by the last batch
         self._batches = 0
@@ -74,6 +78,10 @@ class Backlog:
         self._end_turn_if_due()
         return stretch[:size]
 
+    def rows_of(self, results: Results) -> list[tuple[int, Results]]:
+        """For the store."""
+        return list(zip(self._numbers, results.by_side, strict=True))
+
     def note(self, seeds: range, results: Results) -> None:
         """Take account of a batch that has been stored."""
         played = len(results.games)
@@ -90,18 +98,25 @@ class Backlog:
         """The verdict rests on stored games alone, so it is the same however the run was divided or interrupted."""
         if not self._on_trial:
             return
-        ends = self._store.games(self.number, self._trial)["end"]
-        self._on_trial = len(ends) < len(self._trial) and bool((ends == _TIMEOUT).all())
-        if len(ends) == len(self._trial) and (ends == _TIMEOUT).all():
-            self._store.add((self.number, _forfeits(stretch)) for stretch in self._stretches)
+        ends = [self._store.games(number, self._trial)["end"] for number in self._numbers]
+        always_late, is_over = [bool((each == _TIMEOUT).all()) for each in ends], len(ends[0]) == len(self._trial)
+        self._on_trial = any(always_late) and not is_over
+        if any(always_late) and is_over:
+            self._store.add(row for seeds in self._stretches for row in self.rows_of(_forfeits(seeds, always_late)))
             self.left -= sum(map(len, self._stretches))  # trial games that were stored together may not be noted yet
             self._stretches.clear()
 
 
-def _forfeits(seeds: range) -> Results:
-    results = Results(blank_records(seeds))
-    results.games["end"], results.faults = _TIMEOUT, dict.fromkeys(seeds, _FORFEIT)
-    return results
+def _forfeits(seeds: range, forfeiting: list[bool]) -> Results:
+    """`forfeiting` tells it of each side."""
+    sides = [Results(blank_records(seeds)) for _ in forfeiting]
+    for results, forfeits in zip(sides, forfeiting, strict=True):
+        if forfeits:
+            results.games["end"], results.faults = _TIMEOUT, dict.fromkeys(seeds, _FORFEIT)
+            results.games["half_points"] = DRAW if forfeiting == [True, True] else LOSS
+        else:
+            results.games["end"], results.games["half_points"] = WON, WIN
+    return replace(sides[0], opponent=sides[1] if sides[1:] else None)
 
 
 def play_all(executor: Executor, backlogs: Sequence[Backlog], store: Store, report: Callable[[], None]) -> None:
@@ -116,7 +131,7 @@ def play_all(executor: Executor, backlogs: Sequence[Backlog], store: Store, repo
             seeds = backlog.take(slots)
             executor.submit((backlog, seeds), play_batch, backlog.entry, seeds)
         finished = executor.collect()
-        store.add((backlog.number, results) for (backlog, _), results in finished)
+        store.add(row for (backlog, _), results in finished for row in backlog.rows_of(results))
         for (backlog, seeds), results in finished:
             backlog.note(seeds, results)
         has_estimated = has_estimated or _tell_time_left(backlogs, slots)

@@ -15,8 +15,9 @@ from polystack.agents.usage import Usage
 from polystack.arena.running.driver import Results
 from polystack.errors import InputError
 from polystack.files import make_folder
-from polystack.game.records import ENDS, FIGURES, GAME
+from polystack.game.records import ENDS, FIGURES, GAME, GUIDELINE_FIGURES
 from polystack.game.rules import NEWEST_FORMAT
+from polystack.game.settings import ATTACK
 from polystack.kernels.core.layout import Array
 
 FILE_NAME = "results.sqlite"
@@ -54,6 +55,12 @@ CREATE TABLE IF NOT EXISTS clears (
     PRIMARY KEY (entry, seed)
 ) WITHOUT ROWID
 """
+# Only under the guideline rules. `half_points` is 2 for a win in versus, and 1 for a draw.
+_ATTACKS = """
+CREATE TABLE IF NOT EXISTS attacks (
+    entry INTEGER, seed INTEGER, attack INTEGER, half_points INTEGER, PRIMARY KEY (entry, seed)
+) WITHOUT ROWID
+"""
 _ENTER = """
 INSERT INTO entries (agent, width, fingerprint) VALUES (?, ?, ?)
 ON CONFLICT (agent, width) DO UPDATE SET fingerprint = excluded.fingerprint
@@ -64,7 +71,7 @@ _OF_SEEDS = "WHERE entry = ? AND seed BETWEEN ? AND ?"
 class Store:
     """The results in a folder, which one run at a time may hold; or in memory, for a folder of None.
 
-    An entry is one agent at one width.
+    An entry is one agent at one width. In versus, the games belong to further entries: one agent against another.
     """
 
     def __init__(self, folder: Path | None) -> None:
@@ -111,6 +118,7 @@ class Store:
             raise InputError(f"the results in {self.folder} have format {version}, which needs a newer polystack")
         self._db.execute(_DETAILS)
         self._db.execute(_CLEARS)
+        self._db.execute(_ATTACKS)
 
     def forget_if_unplayed(self) -> None:
         """A run that stored no game binds the folder to nothing."""
@@ -136,36 +144,44 @@ class Store:
         self, settings: dict[str, Any], entries: Iterable[tuple[str, int, dict[str, str]]], version: int
     ) -> list[int]:
         """Record the settings and each (agent, width, identity), in a store of that format. Return the entries' numbers."""
-        numbers = []
         with self._explaining(), self._db:
             rows = [(name, json.dumps(value)) for name, value in settings.items()]
             self._db.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)
             self._db.execute(f"PRAGMA user_version = {version:d}")
-            for agent, width, identity in entries:
-                row = agent, width, json.dumps(identity)
-                self._db.execute(_ENTER, row)
-                numbers += self._db.execute("SELECT id FROM entries WHERE agent = ? AND width = ?", row[:2]).fetchone()
-        return numbers
+            return [self._enter(*entry) for entry in entries]
+
+    def pair_numbers(self, pairs: Iterable[tuple[str, str]], width: int) -> list[int]:
+        """Record an entry for each agent against an opponent. No agent's own name has a line break."""
+        with self._explaining(), self._db:
+            return [self._enter(f"{agent}\nagainst {opponent}", width, {}) for agent, opponent in pairs]
+
+    def _enter(self, agent: str, width: int, identity: dict[str, str]) -> int:
+        self._db.execute(_ENTER, (agent, width, json.dumps(identity)))
+        (number,) = self._db.execute("SELECT id FROM entries WHERE agent = ? AND width = ?", (agent, width)).fetchone()
+        return int(number)
 
     def add(self, batches: Iterable[tuple[int, Results]]) -> None:
-        counts_points = "score" in self.settings()
+        score = self.settings().get("score")
         with self._explaining(), self._db:
             for entry, results in batches:
                 insert = f"INSERT INTO games VALUES ({entry:d}, ?, ?, ?, ?, ?, ?, ?)"
                 self._db.executemany(insert, results.games[FIGURES].tolist())
-                if counts_points:
+                if score == ATTACK:
+                    attacks = results.games[["seed", *GUIDELINE_FIGURES]].tolist()
+                    self._db.executemany(f"INSERT INTO attacks VALUES ({entry:d}, ?, ?, ?)", attacks)
+                elif score:
                     clears = np.column_stack([results.games["seed"], results.games["clears"]]).tolist()
                     self._db.executemany(f"INSERT INTO clears VALUES ({entry:d}, ?, ?, ?, ?, ?, ?)", clears)
                 self._db.executemany(f"INSERT INTO faults VALUES ({entry:d}, ?, ?)", results.faults.items())
                 rows = [(seed, *(each.usage or (None, None)), *each[1:]) for seed, each in results.details.items()]
                 self._db.executemany(f"INSERT OR REPLACE INTO details VALUES ({entry:d}, ?, ?, ?, ?, ?, ?)", rows)
 
-    def forget_faults(self, entry: int, seeds: range) -> None:
+    def forget_faults(self, entry: int, seeds: range, opponents_entry: int | None = None) -> None:
         """So that those games are played again."""
-        faulted = f"WHERE (entry, seed) IN (SELECT entry, seed FROM faults {_OF_SEEDS})"
+        faulted = f"WHERE entry IN (?, ?) AND seed IN (SELECT seed FROM faults {_OF_SEEDS})"
         with self._explaining(), self._db:
-            for table in ("games", "clears", "details", "faults"):
-                self._db.execute(f"DELETE FROM {table} {faulted}", (entry, seeds[0], seeds[-1]))
+            for table in ("games", "clears", "attacks", "details", "faults"):
+                self._db.execute(f"DELETE FROM {table} {faulted}", (entry, opponents_entry, entry, seeds[0], seeds[-1]))
 
     def missing(self, entry: int, seeds: range) -> list[range]:
         """The stretches of these seeds that have no game yet."""
@@ -184,10 +200,15 @@ class Store:
             clears = self._db.execute(
                 f"SELECT one, two, three, four, five FROM clears {_OF_SEEDS} ORDER BY seed", chosen
             ).fetchall()
+            attacks = self._db.execute(
+                f"SELECT attack, half_points FROM attacks {_OF_SEEDS} ORDER BY seed", chosen
+            ).fetchall()
         games = np.zeros(len(figures), GAME)
         games[FIGURES] = figures
         if clears:
             games["clears"] = clears
+        if attacks:
+            games["attack"], games["half_points"] = np.transpose(attacks)
         return games
 
     def first_faults(self, entry: int, seeds: range) -> list[tuple[int, str, str]]:
@@ -208,7 +229,7 @@ class Store:
         return cast(str | None, self._first("remark", entry, seeds))
 
     def moves(self, entry: int, seed: int) -> bytes | None:
-        """A byte for each action."""
+        """As `pack_actions` has them."""
         return cast(bytes | None, self._first("moves", entry, range(seed, seed + 1)))
 
     def dialogue(self, entry: int, seed: int) -> str | None:

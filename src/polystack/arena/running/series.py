@@ -24,6 +24,7 @@ from polystack.game.position import Position
 from polystack.game.records import ENDS, blank_records, fill_record
 from polystack.game.replay import recording
 from polystack.game.rules import Rules
+from polystack.game.versus import check_takes_sequence
 from polystack.kernels.core.layout import Array
 
 FileNamer = Callable[[Rules, int], Path]  # where the game with this seed goes
@@ -83,9 +84,10 @@ class Series:
     last_board: Board | None = field(init=False, default=None)  # unless the games ran in bulk
 
     def __post_init__(self) -> None:
-        if self.opponent and self.sequence is not None:
-            raise InputError("versus takes no fixed sequence, since the seed also places the holes of the garbage")
-        self.results = Results(blank_records(self.seeds), opponent=self.opponent and Results(blank_records(self.seeds)))
+        if self.sequence is not None:
+            check_takes_sequence(self.rules)
+        self.results = Results(blank_records(self.seeds))
+        self.results.opponent = Results(blank_records(self.seeds)) if self.opponent else None
         self._lock = threading.Lock()
 
     def play(self, agent: Agent, progress: Progress = ignore, workers: int = 1) -> None:
@@ -111,6 +113,8 @@ class Series:
 
     def _prepare_bulk(self, agent: Agent) -> bool:
         """Whether the games can run in bulk. If so, that is compiled now: off the clock, and where Ctrl-C stops it."""
+        if self.rules.is_guideline and agent.runs_in_kernels:
+            agent.load_for_play()
         is_one_by_one = self.record or self.sequence is not None or self.rules.is_guideline
         player = None if is_one_by_one else agent.bulk_player(self.rules, self.start)
         if player:

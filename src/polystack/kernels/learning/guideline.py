@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polystack.kernels.core.layout import Array, State
+from polystack.kernels.core.layout import NOTHING, Array, State
 from polystack.kernels.core.stream import TRAINING, Word, draw, fraction, stream_key, word
 from polystack.kernels.core.supply import bag_before, fill_queue, piece_for, start_afresh, use_up_piece
 from polystack.kernels.core.vector import Vector, load_16, store
@@ -60,10 +60,10 @@ def _play(state: State, board: Vector, action: int, key: Word) -> tuple[Vector, 
 @helper
 def _describe(searcher: GuidelineSearcher, inputs: Array, state: State, board: Vector, shown: int) -> int:
     """As a search would see the position if only so many pieces were known, as deep in its tree."""
-    first, bag = 0 if state.held >= 0 else 1, np.int64(state.bag)
+    first, bag = 1 if state.held == NOTHING else 0, state.bag + 0
     for k in range(state.known - 1, first + shown - 1, -1):
         bag = bag_before(bag, state.queue[k], KINDS)
-    coming = coming_after(state.queue, first, min(first + shown, state.known), bag)  # type: ignore[arg-type]
+    coming = coming_after(state.queue, first, min(first + shown, state.known), bag)
     count = describe_board(inputs, board, searcher.under_attack)
     return describe_supply(
         inputs, count, state.queue[0] if first else state.held, state.combo, state.back_to_back, coming

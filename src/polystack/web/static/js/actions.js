@@ -55,7 +55,7 @@ export function restart() {
 
 /** From where the replay stands: the person on one board, and the reviewer on the other. */
 export function playOn() {
-  if (!state.match?.replay) return;
+  if (!state.match?.replay || state.match.rules === "versus") return;
   send("play_on", { board: state.focus, controllers: ["manual", state.adviser], speed: "you" });
   scrollTo(0, 0);
 }
@@ -91,13 +91,18 @@ export function holdPiece() {
   if (state.match?.settings.hold) press("hold");
 }
 
+/** Whether the keys are those of modern Tetris. A replay keeps the usual ones. */
+export function hasModernKeys() {
+  return Boolean(state.match?.guideline && !state.match.replay);
+}
+
 /** A game key: it moves the person's piece, starts a match that is waiting, or scrubs a replay. @param {Key} key */
 export function press(key) {
   const { frame, match, focus } = state;
   if (!frame) return;
   if (match?.replay) {
     if (key === "left" || key === "right") send("seek", { by: key === "left" ? -1 : 1 });
-    else if (key !== "down") playOrPause();
+    else if (key === "rotate" || key === "drop") playOrPause();
   } else if (frame.paused && (key === "drop" || (!frame.started && !state.draft))) {
     setPaused(false);
   } else {

@@ -1,6 +1,7 @@
 // A board's card: its controller menu, figures and status.
 
 import { control, focusBoard } from "./actions.js";
+import { Attacks } from "./attacks.js";
 import { send } from "./connection.js";
 import { changeDetector, find, findAll, make, set } from "./dom.js";
 import { attachEditor } from "./editor.js";
@@ -15,13 +16,15 @@ export const SIDES = ["A", "B"];
 /** One line on how an agent chooses. @param {Agent} agent @param {Match} match */
 function summaryOf(agent, match) {
   if (agent.name === "best" && match.best_plays_as) return t("agent.standIn", { name: match.best_plays_as });
+  if (agent.name === "best" && match.guideline) return t("agent.bestAttacker");
   return agent.kind === "built_in" ? (lookUp(`agent.${agent.name}`) ?? agent.summary) : t(`agent.${agent.kind}`);
 }
 
 /** @param {Match} match @param {Hello} hello @param {number} side */
 function menuOf(match, hello, side) {
   if (match.replay) return [make("option", { value: "replay" }, controllerName("replay", match, side))];
-  const agents = hello.agents.map((agent) => {
+  const offered = hello.agents.filter((agent) => agent.kind !== "effort" || match.guideline);
+  const agents = offered.map((agent) => {
     const disabled = !agent.plays.includes(match.rules);
     return Object.assign(optionOf(agent.name, agent.name, summaryOf(agent, match)), { disabled });
   });
@@ -43,7 +46,9 @@ function overlayOf(side, match, frame) {
   const name = controllerName(controller, match, side);
   if (state.draft?.board === side) return [];
   if (status === "loading") {
-    const builtIn = state.hello?.agents.some((agent) => agent.name === controller && agent.kind === "built_in");
+    const builtIn = state.hello?.agents.some(
+      (agent) => agent.name === controller && ["built_in", "effort"].includes(agent.kind),
+    );
     return ["wait", t("loading", { name }), t(builtIn ? "loadingDetail" : "loadingOwn")];
   }
   if (status === "thinking") return ["small", t("thinking")];
@@ -75,6 +80,7 @@ class BoardCard {
     this.menu = find("select", HTMLSelectElement, this.root);
     this.canvas = find("canvas", HTMLCanvasElement, this.root);
     this.well = new Well(side, this.canvas, this.part(".stage"));
+    this.attacks = new Attacks(this.root);
     this.menu.onchange = () => {
       control(side, this.menu.value);
       const choosingOpponent = this.menu.value !== "manual" && state.frame?.boards[1 - side]?.controller === "manual";
@@ -116,6 +122,7 @@ class BoardCard {
     this.renderStats(match, board);
     this.renderOverlay(overlayOf(side, match, frame));
     this.well.draw(match, frame, board);
+    this.attacks.draw(match, board);
   }
 
   /** @param {Match} match @param {Hello} hello */
@@ -129,13 +136,13 @@ class BoardCard {
       const title = t(`${tool}Board`, { side });
       set(this.part(`.${tool}`), { hidden: match.replay !== null, ariaLabel: title, title });
     }
-    set(this.part(".remove"), { hidden: !match.replay || this.side === 0 });
+    set(this.part(".remove"), { hidden: !match.replay || this.side === 0 || match.rules === "versus" });
   }
 
   /** @param {Match} match @param {Board} board */
   renderStats(match, board) {
     for (const stat of findAll("[data-stat]", this.root)) {
-      const name = /** @type {"score" | "lines" | "height" | "pieces" | "holes" | "excess" | "rate"} */ (
+      const name = /** @type {"score" | "attack" | "lines" | "height" | "pieces" | "holes" | "excess" | "rate"} */ (
         stat.dataset.stat
       );
       const value = board[name];

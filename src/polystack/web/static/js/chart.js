@@ -7,7 +7,7 @@ import { MARGIN, Plot } from "./plot.js";
 import { hasMeasure, onRender, state, update } from "./store.js";
 
 /** Each measure's place in a sample. @type {Record<string, number>} */
-const MEASURES = { lines: 1, height: 2, holes: 3, excess: 4, score: 5 };
+const MEASURES = { lines: 1, height: 2, holes: 3, excess: 4, score: 5, attack: 5 };
 const DASHES = [[], [5, 3]];
 
 let chosen = "";

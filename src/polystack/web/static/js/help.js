@@ -18,6 +18,15 @@ const MAIN_KEYS = {
   pause: ["P"],
   step: ["S"],
 };
+const MODERN_KEYS = {
+  "key.move": ["←", "→"],
+  "key.softDrop": ["↓"],
+  "key.clockwise": ["↑", "X"],
+  "key.counterClockwise": ["Z"],
+  "key.hardDrop": ["Space"],
+  "key.hold": ["C", "Shift"],
+  pause: ["P"],
+};
 const OTHER_KEYS = {
   restart: ["R"],
   newGame: ["N"],
@@ -46,11 +55,12 @@ export function setUpHelp() {
     setPaused(true);
     showDialog(dialog);
   };
-  onRender(({ settings }) => {
-    if (!changed(state.language, settings.hold)) return;
-    const inUse = Object.entries(MAIN_KEYS).filter(([action]) => action !== "key.hold" || settings.hold);
+  onRender(({ settings, guideline }) => {
+    if (!changed(state.language, settings.hold, guideline)) return;
+    const main = guideline ? MODERN_KEYS : MAIN_KEYS;
+    const inUse = Object.entries(main).filter(([action]) => action !== "key.hold" || settings.hold);
     const legend = inUse.map(([action, keys]) => make("span", {}, ...caps(keys), t(action)));
-    const all = Object.entries({ ...MAIN_KEYS, ...OTHER_KEYS });
+    const all = Object.entries({ ...main, ...OTHER_KEYS });
     find("#legend").replaceChildren(...legend);
     find("#shortcuts").replaceChildren(
       ...all.flatMap(([action, keys]) => [make("dt", {}, ...caps(keys)), make("dd", {}, t(action))]),

@@ -19,6 +19,24 @@ const GAME_KEYS = {
   Enter: "drop",
 };
 
+/** Y is where Z is on a QWERTZ keyboard. @type {Record<string, Key>} */
+const MODERN_KEYS = {
+  ...GAME_KEYS,
+  ArrowUp: "rotate_clockwise",
+  x: "rotate_clockwise",
+  z: "rotate",
+  y: "rotate",
+  " ": "drop",
+  Shift: "hold",
+};
+
+/** @param {string} key @returns {Key | undefined} */
+function gameKey(key) {
+  if (!actions.hasModernKeys()) return GAME_KEYS[key];
+  if (key === "Shift" && state.frame?.paused) return undefined; // it is on its way to a shortcut, or to Tab
+  return MODERN_KEYS[key] ?? MODERN_KEYS[key.toLowerCase()];
+}
+
 /** @type {Record<string, () => void>} */
 const SHORTCUTS = {
   p: actions.playOrPause,
@@ -49,11 +67,12 @@ function keyDown(event) {
     if (state.problems.length) return dismissProblem();
   }
   if (editorKey(key)) return event.preventDefault();
+  const action = gameKey(key);
   const shortcut = SHORTCUTS[key.toLowerCase()];
-  if (!GAME_KEYS[key] && !shortcut && !/^[0-5]$/.test(key)) return;
+  if (!action && !shortcut && !/^[0-5]$/.test(key)) return;
   event.preventDefault();
   if (event.repeat && shortcut !== actions.step) return;
-  if (GAME_KEYS[key]) hold(GAME_KEYS[key]);
+  if (action) hold(action);
   else if (shortcut) shortcut();
   else actions.control(state.focus, key === "0" ? "manual" : `ctr${key}`);
 }
@@ -71,6 +90,7 @@ function setUpPad() {
   }
   onRender((match, frame) => {
     set(find('#pad [data-key="hold"]'), { hidden: !match.settings.hold });
+    set(find('#pad [data-key="rotate_clockwise"]'), { hidden: !match.guideline });
     const board = frame.boards[personsSide() ?? -1];
     set(find("#pad"), { hidden: !board || board.status === "over" || state.draft !== null });
   });

@@ -6,7 +6,7 @@ import { readColours } from "./paint.js";
 import { state, update } from "./store.js";
 
 /** @param {string} name */
-function recall(name) {
+export function recall(name) {
   try {
     return localStorage.getItem(name);
   } catch {
@@ -15,7 +15,7 @@ function recall(name) {
 }
 
 /** @param {string} name @param {string} value */
-function remember(name, value) {
+export function remember(name, value) {
   try {
     localStorage.setItem(name, value);
   } catch {

@@ -14,6 +14,7 @@ import { onRender, personsSide, state } from "./store.js";
 function startersFor(match, frame) {
   return {
     race: { ...setupOf(match, frame), controllers: ["manual", "best"], speed: "you" },
+    versus: { rules: "versus", controllers: ["manual", state.hello?.levels.easy[0] ?? "best"], speed: "you" },
     duel: { rules: "farady", controllers: ["ctr2", "ctr4"], speed: "10" },
     tower: { rules: "tower", controllers: ["greedy", "best"], speed: "10" },
   };
@@ -22,6 +23,7 @@ function startersFor(match, frame) {
 /** Rows from the floor up. @type {Record<string, string[]>} */
 const EMBLEMS = {
   race: ["oo.oo", "oo.oo", "..t..", ".ttt."],
+  versus: ["##t##", "#ttt#", "##..s"],
   duel: ["jj.ll", ".j.l.", ".j.l."],
   tower: ["ijjoo", "ijzoo", "ijzz.", "i..z."],
 };
@@ -51,6 +53,7 @@ function resultText(match, { result, finishers }) {
   if (second.untended) return t(`result.alone.${match.score}`, values);
   if (result.winner === null) return t("result.draw");
   if (second.failed) return t("result.fault", values);
+  if (match.rules === "versus") return t("result.versus", values);
   return t(`result.${result.final ? "won" : "playsOn"}.${match.score}`, values);
 }
 

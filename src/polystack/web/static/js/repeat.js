@@ -1,9 +1,20 @@
 // Auto-repeat for held keys and buttons, at the same pace on every system.
 
-import { press } from "./actions.js";
+import { hasModernKeys, press } from "./actions.js";
+import { handling } from "./handling.js";
 
-const FIRST_DELAY_MS = 160;
-const INTERVAL_MS = 40;
+const USUAL_TIMING = { delay: 160, interval: 40 };
+/** What an interval of 0 sends. It is sent again at this pace, for the pieces that follow. */
+const INSTANT_MS = 20;
+/** @type {Partial<Record<Key, Key>>} */
+const INSTANT_KEYS = { left: "left_wall", right: "right_wall", down: "floor" };
+
+/** In milliseconds. @param {Key} key */
+function timingOf(key) {
+  if (!hasModernKeys()) return USUAL_TIMING;
+  const { delay, interval, softDrop } = handling;
+  return key === "down" ? { delay: softDrop, interval: softDrop } : { delay, interval };
+}
 
 /** Keys that exclude each other. The one pressed last repeats; when it is let go, the one before takes over. */
 class Repeater {
@@ -16,25 +27,27 @@ class Repeater {
     if (this.held.includes(key)) return;
     this.held.push(key);
     press(key);
-    this.schedule(FIRST_DELAY_MS);
+    this.schedule("delay");
   }
 
   /** @param {Key} key */
   release(key) {
     const wasRepeating = this.held.at(-1) === key;
     this.held = this.held.filter((other) => other !== key);
-    if (wasRepeating) this.schedule(FIRST_DELAY_MS);
+    if (wasRepeating) this.schedule("delay");
   }
 
-  /** @param {number} delay */
-  schedule(delay) {
+  /** @param {"delay" | "interval"} wait */
+  schedule(wait) {
     clearTimeout(this.timer);
     const key = this.held.at(-1);
     if (!key) return;
-    this.timer = setTimeout(() => {
-      press(key);
-      this.schedule(INTERVAL_MS);
-    }, delay);
+    const timing = timingOf(key);
+    const repeat = () => {
+      press((timing.interval ? null : INSTANT_KEYS[key]) ?? key);
+      this.schedule("interval");
+    };
+    this.timer = setTimeout(repeat, wait === "delay" ? timing.delay : timing.interval || INSTANT_MS);
   }
 }
 

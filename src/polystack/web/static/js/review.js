@@ -111,6 +111,7 @@ export function setUpReview() {
     }
     if (!match.replay) return;
     placeCard(card, frame);
+    set(find("#compare"), { hidden: match.rules === "versus" });
     const review = currentReview();
     const costliest = review?.findings?.blunders[0];
     if (jumpsToCostliest && costliest && !frame.started && !focusedBoard()?.recorded) {
@@ -122,7 +123,10 @@ export function setUpReview() {
     set(find("#review-title"), { textContent: t("reviewOf", { side: SIDES[state.focus] }) });
     set(find("#review-text"), { textContent: summary(review), className: review?.problem ? "problem" : "" });
     for (const id of ["#last-blunder", "#next-blunder"]) set(find(id, HTMLButtonElement), { disabled: !costliest });
-    set(find("#play-on", HTMLButtonElement), { disabled: ["overflow", "limit"].includes(focusedBoard()?.end ?? "") });
+    set(find("#play-on", HTMLButtonElement), {
+      hidden: match.rules === "versus",
+      disabled: ["overflow", "limit"].includes(focusedBoard()?.end ?? ""),
+    });
     const price = frame.prices[state.focus];
     if (newPrice(price?.move, state.focus, review, state.language, state.theme)) showPrice(price, review);
   });

@@ -8,6 +8,8 @@ import { showDialog } from "./keyboard.js";
 import { wordingOf } from "./problems.js";
 import { onRender, state } from "./store.js";
 
+const FIXED_BY_GUIDELINE = ["width", "height", "pieces", "hold", "score"];
+
 const dialog = find("#settings", HTMLDialogElement);
 /** The fields that the person has typed in since the dialog opened. @type {Set<EventTarget | null>} */
 const typedIn = new Set();
@@ -30,20 +32,25 @@ function show(input, value) {
 
 /** @param {HTMLInputElement} input */
 function textOf({ type, checked, value, disabled }) {
-  if (disabled || (type === "checkbox" && !checked)) return null;
+  if (disabled) return null;
+  if (type === "checkbox" && !checked) return value === "bag" ? "uniform" : null;
   return value.replace(/\s/g, "").toLowerCase().slice(0, 60) || null;
 }
 
 /** Fields for which the settings say nothing stay as they are.
  * @param {Settings} settings @param {Settings} preset what an empty field stands for */
 function fill(settings, preset) {
+  const [wasGuideline, isGuideline] = [field("score").value, settings.score].map((score) => score === "attack");
   for (const input of settingFields()) {
-    if (!typedIn.has(input) && input.name in settings) show(input, settings[input.name]);
+    const isFixed = FIXED_BY_GUIDELINE.includes(input.name);
+    if (isFixed && (isGuideline || wasGuideline)) typedIn.delete(input);
+    if (!typedIn.has(input) && (wasGuideline || input.name in settings)) show(input, settings[input.name]);
     input.placeholder = `${preset[input.name] ?? ""}`;
+    input.disabled = isGuideline ? isFixed : settings.height === null && ["height", "score"].includes(input.name);
   }
-  field("height").disabled = field("score").disabled = settings.height === null;
-  field("max_pieces").placeholder = settings.height === null ? `${state.hello?.tower_pieces}` : t("noLimit");
-  field("preview").placeholder = "0";
+  const limit = settings.height === null ? state.hello?.tower_pieces : isGuideline && preset.max_pieces;
+  field("max_pieces").placeholder = limit ? `${limit}` : t("noLimit");
+  field("preview").placeholder = `${preset.preview ?? 0}`;
   field("score").placeholder = "lines";
 }
 

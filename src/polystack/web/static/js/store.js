@@ -43,7 +43,7 @@ export function update(changes) {
 
 /** Whether a board's figure means anything under the match's rules. @param {Match} match @param {string} name */
 export function hasMeasure(match, name) {
-  if (name === "score") return match.score === "score";
+  if (name === "score" || name === "attack") return match.score === name;
   return name !== (match.height === null ? "lines" : "excess");
 }
 

@@ -1,13 +1,14 @@
 // What the server sends. Rows count from 0 at the floor, and columns from 1.
 
-type Key = "left" | "right" | "down" | "rotate" | "drop" | "hold";
-type Spot = { column: number; degrees: number; row: number; hold?: boolean };
+type Key =
+  "left" | "right" | "down" | "rotate" | "drop" | "hold" | "rotate_clockwise" | "left_wall" | "right_wall" | "floor";
+type Spot = { column: number; degrees: number; row: number; hold?: boolean; spin?: "none" | "mini" | "full" };
 type Shape = { cells: [number, number][]; pivot: [number, number] };
 /** The rules' settings, by the names that the server gives them. */
 type Settings = Record<string, number | string | boolean | null>;
 /** Any settings stand beside these. */
 type Setup = { rules?: string; seed?: string; controllers?: string[]; speed?: string };
-type Agent = { name: string; kind: "built_in" | "own" | "program"; summary: string; plays: string[] };
+type Agent = { name: string; kind: "built_in" | "effort" | "own" | "program"; summary: string; plays: string[] };
 
 type Hello = {
   token: string;
@@ -16,6 +17,8 @@ type Hello = {
   presets: Record<string, Settings>;
   tower_pieces: number;
   speeds: string[];
+  /** The opponents in versus. */
+  levels: Record<string, [agent: string, speed: string]>;
 };
 
 type Match = {
@@ -24,7 +27,9 @@ type Match = {
   settings: Settings;
   width: number;
   height: number | null;
-  score: "lines" | "height" | "score";
+  /** Whether pieces kick and spin. If so, `height` is the visible rows, and `rows` adds those where pieces spawn. */
+  guideline: boolean;
+  score: "lines" | "height" | "score" | "attack";
   seed: string | null;
   rows: number;
   shapes: Record<string, Shape[]>;
@@ -36,6 +41,15 @@ type Match = {
 
 /** Rows of cells from `first` upward: a piece's letter, "#" for any other full cell, or ".". */
 type Picture = { first: number; cells: string[] };
+
+type Landed = Spot & {
+  piece: string;
+  cleared: number[];
+  attack: number;
+  combo: number;
+  back_to_back: boolean;
+  perfect: boolean;
+};
 
 type Board = Picture & {
   controller: string;
@@ -49,6 +63,9 @@ type Board = Picture & {
   holes: number;
   excess: number;
   score: number;
+  attack: number;
+  /** The rows of each attack that will rise. */
+  pending: number[];
   rate: number | null;
   bottom: number;
   /** The current piece. Once it has gone into the hold, another one is falling. */
@@ -58,7 +75,7 @@ type Board = Picture & {
   has_held: boolean;
   falling: (Spot & { piece: string }) | null;
   landing: Spot | null;
-  last: (Spot & { piece: string; cleared: number[] }) | null;
+  last: Landed | null;
   recorded: number;
   edited: boolean;
 };
@@ -96,7 +113,7 @@ type Sample = [pieces: number, lines: number, height: number, holes: number, exc
 type Problem = { code: string | null; values: Record<string, string | number>; text: string };
 
 type Findings = {
-  unit: "waste" | "risk" | "score" | "rank";
+  unit: "waste" | "risk" | "attack" | "score" | "rank";
   first: number;
   moves: number;
   worse: number;

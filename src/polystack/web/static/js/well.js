@@ -1,5 +1,6 @@
 // The picture of one board.
 
+import { meterColumns } from "./attacks.js";
 import { changeDetector, find } from "./dom.js";
 import { editorCursor } from "./editor.js";
 import { number, t } from "./i18n.js";
@@ -30,7 +31,11 @@ export class Well {
   fit(match) {
     const { width, rows } = match;
     const { canvas, room } = this;
-    const fitting = Math.min(room.width / (width + supplyColumns(match)), room.height / rows, LARGEST_CELL);
+    const fitting = Math.min(
+      room.width / (width + supplyColumns(match) + meterColumns(match)),
+      room.height / rows,
+      LARGEST_CELL,
+    );
     const size = Math.max(2, Math.floor(fitting * devicePixelRatio));
     if (canvas.width !== size * width || canvas.height !== size * rows) {
       Object.assign(canvas, { width: size * width, height: size * rows });
@@ -51,6 +56,7 @@ export class Well {
     const painter = new Painter(this.canvas, this.fit(match), draft?.first ?? motion.bottom);
     this.supply.draw(match, board, painter.size, this.room.height);
     painter.background();
+    if (match.guideline && match.height) drawSpawnRows(painter, match.height);
     painter.pen.globalAlpha = board.end === "overflow" && !draft ? 0.45 : 1;
     painter.stack(draft ?? board);
     painter.pen.globalAlpha = 1;
@@ -76,7 +82,7 @@ export class Well {
     }
     const spot = manual || !landing ? falling : this.motion.flying(falling, landing);
     painter.piece(piece, shapeOf(match, piece, spot), spot);
-    painter.pivot(shapeOf(match, piece, spot), spot);
+    if (!match.guideline) painter.pivot(shapeOf(match, piece, spot), spot);
   }
 
   /** @param {Painter} painter @param {Match} match */
@@ -97,10 +103,20 @@ export class Well {
       for (const row of move.cleared) pen.fillRect(0, painter.top(row - (1 - strength) / 2), width, size * strength);
       pen.globalAlpha = Math.min(1, 2 * strength);
       const y = painter.top(Math.max(...move.cleared) + 3 - 2 * strength);
-      painter.label(`+${move.cleared.length}`, width / 2, y, sideColour(this.side), 2.2);
+      if (!match.guideline) painter.label(`+${move.cleared.length}`, width / 2, y, sideColour(this.side), 2.2);
     }
     pen.globalAlpha = 1;
   }
+}
+
+/** Those above the visible ones. @param {Painter} painter @param {number} visibleRows */
+function drawSpawnRows(painter, visibleRows) {
+  const { pen, width } = painter;
+  const y = painter.top(visibleRows - 1);
+  pen.fillStyle = colours.card;
+  pen.fillRect(0, 0, width, y);
+  pen.fillStyle = colours.line;
+  pen.fillRect(0, y, width, devicePixelRatio);
 }
 
 /** The height that the tower would have with no gap at all. @param {Painter} painter @param {Board} board */

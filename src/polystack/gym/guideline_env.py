@@ -1,0 +1,168 @@
+"""The guideline game as a Gymnasium environment."""
+
+import operator
+from contextlib import suppress
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+
+from polystack.errors import IllegalMoveError, InputError
+from polystack.game import guideline_observations as shown
+from polystack.game.board import Board
+from polystack.game.game import MAX_SEED, Game, choose_seed
+from polystack.game.movement import placement_for
+from polystack.game.moves import AnyMove, Placement, any_move_of
+from polystack.game.position import Position, action_for, piece_of
+from polystack.game.rules import Rules, as_rules
+from polystack.gym.frames import FRAMES_A_SECOND, RENDER_MODES, check_mode, frame
+from polystack.gym.keys import KEYS, KeyPlay
+from polystack.kernels.core.layout import Array
+from polystack.kernels.guideline.attack import LONGEST_COMBO
+from polystack.kernels.guideline.geometry import HEIGHT, KINDS, WIDTH
+
+Observation = dict[str, Any]
+
+
+class GuidelineEnv(gymnasium.Env[Observation, Any]):
+    """The reward is the attack. With `actions="placements"` a step places one piece, and with "keys" it presses one key.
+
+    `overflow_reward` is added when the game is lost. `reset(seed=s)` deals the same pieces as `Game(rules, s)`.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
+
+    def __init__(
+        self,
+        rules: Rules | str = "guideline",
+        *,
+        actions: str = "placements",
+        observation: str = "board",
+        render_mode: str | None = None,
+        overflow_reward: float = 0.0,
+        **settings: Any,
+    ) -> None:
+        self.rules = as_rules(rules, **settings)
+        if self.rules.name != "guideline":
+            raise InputError(f"this environment plays the guideline rules, not {self.rules.name}")
+        if not isinstance(actions, str) or actions not in ("placements", "keys"):
+            raise InputError(f'the actions must be "placements" or "keys", not {actions!r:.40}')
+        if not isinstance(observation, str) or observation != "board":
+            raise InputError('this environment observes the "board"; `position.board.afterstates` has the afterstates')
+        if not (isinstance(overflow_reward, int | float | np.integer | np.floating) and np.isfinite(overflow_reward)):
+            raise InputError(f"the overflow reward must be a number, not {overflow_reward!r:.40}")
+        self.render_mode, self.actions, self._overflow_reward = check_mode(render_mode), actions, float(overflow_reward)
+        self.action_space = spaces.Discrete(len(KEYS) if actions == "keys" else shown.ACTION_COUNT)
+        self.observation_space = _observation_space(self.rules, by_keys=actions == "keys")
+        self._current: Game | None = None
+        self._keys: KeyPlay | None = None
+
+    @property
+    def _game(self) -> Game:
+        if self._current is None:
+            raise ResetNeeded("call reset() first")
+        return self._current
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        seed = None if seed is None else choose_seed(seed)
+        super().reset(seed=seed)
+        self._current = Game(self.rules, int(self.np_random.integers(MAX_SEED)) if seed is None else seed)
+        self._keys = KeyPlay(self._current) if self.actions == "keys" else None
+        return self._look()
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """A masked placement makes the nearest legal one, which `move_of` tells. A masked key does nothing."""
+        game = self._game
+        if game.over:
+            raise ResetNeeded("the episode has ended; call reset()")
+        attack = game.board.attack
+        if self._keys:
+            self._keys.press(KEYS[self._checked(action)])
+        else:
+            game.play(self.move_of(action))
+        is_lost = game.end == "overflow"
+        observation, info = self._look()
+        reward = game.board.attack - attack + (self._overflow_reward if is_lost else 0.0)
+        return observation, reward, is_lost, game.end == "limit", info
+
+    def _look(self) -> tuple[Observation, dict[str, Any]]:
+        board, position = self._game.board, self._game.position
+        self._mask = self._keys.mask() if self._keys else shown.action_mask(position)
+        observation = shown.observe(position) | (self._keys.observe() if self._keys else {})
+        counters = {name: getattr(board, name) for name in ("pieces", "lines", "height", "attack")}
+        return observation, {"action_mask": self._mask.copy(), **counters}
+
+    def _checked(self, action: Any) -> int:
+        with suppress(TypeError):
+            if 0 <= (number := operator.index(action)) < len(self._mask):
+                return number
+        raise IllegalMoveError(f"an action is a whole number from 0 to {len(self._mask) - 1}, not {action!r:.40}")
+
+    def action_masks(self) -> Array:
+        """True for each legal placement, or for each key that would do something."""
+        _ = self._game
+        return self._mask.astype(bool)
+
+    @property
+    def position(self) -> Position:
+        """All that the rules show, as the library's agents take it. Its board is a copy."""
+        return self._game.copy().position
+
+    @property
+    def board(self) -> Board:
+        """A copy of the board."""
+        return self.position.board
+
+    @property
+    def piece(self) -> str:
+        """The letter of the piece to be placed, before any hold."""
+        return self._game.piece
+
+    def move_of(self, action: int) -> AnyMove:
+        """The placement that an action makes now."""
+        self._check_placements()
+        return shown.nearest_move(self._mask, self._checked(action))
+
+    def action_of(self, move: AnyMove | tuple[int, int]) -> int:
+        """The action that makes a move now."""
+        position = self._check_placements().position
+        checked = any_move_of(action_for(position, move))
+        placement = placement_for(position.board, piece_of(position, checked), checked)
+        named = any_move_of(action_for(position, placement))  # which refuses a drop that the stack bars
+        assert isinstance(named, Placement)
+        return shown.flat_action(named)
+
+    def _check_placements(self) -> Game:
+        if self.actions == "keys":
+            raise InputError("here an action is a key, not a move")
+        return self._game
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        position = self._game.position
+        return frame(self.render_mode, position._replace(board=self._keys.picture()) if self._keys else position)
+
+
+def _observation_space(rules: Rules, by_keys: bool) -> spaces.Dict:
+    """The keys keep this order, which is that of a flattened observation."""
+    parts: dict[str, spaces.Space[Any]] = {
+        "board": spaces.Box(0, 1, (HEIGHT, WIDTH), np.int8),
+        "piece": spaces.Discrete(KINDS),
+        "queue": spaces.MultiDiscrete([KINDS] * rules.preview),
+        "hold": spaces.Discrete(KINDS + 1),
+        "bag": spaces.Box(0, 1, (KINDS,), np.int8),
+        "combo": spaces.Discrete(LONGEST_COMBO + 1),
+        "back_to_back": spaces.Discrete(2),
+    }
+    if by_keys:
+        parts |= {
+            "falling": spaces.Box(0, 1, (HEIGHT, WIDTH), np.int8),
+            "turn": spaces.Discrete(4),
+            "has_held": spaces.Discrete(2),
+        }
+    return spaces.Dict(list(parts.items()))

@@ -1,0 +1,35 @@
+// How held keys repeat under the guideline rules. The browser remembers it.
+
+import { changeDetector, find, set } from "./dom.js";
+import { number, t } from "./i18n.js";
+import { recall, remember } from "./preferences.js";
+import { onRender, state, update } from "./store.js";
+
+/** In milliseconds. An interval of 0 goes all the way at once. */
+export const handling = { delay: 140, interval: 16, softDrop: 16 };
+
+/** @param {keyof typeof handling} name */
+function setUpSlider(name) {
+  const slider = find(`#${name}`, HTMLInputElement);
+  const changed = changeDetector();
+  slider.value = recall(name) ?? `${handling[name]}`;
+  handling[name] = slider.valueAsNumber; // which the slider has brought into its range
+  slider.oninput = () => {
+    handling[name] = Number(remember(name, slider.value));
+    update();
+  };
+  onRender(() => {
+    const value = handling[name];
+    if (!changed(value, state.language)) return;
+    const text = value ? t("handling.ms", { n: number(value) }) : t("handling.instant");
+    const [low, high] = [Number(slider.min), Number(slider.max)];
+    slider.style.setProperty("--filled", `${(100 * (value - low)) / (high - low)}%`);
+    set(slider, { ariaValueText: text });
+    set(/** @type {Element} */ (slider.nextElementSibling), { textContent: text });
+  });
+}
+
+export function setUpHandling() {
+  for (const name of /** @type {(keyof typeof handling)[]} */ (Object.keys(handling))) setUpSlider(name);
+  onRender((match) => set(find("#handling"), { hidden: !match.guideline }));
+}
