@@ -58,6 +58,10 @@ def test_a_cluster_that_loses_a_worker_agrees_with_a_local_run(cli, start, store
     far, near = (compare(["ctr2", "w.json"], rules, games=8, seed=1, scheduler=where) for where in (address, None))
     assert far.ranking == near.ranking
 
+    field, rules = ["ctr2", "w.json", "bot.py:choose"], Rules("versus", max_pieces=100)
+    far, near = (compare(field, rules, games=3, seed=1, scheduler=where) for where in (address, None))
+    assert far.duels == near.duels and far.ranking == near.ranking
+
     assert train(CmaSearch(TrainingJob(Rules("tower"), Path("tuned.json"), 1e-6, 1, scheduler=address)))
     train(CmaSearch(TrainingJob(Rules("tower"), Path("here.json"), 1e-6, 1)))
     assert Path("tuned.json").read_text() == Path("here.json").read_text()

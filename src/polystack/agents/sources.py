@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from polystack.agents.external.process_agent import ProcessAgent
 
 _PROGRAM_PREFIX, _TBP_PREFIX = "cmd:", "tbp:"
-_WITH_EFFORT = re.compile(r"(.*[^0-9])@([0-9]{1,20})")
+_WITH_EFFORT = re.compile(r"(.+)@([0-9]{1,20})")
 
 
 class AgentBuilder(Protocol):

@@ -21,12 +21,13 @@ from polystack.learn.fitting import Fitting, rate_share, round_seed
 
 UNITS = 32
 
-_LEARNING_RATE = 0.2
+_LEARNING_RATE = 0.1
 _SPELL_MOVES = 250
 _CALM_SHARE = 0.25  # of the spells have no garbage
 _MOST_GARBAGE = 1.0  # lines a piece
 _DEATH_VALUE = -10.0  # lines of attack
-_SPIN_BONUS = 3.0  # so that T-spins are found sooner; it fades over the first half
+_SPIN_BONUS = 1.0  # so that T-spins are found sooner;
+_BONUS_SHARE = 0.15  # it fades over this share of the budget
 _CURVE_NODES, _CURVE_PIECES = 2000, 500
 
 
@@ -44,7 +45,7 @@ class _SelfPlay:
         for _ in range(max(1, moves // _SPELL_MOVES)):
             under_attack = int(random.random() >= _CALM_SHARE)
             searcher = self._searcher._replace(
-                under_attack=under_attack, spin_bonus=_SPIN_BONUS * max(0.0, 1 - 2 * done)
+                under_attack=under_attack, spin_bonus=_SPIN_BONUS * max(0.0, 1 - done / _BONUS_SHARE)
             )
             garbage = under_attack * _MOST_GARBAGE * random.random()
             spell = Spell(_LEARNING_RATE * rate_share(done), garbage, _DEATH_VALUE, floats, self._board, self._inputs)

@@ -192,7 +192,7 @@ def placement_in(position: Position, move: TbpMove) -> Placement:
     piece, turn = location.type.lower(), FACINGS.index(location.orientation)
     named = f"{location.type} facing {location.orientation} at ({location.x}, {location.y})"
     if piece not in (position.piece, position.piece_after_hold):
-        choices = " or ".join(dict.fromkeys(filter(None, (position.piece, position.piece_after_hold)))).upper()
+        choices = " or ".join(dict.fromkeys((position.piece + (position.piece_after_hold or "")).upper()))
         raise IllegalMoveError(f"{named} cannot be played, since the piece to place is {choices}")
     x, row = ((location.x, location.y) - CENTRES[LETTERS.index(piece), turn]).tolist()
     spot = Placement(x + 1, 90 * turn, row)

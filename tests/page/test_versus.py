@@ -1,0 +1,161 @@
+"""The guideline game and versus on the page."""
+
+import re
+import sys
+
+import pytest
+from guideline.test_tbp_frontend import EXAMPLE, tbp
+from page.tools import NO_SCROLLING, Client, serving
+from playwright.sync_api import expect
+
+from polystack import Board, Rules
+from polystack.game import guideline_movement
+from polystack.game.guideline_movement import LOCK_RESETS, GuidelineFalling
+from polystack.game.replay import read_replay
+from polystack.web.roster import Roster
+from polystack.web.setups import Offer
+from polystack.web.steering import steer
+
+pytestmark = pytest.mark.xdist_group("page")
+
+VERSUS = Rules("versus")
+LEFT, RIGHT, DOWN = "ArrowLeft", "ArrowRight", "ArrowDown"
+
+# Seed 545 deals l, t, i, z, o, s, j. The T waits in the hold, and then turns into the slot that the others leave:
+#
+#     l..zz.s...
+#     lTTTzzssoo
+#     llTiiiisoo
+LINK = "rules=versus&seed=545"
+SLOT_KEYS = ["ArrowUp", *[LEFT] * 4, "Space", "c", "Space", "Space", *[RIGHT] * 4, "Space", "x", RIGHT, RIGHT, "Space"]
+SPIN_KEYS = ["Shift", "z", LEFT, LEFT, *[DOWN] * 20, "z", "Space"]
+
+
+@pytest.fixture(autouse=True)
+def still(no_gravity, monkeypatch):
+    monkeypatch.setattr(guideline_movement, "GRAVITY_SECONDS", 3600)
+
+
+def test_a_person_holds_spins_and_exchanges_garbage_with_an_agent(visit):
+    tab = visit(f"{LINK}&a=manual&b=best@300&speed=you")
+    own = tab.page.locator(".board").first
+    tab.until("b.landing")
+    tab.start()
+    tab.press(*SLOT_KEYS)
+    tab.until("a.pieces === 5 && b.pieces === 5 && a.hold === 't'")
+    tab.press(*SPIN_KEYS)
+    tab.until("a.pieces === 6 && a.hold === 'j'")
+    assert tab.get("[a.lines, a.attack, a.last.spin]") == [2, 4, "full"]
+    tab.pause()
+    while not tab.get("a.pending.length"):
+        placed = tab.get("b.pieces")
+        tab.press("s")
+        tab.until(f"b.pieces > {placed}")
+    rows = tab.get("a.pending[0]")
+    expect(own.get_by_role("meter")).to_have_attribute("aria-valuenow", str(rows))
+    tab.start()
+    tab.press("Space")
+    tab.until("a.cells[0].includes('#')")
+    assert [row.count("#") for row in tab.get("a.cells")[:rows]] == [9] * rows
+    tab.pause()
+    replay = read_replay(tab.download("B"), keep_moves=True)
+    assert ["t", 2, 180, 0, "full", "hold:j"] in replay.opponent.moves
+    assert (4,) in replay.pending_at.values() and (rows,) in replay.opponent.pending_at.values()
+
+
+def test_a_spin_gets_a_notice_and_cancels_what_is_pending(visit):
+    tab = visit(LINK, before=lambda page: page.clock.install())
+    first, second = tab.page.locator(".board").all()
+    tab.start()
+    for side, board in enumerate((first, second)):
+        board.locator(".well canvas").focus()
+        tab.press(*SLOT_KEYS)
+        tab.until(f"frame.boards[{side}].pieces === 5")
+    tab.press(*SPIN_KEYS)
+    expect(first.get_by_role("meter")).to_have_attribute("aria-valuenow", "4")
+    first.locator(".well canvas").focus()
+    tab.press(*SPIN_KEYS)
+    expect(first.locator(".notice")).to_have_text("T-spin Double+4")
+    tab.until("a.pieces === 6")
+    assert tab.get("[a.pending, b.pending, a.height, b.height]") == [[], [], 1, 1]
+
+
+def test_the_survivor_wins_and_the_review_shows_both_boards(visit):
+    tab = visit(f"{LINK}&a=manual&b=dt10&speed=you")
+    tab.start()
+    tab.lose()
+    expect(tab.page.locator("#result")).to_have_text("B (dt10) wins: board A has topped out.")
+    assert tab.get("[a.end, b.end, b.falling]") == ["overflow", "won", None]
+    assert read_replay(tab.download("A")).opponent.result["end"] == "won"
+    tab.press("v")
+    tab.until("match.replay && frame.boards.length === 2")
+    expect(tab.page.locator("#price")).to_contain_text("lines less of expected attack")
+
+
+def test_a_level_is_an_agent_and_a_speed_and_the_starter_leads_there(visit):
+    tab = visit()
+    assert tab.get("match.rules") == "farady"
+    tab.page.get_by_role("button", name="Fight the machine").click()
+    expect(tab.page.get_by_role("button", name="Easy")).to_have_attribute("aria-pressed", "true")
+    tab.page.get_by_role("button", name="Brutal").click()
+    tab.until("b.controller === 'best' && frame.speed === '4'")
+    expect(tab.page.locator("#legend")).to_contain_text("Hard drop")
+    expect(tab.page.locator("#edit")).to_be_hidden()
+
+
+def test_key_repeat_can_be_made_instant_and_is_remembered(visit):
+    tab = visit("rules=guideline&seed=545")
+    tab.press("?")
+    for name in ("Interval (ARR)", "Soft drop"):
+        tab.page.get_by_label(name).fill("0")
+    tab.open(tab.page.url)
+    tab.page.evaluate(
+        "const send = WebSocket.prototype.send; window.sent = []; WebSocket.prototype.send = function (text) { sent.push(JSON.parse(text).key); send.call(this, text) }; 0"
+    )
+    tab.start()
+    for key, condition in [(LEFT, "a.falling.column === 1"), (DOWN, "a.falling.row === 0")]:
+        tab.page.keyboard.down(key)
+        tab.until(condition)
+        tab.page.keyboard.up(key)
+    sent = tab.page.evaluate("sent")
+    assert (sent.count("left"), sent.count("down")) == (1, 1) and {"left_wall", "floor"} <= set(sent)
+
+
+def test_the_dialog_goes_to_versus_and_back(visit):
+    tab, sizes = visit(), {"Versus": "10 × 20", "Classic": "10 × 20", "Guideline": "10 × 20", "Farády": "15 × 25"}
+    for name, size in sizes.items():
+        tab.press("g")
+        tab.page.get_by_role("radio", name=re.compile(f"^{name}")).check()
+        tab.page.get_by_role("button", name="Apply").click()
+        expect(tab.page.locator("#rules")).to_contain_text(name + size)
+        assert tab.get("match.settings.preview ?? 0") == (5 if name in ("Versus", "Guideline") else 0)
+
+
+@pytest.mark.parametrize("size", [(1366, 650), (320, 568)])
+def test_versus_fits(visit, size):
+    tab = visit(f"{LINK}&b=dt10", viewport={"width": size[0], "height": size[1]})
+    tab.until_in_view(".supply .queue canvas", ".well canvas", ".meter")
+    assert size[0] < 720 or tab.page.evaluate(NO_SCROLLING)
+
+
+def test_moves_on_the_ground_restart_the_lock_delay_fifteen_times():
+    falling = GuidelineFalling(Board(VERSUS), "t")
+    assert not steer(falling, "left") and steer(falling, "floor")
+    assert not steer(falling, "down")
+    assert all(steer(falling, ("left", "right")[number % 2]) for number in range(LOCK_RESETS)) and not falling.must_lock
+    assert not steer(falling, "right") and falling.must_lock
+
+
+def test_two_bots_fight_at_their_own_speeds_and_one_may_be_a_tbp_bot():
+    roster = Roster([tbp(sys.executable, EXAMPLE)], VERSUS, think_seconds=0)
+    with serving(Offer(VERSUS, roster)) as server, server.socket() as socket:
+        client = Client(socket, {"seed": "1", "controllers": ["best@300", "dt10"]})
+        client.send("step")
+        client.until(lambda: client.b["pieces"] == 1)
+        client.send("control", board=1, agent=roster.named[0])
+        client.run_to_end()
+        assert client.frame["result"]["final"] and not (client.a["fault"] or client.b["fault"])
+        match = server.lobby.sessions[client.hello["token"]].live_match()
+        replay = read_replay(match.replay_job(0)())
+        assert [replay.result["end"], replay.opponent.result["end"]] == [client.a["end"], client.b["end"]]
+        assert "in versus" in client.refused("copy", board=0)
