@@ -21,6 +21,7 @@ KEYS = 200
 MATCHES, CROWD_SECONDS = 20, 10
 KEY_TARGET_MS, STALL_MS = 50, 1000
 TALL = "height=60&seed=1&a=manual&b=best"  # a person's piece takes over half a minute to come down
+VERSUS = "rules=versus&seed=1&a=manual&b=best"  # here it takes 20 s, and garbage rises only when it locks
 
 # Renderers run in the order of their arrival, so this one runs after the board is drawn. The message that it posts
 # is delivered when the browser has finished the frame.
@@ -48,9 +49,9 @@ def report(name, delays):
     return cuts[18]
 
 
-def time_keys(chromium, address, speed, status):
+def time_keys(chromium, address, speed, status, link=TALL):
     """Milliseconds from each key to its frame, for as long as the other board has this status."""
-    page = open_page(chromium, f"{address}?{TALL}&speed={speed}")
+    page = open_page(chromium, f"{address}?{link}&speed={speed}")
     wait_until(page, f"frame.boards[1].status === '{status}'")
     page.keyboard.press("Enter")
     wait_until(page, "!frame.paused")
@@ -115,12 +116,13 @@ def main():
         calm = report("key to frame, other board at your pace", time_keys(chromium, address, "you", "playing")[0])
         delays, rate = time_keys(chromium, address, "max", "playing")
         busy = report("key to frame, other board flat out", delays)
+        fight = report("key to frame, versus, best at 30 pieces/s", time_keys(chromium, address, "30", "playing", VERSUS)[0])
         with ThreadPoolExecutor(1) as pool:  # Playwright has this thread's event loop
             keys, waits = pool.submit(asyncio.run, crowd(address)).result()
         report(f"{MATCHES} matches: key to the server's answer", keys)
         report(f"{MATCHES} matches: wait of a flat-out board", waits)
     print(f"\nFlat out ({rate:,.0f} pieces a second), the 95th percentile is {busy / calm:.2f} times the calm one.")
-    print(f"Under {KEY_TARGET_MS} ms at the 95th percentile: {'yes' if busy < KEY_TARGET_MS else 'NO'}")
+    print(f"Under {KEY_TARGET_MS} ms at the 95th percentile: {'yes' if max(busy, fight) < KEY_TARGET_MS else 'NO'}")
     print(f"No wait over {STALL_MS} ms with {MATCHES} matches: {'yes' if max(keys + waits) < STALL_MS else 'NO'}")
 
 

@@ -1,4 +1,4 @@
-"""Take the docs' pictures of the page, docs/images/page.png and review.png.
+"""Take the docs' pictures of the page, docs/images/page.png, review.png and versus.png.
 
 With a folder as argument, put a tour of the page there instead: four screens, in English and in Hungarian.
 """
@@ -14,6 +14,13 @@ SCREENS = [(1366, 650, {}), (1920, 950, {}), (390, 720, TOUCH), (320, 568, TOUCH
 DUEL = "?seed=2009&a=ctr2&b=best"
 LOST_GAME = "?rules=classic&seed=6&a=ctr4&b=best&speed=max&max_pieces=2000"
 SUPPLY = "?rules=classic&preview=5&hold=true&randomizer=bag&score=nes&seed=3&a=dt20&b=best"
+VERSUS = "?rules=versus&seed=545&a=manual&b=best@300&speed=you"
+LEFT, RIGHT = "ArrowLeft", "ArrowRight"
+# That seed's first pieces make a slot, and the T turns into it.
+OPENING = ["x", *[LEFT] * 4, "Space", "c", "Space", "Space", *[RIGHT] * 4, "Space", "x", RIGHT, RIGHT, "Space"]
+FIGHT = "?rules=versus&seed=2&a=best&b=best@3000"
+SPIN_UNDER_PRESSURE = "a.last?.spin === 'full' && b.pending.length && b.cells.filter(row => row.includes('#')).length > 3"
+T_SPIN = ["c", "z", LEFT, LEFT, *["ArrowDown"] * 20, "z", "Space"]
 TOWER = "?rules=tower&seed=42&a=greedy&b=best"
 
 
@@ -68,6 +75,25 @@ def lose_and_review(page):
     open_review(page)
 
 
+def spin_a_t(page):
+    wait_until(page, "frame.boards[1].landing")
+    page.keyboard.press("Enter")
+    wait_until(page, "!frame.paused")
+    for key in OPENING + T_SPIN:
+        page.keyboard.press(key, delay=20)
+    page.wait_for_selector(".notice b")
+
+
+def fight(page):
+    """Two agents, up to a moment with a notice on one board and garbage pending on the other."""
+    wait_until(page, "frame.boards.every(board => board.landing)")
+    while not page.evaluate(f"(([a, b]) => {SPIN_UNDER_PRESSURE})(store.state.frame.boards)"):
+        placed = page.evaluate("store.state.frame.boards[0].pieces")
+        page.keyboard.press("s")
+        wait_until(page, f"frame.boards.every(board => board.pieces > {placed} && board.landing)")
+    page.wait_for_selector("#why-table table", timeout=120_000)
+
+
 def mistype_a_seed(page):
     page.keyboard.press("g")
     page.fill("[name=seed]", "abc")
@@ -80,6 +106,7 @@ SCENES = {
     "duel": (DUEL, lambda page: play_to(page, 80)),
     "tower": (TOWER, lambda page: play_to(page, 80)),
     "supply": (SUPPLY, lambda page: play_to(page, 40)),
+    "spin": (VERSUS, spin_a_t),
     "editor": ("?rules=classic&a=ctr2", draw_a_full_row),
     "lost": ("?seed=1", lose),
     "review": ("?rules=classic&seed=1", lose_and_review),
@@ -111,6 +138,9 @@ def main():
             wait_until(page, "frame.result?.final")
             open_review(page)
             shoot(page, HEADLINE.with_name("review.png"))
+            page = open_page(chromium, address + FIGHT, color_scheme="dark", locale="en")
+            fight(page)
+            shoot(page, HEADLINE.with_name("versus.png"))
 
 
 if __name__ == "__main__":

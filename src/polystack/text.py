@@ -1,5 +1,7 @@
 """Small helpers for the words that people read."""
 
+from collections.abc import Sequence
+
 
 def printable(text: str) -> str:
     """Someone else's text made safe for a terminal: control characters, but for line ends, are spelled out."""
@@ -11,6 +13,11 @@ def printable(text: str) -> str:
 def quoted(text: str, limit: int = 60) -> str:
     """The start of someone else's text, in quotes and on one line."""
     return repr(text[:limit]) + ("..." if len(text) > limit else "")
+
+
+def listed(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def count_of(number: int, noun: str) -> str:

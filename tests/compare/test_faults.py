@@ -142,7 +142,7 @@ def choose(board, piece):
 
 @given(
     st.binary()
-    | st.sampled_from([b'{"type":"Moved","actions":[256]}', b'{"type":"Failed","verdict":"limit","message":""}'])
+    | st.sampled_from([b'{"type":"Moved","actions":[49152]}', b'{"type":"Failed","verdict":"limit","message":""}'])
 )
 def test_fuzz_a_workers_replies(line):
     with pytest.raises(ValueError):

@@ -34,6 +34,8 @@ def assert_same(found, expected):
             found = found | {"notes": [note for note in found["notes"] if not note.startswith("All are tied")]}
         if "tied_with" in expected and found["low"] == found["high"]:  # corrected: equal scores were given an interval
             expected = expected | dict.fromkeys(["low", "high"], expected["mean"])
+        if "summary" in expected:  # an agent may have come to play more rule sets
+            found = found | {"rules": found["rules"][: len(expected["rules"])]}
         found, expected = [found[key] for key in expected], list(expected.values())
     if isinstance(expected, list):
         for ours, theirs in zip(found, expected, strict=True):

@@ -141,6 +141,12 @@ def test_the_example_is_built_like_any_submission_and_beats_a_random_agent(cli):
     assert run.json["games"][0]["end"] == "won"
 
 
+def test_in_versus_a_source_file_or_a_judged_command_needs_no_prefix(cli):
+    for words in ([EXAMPLE], [sys.executable, EXAMPLE]):
+        run = cli("judge", "--rules", "versus", "--opponent", "dt10", *SHORT, "--", *words)
+        assert run.status == 0 and run.json["games"][0]["pieces"] == 25
+
+
 def test_a_bot_takes_over_any_position():
     with load_agent(tbp(sys.executable, EXAMPLE), VERSUS, limits=Limits(think_seconds=0)) as bot:
         for well in (0, 9):

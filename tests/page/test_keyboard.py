@@ -97,5 +97,5 @@ def test_touching_the_opponent_leaves_the_person_the_buttons(visit):
     tab.page.tap("#pause")
     tab.page.get_by_label("Board B", exact=True).tap()
     tab.until("store.state.focus === 1 && !frame.paused")
-    tab.page.get_by_label("Drop").tap()
+    tab.page.get_by_role("button", name="Drop").tap()
     tab.until("a.pieces === 1")

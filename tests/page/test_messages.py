@@ -44,7 +44,7 @@ def keys_in_use():
     keys |= {f"end.{end}" for end in ENDS} | {f"agent.{name}" for name in BUILT_IN}
     keys |= {f"rules.{name}{more}" for name in PRESETS for more in ("", ".more")}
     keys |= {f"value.{feature}" for name in PRESETS for feature in Rules(name).features}
-    units = [pricing.WASTE, pricing.RISK, pricing.SCORE, pricing.RANK]
+    units = [pricing.WASTE, pricing.RISK, pricing.ATTACK, pricing.SCORE, pricing.RANK]
     return keys | {f"{kind}.{unit}" for kind in ("cost", "unit") for unit in units}
 
 

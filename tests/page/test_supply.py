@@ -37,7 +37,8 @@ def test_a_person_holds_once_a_move_and_the_replay_has_it(visit, no_gravity):
         [PIECES[3]],
     ]
     tab.press("v")
-    tab.until("match.replay")
+    tab.until("match.replay && a.recorded === store.state.reviews[0]?.findings?.blunders[0][0] - 1")
+    tab.press("ArrowLeft", "ArrowLeft")
     expect(tab.page.locator("#placements figcaption").first).to_have_text("Played (after holding)")
 
 

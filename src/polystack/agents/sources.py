@@ -24,7 +24,7 @@ from polystack.errors import InputError
 from polystack.game.board import Board
 from polystack.game.position import Position
 from polystack.game.rules import GUIDELINE_RULES, PRESETS, Rules
-from polystack.text import quoted
+from polystack.text import listed, quoted
 
 if TYPE_CHECKING:
     from polystack.agents.external.process_agent import ProcessAgent
@@ -101,7 +101,7 @@ class BuiltInSource(_NamedSource):
     def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
         entry = BUILT_IN[self.text]
         if rules.name not in entry.plays:
-            raise InputError(f"the agent {self.text} plays {' and '.join(entry.plays)}, not {rules.name}")
+            raise InputError(f"the agent {self.text} plays {listed(entry.plays)}, not {rules.name}")
         return entry.build(rules)
 
 
@@ -213,6 +213,14 @@ class TbpSource(ProgramSource):
         return _load_command(TbpAgent, self.text, words, rules, limits, self._folder_here, self.owns_folder)
 
 
+def _usual_protocol(rules: Rules) -> type["ProcessAgent"]:
+    """Of a program whose name tells none. The contest's has no garbage, so in versus it is TBP."""
+    from polystack.agents.external.program import ProgramAgent
+    from polystack.agents.external.tbp_agent import TbpAgent
+
+    return TbpAgent if rules.is_versus else ProgramAgent
+
+
 def _load_command(
     kind: type["ProcessAgent"],
     name: str,
@@ -237,12 +245,11 @@ class SubmissionSource(_ExternalSource):
 
     arguments: tuple[str, ...] = ()
 
+    plays = tuple(PRESETS)
     is_submission = True
 
     def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
-        from polystack.agents.external.program import ProgramAgent
-
-        return self.build(ProgramAgent, self.text, rules, limits)
+        return self.build(_usual_protocol(rules), self.text, rules, limits)
 
     def build(self, kind: type["ProcessAgent"], name: str, rules: Rules, limits: Limits) -> Agent:
         from polystack.agents.external.submissions.building import prepare_submission
@@ -328,14 +335,12 @@ def source_of_file(name: str, folder: Path | None = None) -> AgentSource:
 
 def load_program(words: Sequence[str], rules: Rules, limits: Limits) -> Agent:
     """Of the words after `judge --`: a command, or a source file, zip or folder and the program's arguments."""
-    from polystack.agents.external.program import ProgramAgent
-
     if words and words[0].startswith(_TBP_PREFIX):
         rest = [" " + join_command(words[1:])] if words[1:] else []
         return TbpSource("".join([words[0], *rest])).load(rules, limits)
     if file_kinds.starts_with_submission(words):
         return SubmissionSource(words[0], arguments=tuple(words[1:])).load(rules, limits)
-    return _load_command(ProgramAgent, join_command(words), list(words), rules, limits)
+    return _load_command(_usual_protocol(rules), join_command(words), list(words), rules, limits)
 
 
 def load_agent(spec: AgentSpec, rules: Rules, *, limits: Limits = DEFAULT_LIMITS) -> Agent:

@@ -19,13 +19,13 @@ from polystack.kernels.learning.guideline import Spell, learn
 from polystack.kernels.policies.net import FloatTable
 from polystack.learn.fitting import Fitting, rate_share, round_seed
 
-UNITS = 32
+UNITS = 64
 
 _LEARNING_RATE = 0.1
 _SPELL_MOVES = 250
-_CALM_SHARE = 0.25  # of the spells have no garbage
-_MOST_GARBAGE = 1.0  # lines a piece
-_DEATH_VALUE = -10.0  # lines of attack
+_CALM_SHARE = 0.15  # of the spells have no garbage
+_MOST_GARBAGE = 1.2  # lines a piece
+_DEATH_VALUE = -30.0  # lines of attack
 _SPIN_BONUS = 1.0  # so that T-spins are found sooner;
 _BONUS_SHARE = 0.15  # it fades over this share of the budget
 _CURVE_NODES, _CURVE_PIECES = 2000, 500

@@ -11,7 +11,7 @@ from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
 from polystack.agents.sources import AgentSource, source_of
 from polystack.errors import AgentError, InputError
 from polystack.game.rules import Rules
-from polystack.text import quoted
+from polystack.text import listed, quoted
 from polystack.web.clock import YOUR_PACE
 from polystack.web.workers import Worker
 
@@ -83,7 +83,7 @@ class Roster:
                 agent=str(name)[:_LONGEST_NAME],
             )
         if rules.name not in self._entries[name].plays:
-            message = f"{name} plays {' and '.join(self._entries[name].plays)}, not {rules.name}"
+            message = f"{name} plays {listed(self._entries[name].plays)}, not {rules.name}"
             raise InputError(message, code="agent_for_other_rules", agent=name)
         return name
 

@@ -34,7 +34,7 @@ export const en = {
   "rules.classic": "Classic",
   "rules.classic.more": "10 × 20, the board of the research papers.",
   "rules.guideline": "Guideline",
-  "rules.guideline.more": "Modern Tetris, with kicks, spins and hold. The most attack wins.",
+  "rules.guideline.more": "Modern Tetris, with kicks and spins. The most attack wins.",
   "rules.versus": "Versus",
   "rules.versus.more": "Modern Tetris, where clears send garbage. The survivor wins.",
   "rules.tower": "Tower",

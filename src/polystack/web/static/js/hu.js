@@ -35,7 +35,7 @@ export const hu = {
   "rules.classic": "Klasszikus",
   "rules.classic.more": "10 × 20, a szakirodalom pályája.",
   "rules.guideline": "Modern",
-  "rules.guideline.more": "Mai Tetris pörgetéssel és tartalékkal. A több támadás nyer.",
+  "rules.guideline.more": "Mai Tetris pörgetéssel. A több támadás nyer.",
   "rules.versus": "Párbaj",
   "rules.versus.more": "Mai Tetris, ahol a törölt sorok szemetet küldenek. A túlélő nyer.",
   "rules.tower": "Torony",
