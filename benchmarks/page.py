@@ -116,7 +116,9 @@ def main():
         calm = report("key to frame, other board at your pace", time_keys(chromium, address, "you", "playing")[0])
         delays, rate = time_keys(chromium, address, "max", "playing")
         busy = report("key to frame, other board flat out", delays)
-        fight = report("key to frame, versus, best at 30 pieces/s", time_keys(chromium, address, "30", "playing", VERSUS)[0])
+        fight = report(
+            "key to frame, versus, best at 30 pieces/s", time_keys(chromium, address, "30", "playing", VERSUS)[0]
+        )
         with ThreadPoolExecutor(1) as pool:  # Playwright has this thread's event loop
             keys, waits = pool.submit(asyncio.run, crowd(address)).result()
         report(f"{MATCHES} matches: key to the server's answer", keys)

@@ -19,7 +19,9 @@ LEFT, RIGHT = "ArrowLeft", "ArrowRight"
 # That seed's first pieces make a slot, and the T turns into it.
 OPENING = ["x", *[LEFT] * 4, "Space", "c", "Space", "Space", *[RIGHT] * 4, "Space", "x", RIGHT, RIGHT, "Space"]
 FIGHT = "?rules=versus&seed=2&a=best&b=best@3000"
-SPIN_UNDER_PRESSURE = "a.last?.spin === 'full' && b.pending.length && b.cells.filter(row => row.includes('#')).length > 3"
+SPIN_UNDER_PRESSURE = (
+    "a.last?.spin === 'full' && b.pending.length && b.cells.filter(row => row.includes('#')).length > 3"
+)
 T_SPIN = ["c", "z", LEFT, LEFT, *["ArrowDown"] * 20, "z", "Space"]
 TOWER = "?rules=tower&seed=42&a=greedy&b=best"
 

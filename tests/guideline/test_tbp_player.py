@@ -19,6 +19,7 @@ pytestmark = pytest.mark.xdist_group("guideline")
 
 FACINGS = ["north", "east", "south", "west"]
 SUGGEST = {"type": "suggest"}
+GREEDY = f"{Path(__file__).with_name('attackers.py')}:greedy"
 SPY = """
 import json, sys
 def choose(position):
@@ -39,7 +40,7 @@ SPIN = {"location": {"type": "T", "orientation": "south", "x": 4, "y": 1}, "spin
 def talk(cli):
     """The run, and the moves of each suggestion."""
 
-    def say(*messages, agent=f"{Path(__file__).with_name('attackers.py')}:greedy"):
+    def say(*messages, agent=GREEDY):
         lines = [each if isinstance(each, bytes) else json.dumps(each).encode() for each in messages]
         run = cli("player", "--protocol", "tbp", "--agent", agent, stdin=b"\r\n".join(lines))
         answers = [json.loads(line) for line in run.out.splitlines()]

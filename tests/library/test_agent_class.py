@@ -40,7 +40,9 @@ def test_it_is_given_positions_and_hears_of_the_start_and_of_each_move(run, tmp_
     monkeypatch.chdir(tmp_path)
     Path("bot.py").write_text(BOT)
     run("bot.py:agent", RULES)
-    turns = [[["decide", n, "o", "", None, None, 0, [], False], ["move", "o", 1, 0, 2 * n, "none", False]] for n in range(3)]
+    turns = [
+        [["decide", n, "o", "", None, None, 0, [], False], ["move", "o", 1, 0, 2 * n, "none", False]] for n in range(3)
+    ]
     assert json.loads(Path("heard.json").read_text()) == [["start", 0], *(event for turn in turns for event in turn)]
 
 

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.xdist_group("page")
 
 SOURCE = Path(polystack.__file__).parent
 STATIC = SOURCE / "web" / "static"
-SAME_IN_BOTH = {"rules.farady"}
+SAME_IN_BOTH = {"rules.farady", "handling.ms"}
 REPLAY = {"format": 1, "rules": {"name": "classic"}, "moves": [["o", 1, 0]]}
 
 

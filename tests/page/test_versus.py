@@ -9,7 +9,7 @@ from page.tools import NO_SCROLLING, Client, serving
 from playwright.sync_api import expect
 
 from polystack import Board, Rules
-from polystack.game import guideline_movement
+from polystack.game import guideline_movement, movement
 from polystack.game.guideline_movement import LOCK_RESETS, GuidelineFalling
 from polystack.game.replay import read_replay
 from polystack.web.roster import Roster
@@ -29,6 +29,14 @@ LEFT, RIGHT, DOWN = "ArrowLeft", "ArrowRight", "ArrowDown"
 LINK = "rules=versus&seed=545"
 SLOT_KEYS = ["ArrowUp", *[LEFT] * 4, "Space", "c", "Space", "Space", *[RIGHT] * 4, "Space", "x", RIGHT, RIGHT, "Space"]
 SPIN_KEYS = ["Shift", "z", LEFT, LEFT, *[DOWN] * 20, "z", "Space"]
+NOTE_KEYS_SENT = """() => {
+    const send = WebSocket.prototype.send;
+    window.sent = [];
+    WebSocket.prototype.send = function (text) {
+        sent.push(JSON.parse(text).key);
+        send.call(this, text);
+    };
+}"""
 
 
 @pytest.fixture(autouse=True)
@@ -109,9 +117,7 @@ def test_key_repeat_can_be_made_instant_and_is_remembered(visit):
     for name in ("Interval (ARR)", "Soft drop"):
         tab.page.get_by_label(name).fill("0")
     tab.open(tab.page.url)
-    tab.page.evaluate(
-        "const send = WebSocket.prototype.send; window.sent = []; WebSocket.prototype.send = function (text) { sent.push(JSON.parse(text).key); send.call(this, text) }; 0"
-    )
+    tab.page.evaluate(NOTE_KEYS_SENT)
     tab.start()
     for key, condition in [(LEFT, "a.falling.column === 1"), (DOWN, "a.falling.row === 0")]:
         tab.page.keyboard.down(key)
@@ -122,12 +128,12 @@ def test_key_repeat_can_be_made_instant_and_is_remembered(visit):
 
 
 def test_the_dialog_goes_to_versus_and_back(visit):
-    tab, sizes = visit(), {"Versus": "10 × 20", "Classic": "10 × 20", "Guideline": "10 × 20", "Farády": "15 × 25"}
+    tab, sizes = visit(), {"Versus": "10 . 20", "Classic": "10 . 20", "Guideline": "10 . 20", "Farády": "15 . 25"}
     for name, size in sizes.items():
         tab.press("g")
         tab.page.get_by_role("radio", name=re.compile(f"^{name}")).check()
         tab.page.get_by_role("button", name="Apply").click()
-        expect(tab.page.locator("#rules")).to_contain_text(name + size)
+        expect(tab.page.locator("#rules")).to_contain_text(re.compile(name + size))
         assert tab.get("match.settings.preview ?? 0") == (5 if name in ("Versus", "Guideline") else 0)
 
 
@@ -136,6 +142,7 @@ def test_versus_fits(visit, size):
     tab = visit(f"{LINK}&b=dt10", viewport={"width": size[0], "height": size[1]})
     tab.until_in_view(".supply .queue canvas", ".well canvas", ".meter")
     assert size[0] < 720 or tab.page.evaluate(NO_SCROLLING)
+    tab.until_in_view('#pad [data-key="drop"]' if size[0] < 720 else "#levels")
 
 
 def test_moves_on_the_ground_restart_the_lock_delay_fifteen_times():
@@ -144,6 +151,15 @@ def test_moves_on_the_ground_restart_the_lock_delay_fifteen_times():
     assert not steer(falling, "down")
     assert all(steer(falling, ("left", "right")[number % 2]) for number in range(LOCK_RESETS)) and not falling.must_lock
     assert not steer(falling, "right") and falling.must_lock
+
+
+def test_a_resting_piece_locks_by_itself(join, monkeypatch):
+    monkeypatch.setattr(movement, "LOCK_SECONDS", 0.01)
+    client = join(rules="guideline", seed="545")
+    client.send("pause", paused=False)
+    client.send("key", board=0, key="floor")
+    client.until(lambda: client.a["pieces"] == 1)
+    assert client.a["cells"] == ["...lll....", ".....l...."] and client.b["pieces"] == 0
 
 
 def test_two_bots_fight_at_their_own_speeds_and_one_may_be_a_tbp_bot():

@@ -44,7 +44,8 @@ def judge(
     sandbox: options.SandboxOption = False,
 ) -> None:
     """Be the contest's judge for any program. Without --sandbox, it runs with your rights."""
-    from polystack.agents.sources import load_program, source_of
+    from polystack.agents.program_sources import load_program
+    from polystack.agents.sources import source_of
     from polystack.arena.running.executors import count_workers, warn_if_crowded
     from polystack.arena.running.series import Series, file_namer, opponent_for
     from polystack.cli.series_progress import watching

@@ -36,7 +36,8 @@ def play(
     from polystack.agents.base import Agent
     from polystack.agents.external.limits import NO_LIMITS
     from polystack.agents.python import seed_global_random
-    from polystack.agents.sources import AgentSource, source_of
+    from polystack.agents.source import AgentSource
+    from polystack.agents.sources import source_of
     from polystack.arena.running.executors import count_workers
     from polystack.arena.running.series import Series, file_namer, opponent_for
     from polystack.cli.series_progress import watching

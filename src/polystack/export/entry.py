@@ -10,7 +10,8 @@ from polystack.agents.base import Parameters
 from polystack.agents.best import general_agent
 from polystack.agents.learned.model import has_usual_pieces
 from polystack.agents.learned.model_file import OtherRulesError, read_model
-from polystack.agents.sources import AgentSource, source_of
+from polystack.agents.source import AgentSource
+from polystack.agents.sources import source_of
 from polystack.errors import InputError
 from polystack.export import small_models
 from polystack.game.rules import MIN_WIDTH, Rules

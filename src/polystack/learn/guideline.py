@@ -49,7 +49,7 @@ class _SelfPlay:
             )
             garbage = under_attack * _MOST_GARBAGE * random.random()
             spell = Spell(_LEARNING_RATE * rate_share(done), garbage, _DEATH_VALUE, floats, self._board, self._inputs)
-            squares += learn(searcher, spell, self._states[0], int(random.integers(2**63)), min(moves, _SPELL_MOVES))[0]
+            squares += learn(searcher, spell, self._states[0], int(random.integers(2**63)), min(moves, _SPELL_MOVES))
         return squares / max(moves, 1)
 
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from polystack.agents.base import Agent
 from polystack.agents.builtin import BUILT_IN
 from polystack.agents.external.limits import DEFAULT_LIMITS, Limits
-from polystack.agents.sources import AgentSource, source_of
+from polystack.agents.source import AgentSource
+from polystack.agents.sources import source_of
 from polystack.errors import AgentError, InputError
 from polystack.game.rules import Rules
 from polystack.text import listed, quoted

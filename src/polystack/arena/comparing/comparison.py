@@ -13,7 +13,7 @@ from rich.console import Console, Group
 from rich.text import Text
 
 from polystack.agents.usage import Usage
-from polystack.arena.comparing.duels import Duel
+from polystack.arena.comparing.duels import Duel, duel_matrix, duels_grid
 from polystack.arena.comparing.lifetimes import shortest_sound_cap
 from polystack.arena.comparing.plan import TRIAL_GAMES, Plan
 from polystack.arena.comparing.ranking import Pair, Standing, Table, count_comparisons
@@ -99,7 +99,11 @@ class Comparison(Table):
         parts.append(_rich_table(ranking_grid(self, self.score, self)))
         if self.duels:
             parts += [Text("\nHead to head: the row's share of the points against the column", style="bold")]
-            parts += [_rich_table(duel_matrix(self)), Text(), _rich_table(duels_grid(self.duels[:_DUELS_SHOWN]))]
+            parts += [
+                _rich_table(duel_matrix([row.agent for row in self.ranking[:_MATRIX_SIDE]], self.duels)),
+                Text(),
+                _rich_table(duels_grid(self.duels[:_DUELS_SHOWN])),
+            ]
         neighbours = set(pairwise(standing.agent for standing in self.ranking))
         if pairs := [pair for pair in self.pairs if (pair.first, pair.second) in neighbours]:
             parts += [Text(), _rich_table(pairs_grid(pairs))]
@@ -224,31 +228,6 @@ def _runs(chosen: set[int], places: list[int]) -> str:
 def pairs_grid(pairs: Iterable[Pair]) -> Grid:
     rows = [[f"{pair.first} vs {pair.second}", *lead_and_interval(pair), verdict(pair)] for pair in pairs]
     return ["pair", "lead", "corrected interval", "verdict"], rows
-
-
-def duel_matrix(comparison: Comparison, side: int = _MATRIX_SIDE) -> Grid:
-    names = [standing.agent for standing in comparison.ranking[:side]]
-    shares = {(duel.first, duel.second): duel.share for duel in comparison.duels}
-    shares |= {(second, first): 1 - share for (first, second), share in shares.items()}
-    rows = [
-        [f"{number}. {row}", *(f"{shares[row, column]:.1%}" if row != column else "" for column in names)]
-        for number, row in enumerate(names, 1)
-    ]
-    return ["agent", *(f"{number}." for number in range(1, len(names) + 1))], rows
-
-
-def duels_grid(duels: Iterable[Duel]) -> Grid:
-    rows = [
-        [
-            f"{duel.first} vs {duel.second}",
-            *(f"{count:,}" for count in (duel.won, duel.drawn, duel.lost)),
-            f"{duel.share:.1%}",
-            f"{duel.low:.1%} to {duel.high:.1%}",
-            f"{duel.first_attack:.2f} : {duel.second_attack:.2f}",
-        ]
-        for duel in duels
-    ]
-    return ["pair", "won", "drawn", "lost", "share", "95% interval", "attack a piece"], rows
 
 
 def verdict(pair: Pair) -> str:

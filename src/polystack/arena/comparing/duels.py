@@ -1,6 +1,6 @@
 """Versus: every pair of entrants plays each seed once, since the rules treat both boards alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
@@ -59,3 +59,27 @@ def duels_of(games: Mapping[tuple[str, str], Array], order: list[str]) -> list[D
         share = share_interval(own["half_points"] / 2)
         duels.append(Duel(first, second, won, drawn, lost, *share, attack_a_piece(own), attack_a_piece(other)))
     return duels
+
+
+def duel_matrix(names: list[str], duels: Iterable[Duel]) -> tuple[list[str], list[list[str]]]:
+    shares = {(duel.first, duel.second): duel.share for duel in duels}
+    shares |= {(second, first): 1 - share for (first, second), share in shares.items()}
+    rows = [
+        [f"{number}. {row}", *(f"{shares[row, column]:.1%}" if row != column else "" for column in names)]
+        for number, row in enumerate(names, 1)
+    ]
+    return ["agent", *(f"{number}." for number in range(1, len(names) + 1))], rows
+
+
+def duels_grid(duels: Iterable[Duel]) -> tuple[list[str], list[list[str]]]:
+    rows = [
+        [
+            f"{duel.first} vs {duel.second}",
+            *(f"{count:,}" for count in (duel.won, duel.drawn, duel.lost)),
+            f"{duel.share:.1%}",
+            f"{duel.low:.1%} to {duel.high:.1%}",
+            f"{duel.first_attack:.2f} : {duel.second_attack:.2f}",
+        ]
+        for duel in duels
+    ]
+    return ["pair", "won", "drawn", "lost", "share", "95% interval", "attack a piece"], rows

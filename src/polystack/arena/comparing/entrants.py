@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from polystack.agents.external.commands import PYTHON
-from polystack.agents.sources import AgentSource, SubmissionSource, source_of, source_of_file
+from polystack.agents.program_sources import SubmissionSource
+from polystack.agents.source import AgentSource
+from polystack.agents.sources import source_of, source_of_file
 from polystack.arena.comparing.class_folder import submissions_in
 from polystack.checks import is_iterable
 from polystack.errors import InputError

@@ -45,7 +45,10 @@ def write_outputs(
     if comparison.duels:
         _write_csv(folder / "duels.csv", [_csv([asdict(comparison.duels[0]), *map(astuple, comparison.duels)])])
     _write_csv(folder / "games.csv", _game_lines(comparison, played_by(entries.values(), games)))
-    marks, rule = mark_all(comparison, games, marking), marking.describe(scoring.name, scoring.sign)
+    marks, rule = (
+        mark_all(comparison, games, marking),
+        marking.describe("share" if comparison.duels else scoring.name, scoring.sign),
+    )
     pages = write_feedback(store, comparison, entries, games, marks, rule)
     _write_marks(folder / MARKS, mark_rows(comparison, marks, pages), marking.decimal_comma)
     files = PlayedFiles(folder.absolute() / "played-pieces.txt", folder.absolute() / "played-sequence.txt")

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from polystack.agents.external.commands import WINDOWS, join_command
-from polystack.agents.sources import AgentSource
+from polystack.agents.source import AgentSource
 from polystack.arena.comparing import comparison as wording
-from polystack.arena.comparing import plots
+from polystack.arena.comparing import duels, plots
 from polystack.arena.comparing.comparison import Comparison
 from polystack.arena.comparing.plan import Plan
 from polystack.arena.comparing.ranking import Games, Pair, Standing, Table
@@ -60,6 +60,7 @@ def render_report(
         points_rule=points_rule,
         wording=wording,
         plots=plots,
+        duels=duels,
         pairs_among=_pairs_among,
         MOST_DRAWN=MOST_DRAWN,
     )

@@ -34,13 +34,13 @@ from polystack.kernels.guideline.moves import MOST_PLACEMENTS, Flood, find_place
 from polystack.kernels.jit import helper, inlined, kernel
 from polystack.kernels.policies.net import Net, evaluate
 
-DISCOUNT = 0.97
+DISCOUNT = 0.985
 VALUE_UNIT = 4.0  # the lines of attack that 1 from the net stands for
 LOST = -1000.0  # the score of a board that garbage has pushed out
 ANY_ACTION = -1
 MOST_NODES = 4_000_000
 
-_CHILDREN = 25  # of a node, at least, as a rule
+_CHILDREN = 25  # that a node seldom has fewer than; it sizes the beam
 _WIDEST = (1 << 15) - 1
 _SCORE_STEPS = 1 << 16  # to a line of attack, in a child's entry
 _HASH_FACTORS = np.random.default_rng(0).integers(1 << 62, size=LANES + 1) * 2 + 1
@@ -113,7 +113,8 @@ def _child(searcher: GuidelineSearcher, ply: Ply, parent: Node, action: int) -> 
 
 
 @inlined
-def _is_new(met: Array, board: Vector, others: int) -> bool:
+def _is_new(met: Array, board: Vector, gain: float, held: int, combo: int, back_to_back: int) -> bool:
+    others = (int(gain * 64) << 20) + (held << 9) + (combo << 1) + back_to_back
     key = total(board * load_16(_HASH_FACTORS, 0)) + others * _HASH_FACTORS[LANES]
     slot = (np.uint64(key) >> np.uint64(40)) & np.uint64(len(met) - 1)
     is_new = met[slot] != key
@@ -145,9 +146,7 @@ def _expand(searcher: GuidelineSearcher, ply: Ply, rank: int, hold: int, kept: i
         if ply.only_action not in (ANY_ACTION, action):
             continue
         board, gain, held, combo, back_to_back = _child(searcher, ply, parent, action)
-        if ply.number and not _is_new(
-            searcher.met, board, (int(gain * 64) << 20) + held * 512 + combo * 2 + back_to_back
-        ):
+        if ply.number and not _is_new(searcher.met, board, gain, held, combo, back_to_back):
             continue
         score = gain + ply.weight * DISCOUNT * _value(searcher, board, held, combo, back_to_back, ply.coming)
         if ply.pending and not is_below(board, HEIGHT):
@@ -159,7 +158,7 @@ def _expand(searcher: GuidelineSearcher, ply: Ply, rank: int, hold: int, kept: i
             root.action, root.score, root.ply = action, score, 0
         valued += 1
         if score > LOST:
-            origin = rank if ply.number else valued - 1
+            origin = rank if ply.number else valued - 1  # a first move has one parent, so it names its root instead
             kept = heap.offer(searcher.children, kept, (int(score * _SCORE_STEPS) << 32) + (origin << 16) + action)
     return kept, valued
 
@@ -173,7 +172,8 @@ def _grow(searcher: GuidelineSearcher, ply: Ply, parents: int, share: int) -> tu
     for rank in range(parents):
         held = searcher.nodes[ply.number % 2, rank].held
         for hold in range(0, 2 * HOLD, HOLD):
-            if (held if hold else ply.piece) != NOTHING and (held != ply.piece or hold == ply.hold_of_twins):
+            is_known = (held if hold else ply.piece) != NOTHING
+            if is_known and (held != ply.piece or hold == ply.hold_of_twins):
                 kept, valued = _expand(searcher, ply, rank, hold, kept, valued)
         if valued >= share:
             break
@@ -198,7 +198,8 @@ def search_board(
     searcher: GuidelineSearcher, state: State, board: Vector, pending: int, budget: int, only_action: int
 ) -> Found:
     """`state` gives the pieces and the combo. The first move is `only_action`, unless that is ANY_ACTION."""
-    first, start = 1 if state.held == NOTHING else 0, searcher.nodes[0, 0]
+    first = 1 if state.held == NOTHING else 0  # in the queue; see above on an empty hold
+    start = searcher.nodes[0, 0]
     start.held, start.gain = state.queue[0] if first else state.held, 0.0
     start.combo, start.back_to_back = state.combo, state.back_to_back
     store(start.board, 0, board)

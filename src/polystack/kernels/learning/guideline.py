@@ -6,11 +6,11 @@ Between the two, garbage may rise unannounced, at a rate that is drawn afresh no
 and the net is told so: one model then serves both the solo game and versus.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from polystack.kernels.core.layout import NOTHING, Array, State
+from polystack.kernels.core.layout import HOLD, NOTHING, Array, State
 from polystack.kernels.core.stream import TRAINING, Word, draw, fraction, stream_key, word
 from polystack.kernels.core.supply import bag_before, fill_queue, piece_for, start_afresh, use_up_piece
 from polystack.kernels.core.vector import Vector, load_16, store
@@ -38,20 +38,14 @@ class Spell(NamedTuple):
     inputs: Array  # room to work in
 
 
-class SpellResult(NamedTuple):
-    squared_error: float
-    attack: int
-    deaths: int
-
-
 @inlined
 def _play(state: State, board: Vector, action: int, key: Word) -> tuple[Vector, int]:
     """Return the new board and the attack."""
-    board, rows = with_piece(board, piece_for(state, action & 0xFF), action)
+    board, rows = with_piece(board, piece_for(state, action & HOLD), action)
     attack, state.combo, state.back_to_back = score_clear(
         rows, spin_of(action), is_below(board, 0), state.combo, state.back_to_back
     )
-    use_up_piece(state, action & 0xFF)
+    use_up_piece(state, action & HOLD)
     state.pieces += 1
     fill_queue(state, key, KINDS)
     return board, attack
@@ -60,7 +54,8 @@ def _play(state: State, board: Vector, action: int, key: Word) -> tuple[Vector, 
 @helper
 def _describe(searcher: GuidelineSearcher, inputs: Array, state: State, board: Vector, shown: int) -> int:
     """As a search would see the position if only so many pieces were known, as deep in its tree."""
-    first, bag = 1 if state.held == NOTHING else 0, state.bag + 0
+    first = 1 if state.held == NOTHING else 0
+    bag: Any = np.int64(state.bag)
     for k in range(state.known - 1, first + shown - 1, -1):
         bag = bag_before(bag, state.queue[k], KINDS)
     coming = coming_after(state.queue, first, min(first + shown, state.known), bag)
@@ -89,27 +84,25 @@ def _update(searcher: GuidelineSearcher, spell: Spell, count: int, target: float
 
 
 @kernel
-def learn(searcher: GuidelineSearcher, spell: Spell, state: State, seed: int, moves: int) -> SpellResult:
-    """Go on from the board for some moves."""
+def learn(searcher: GuidelineSearcher, spell: Spell, state: State, seed: int, moves: int) -> float:
+    """Go on from the board for some moves, and return the sum of the squared errors."""
     key, board = stream_key(seed, TRAINING), load_16(spell.board, 0)
-    count, squares, sent, deaths = 0, 0.0, 0, 0  # no inputs until a move has made a board
+    count, squares = 0, 0.0  # no inputs until a move has made a board
     for move in range(moves):
         fill_queue(state, key, KINDS)
         found = search_board(searcher, state, board, np.int64(0), np.int64(1), np.int64(ANY_ACTION))  # type: ignore[arg-type]
         is_alive = found.choice >= 0 and is_below(board, ROWS_SEEN)
         if count:
-            squares += (
-                _update(searcher, spell, count, searcher.roots[found.choice].score if is_alive else spell.death_value)
-                ** 2
-            )
-        luck = word(key, -1 - move)
+            target = searcher.roots[found.choice].score if is_alive else spell.death_value
+            squares += _update(searcher, spell, count, target) ** 2
+        luck = word(key, -1 - move)  # the key of this move's chances; the pieces take the words from 0 up
         if not is_alive:
             start_afresh(state, KINDS)
             state.combo = state.back_to_back = count = 0
-            board, key, deaths = empty_board(), luck, deaths + 1
+            board, key = empty_board(), luck  # or else the same pieces would come again
             continue
         board, attack = _play(state, board, searcher.roots[found.choice].action, key)
         count = _describe(searcher, spell.inputs, state, board, draw(luck, -1, state.known))
-        board, sent = _with_random_garbage(board, luck, spell.garbage_rate, attack), sent + attack
+        board = _with_random_garbage(board, luck, spell.garbage_rate, attack)
     store(spell.board, 0, board)
-    return SpellResult(squares, sent, deaths)
+    return squares

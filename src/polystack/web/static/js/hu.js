@@ -148,7 +148,7 @@ export const hu = {
   "handling.interval": "Időköz (ARR)",
   "handling.softDrop": "Süllyesztés",
   "handling.instant": "azonnal",
-  "handling.ms": "{n} ezredmp",
+  "handling.ms": "{n} ms",
 
   starters: "Vagy próbáld ki ezeket",
   "starter.race": "Versenyezz a géppel",
