@@ -107,6 +107,13 @@ def test_the_value_of_each_move_is_the_oracles(model):
             assert score == pytest.approx(slow_score(model, position, any_move_of(action), 1), abs=1e-3)
 
 
+def test_no_board_overflows_the_sums_of_the_shipped_net(model):
+    most_inputs = {"surface": 10, "heights": 10, "steps": 7, "hole": 10, "cover": 10, "rows": 26}
+    sizes = np.abs(model.table.astype(int))
+    largest = sum(most_inputs.get(family, 1) * sizes[rows.ravel()].max(axis=0) for family, rows in ROWS.items())
+    assert largest.max() <= np.iinfo(np.int16).max
+
+
 def test_a_wide_beam_finds_the_best_pair_of_moves(model):
     agent, random = GuidelineAgent("", GUIDELINE, model, 50_000), np.random.default_rng(7)
     position = position_on(nearly_full(random), random)._replace(piece="o", queue="s", hold="o")

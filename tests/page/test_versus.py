@@ -29,6 +29,11 @@ LEFT, RIGHT, DOWN = "ArrowLeft", "ArrowRight", "ArrowDown"
 LINK = "rules=versus&seed=545"
 SLOT_KEYS = ["ArrowUp", *[LEFT] * 4, "Space", "c", "Space", "Space", *[RIGHT] * 4, "Space", "x", RIGHT, RIGHT, "Space"]
 SPIN_KEYS = ["Shift", "z", LEFT, LEFT, *[DOWN] * 20, "z", "Space"]
+NOTE_NOTICES = """() => {
+    const notice = document.querySelector(".notice");
+    window.notices = [];
+    new MutationObserver(() => notices.push(notice.textContent)).observe(notice, { childList: true });
+}"""
 NOTE_KEYS_SENT = """() => {
     const send = WebSocket.prototype.send;
     window.sent = [];
@@ -72,7 +77,8 @@ def test_a_person_holds_spins_and_exchanges_garbage_with_an_agent(visit):
 
 
 def test_a_spin_gets_a_notice_and_cancels_what_is_pending(visit):
-    tab = visit(LINK, before=lambda page: page.clock.install())
+    tab = visit(LINK)
+    tab.page.evaluate(NOTE_NOTICES)
     first, second = tab.page.locator(".board").all()
     tab.start()
     for side, board in enumerate((first, second)):
@@ -83,8 +89,7 @@ def test_a_spin_gets_a_notice_and_cancels_what_is_pending(visit):
     expect(first.get_by_role("meter")).to_have_attribute("aria-valuenow", "4")
     first.locator(".well canvas").focus()
     tab.press(*SPIN_KEYS)
-    expect(first.locator(".notice")).to_have_text("T-spin Double+4")
-    tab.until("a.pieces === 6")
+    tab.until("a.pieces === 6 && notices.includes('T-spin Double+4')")
     assert tab.get("[a.pending, b.pending, a.height, b.height]") == [[], [], 1, 1]
 
 

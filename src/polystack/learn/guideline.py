@@ -19,7 +19,7 @@ from polystack.kernels.learning.guideline import Spell, learn
 from polystack.kernels.policies.net import FloatTable
 from polystack.learn.fitting import Fitting, rate_share, round_seed
 
-UNITS = 64
+UNITS = 32
 
 _LEARNING_RATE = 0.1
 _SPELL_MOVES = 250

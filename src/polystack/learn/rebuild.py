@@ -89,7 +89,7 @@ SHIPPED: list[ShippedModel | GuidelineNet] = [
     ShippedModel(_one(10), 10, 70),
     ShippedModel(_one(10), 20, 20),
     ShippedModel(_one(15), 25, 12),
-    GuidelineNet(100),
+    GuidelineNet(30),
 ]
 
 SMALL: list[SmallTable | SmallNet] = [

@@ -1,6 +1,7 @@
 """Agents that are bots of the Tetris Bot Protocol. Here polystack is the frontend."""
 
 import time
+from itertools import count
 from typing import NamedTuple, TypeVar
 
 from polystack.agents.external import tbp_protocol as protocol
@@ -13,7 +14,8 @@ from polystack.game.position import Position, check_position
 from polystack.game.rules import Rules
 
 _RETRY_SECONDS = 0.02  # before a bot that had no move is asked again,
-_LONGEST_SILENCE = 1.0  # for up to so many seconds, or the time for a move if that is less
+_LONGEST_SILENCE = 1.0  # for up to so many seconds, or the time for a move if that is less,
+_FEWEST_ASKS = 3  # but this often however busy the machine is
 
 Awaited = TypeVar("Awaited", bound=protocol.BotMessage)
 
@@ -92,7 +94,8 @@ class TbpAgent(ProcessAgent):
                 return message
             if isinstance(message, protocol.Error):
                 raise AgentError("crash", f"the bot will not play: {message.reason!r:.200}")
-        raise self._timeout(process)
+        late = self._timeout(process)
+        raise AgentError(late.verdict, f"{late}. The message awaited was {kind.__struct_config__.tag}")
 
     def _greet(self, process: Process) -> None:
         self._view, self._is_started = None, False
@@ -132,13 +135,14 @@ class TbpAgent(ProcessAgent):
     def _suggestions(self, process: Process, is_first: bool) -> list[protocol.TbpMove]:
         """A bot may have none just after `start`. One that has any is never asked twice."""
         limits, deadline = self.limits, time.monotonic() + min(_LONGEST_SILENCE, self.limits.move_seconds)
-        while True:
+        for asked in count(1):
             self._send(process, protocol.Suggest())
             process.start_clock(limits.move_seconds + (limits.startup_seconds if is_first else 0))
             moves = self._await(process, protocol.Suggestion).moves
-            if moves or time.monotonic() > deadline:
-                return moves
+            if moves or (asked >= _FEWEST_ASKS and time.monotonic() > deadline):
+                break
             process.let_run(_RETRY_SECONDS, self._most_output)
+        return moves
 
     def _say_goodbye(self, process: Process) -> None:
         self._send(process, protocol.Quit())

@@ -24,7 +24,7 @@ from polystack.kernels.guideline.geometry import HEIGHT
 from polystack.kernels.guideline.search import ANY_ACTION, LOST, MOST_NODES, Found, new_searcher, search
 from polystack.kernels.policies.net import Net
 
-DEFAULT_NODES = 60_000
+DEFAULT_NODES = 50_000
 
 _REVIEW_SHARE = 4  # each of the two moves that a review compares gets one node in so many
 

@@ -52,8 +52,8 @@ def guideline_model(units: int) -> Model:
     for covered in range(rows["rows"].shape[1]):
         table[rows["rows"][:, covered].ravel(), 0] += 0.05 + 0.075 * covered
     output = np.append(np.resize([-1.0, 1.0], units) * _GAIN / units**0.5, 3.0).astype(np.float32)
-    model = Model([rules.width], rules.height, rules.letters, outlines(rules), {}, [], table, output, 1 / 1024)
-    return replace(model, is_guideline=True)
+    model = Model([rules.width], rules.height, rules.letters, outlines(rules), {}, [], table, output)
+    return replace(model, is_guideline=True, scale=1 / 256)  # a tall, ragged board needs room for large sums
 
 
 def _with_net(model: Model, rules: Rules, units: int, ramps: list[float], bias: float) -> Model:
