@@ -40,12 +40,16 @@ def player(
     gc.disable()  # the imports make many objects and no garbage
     try:
         from polystack.arena.running.player import PlayerOptions, answer_lines
-        from polystack.arena.running.tbp_player import answer_messages
+
+        answers = answer_lines
+        if protocol is ProtocolName.TBP:
+            from polystack.arena.running.tbp_player import answer_messages
+
+            answers = answer_messages
     finally:
         gc.freeze()
         gc.enable()
 
-    answers = answer_messages if protocol is ProtocolName.TBP else answer_lines
     with private_stdout() as output:
         for line in answers(PlayerOptions(agent, rules.name, rules.settings, seed), sys.stdin.buffer):
             os.write(output, f"{line}\n".encode())

@@ -19,6 +19,7 @@ from polystack.game.position import Position, action_for, piece_of
 from polystack.game.rules import Rules, as_rules
 from polystack.gym.frames import FRAMES_A_SECOND, RENDER_MODES, check_mode, frame
 from polystack.gym.keys import KEYS, KeyPlay
+from polystack.gym.rewards import check_overflow_reward
 from polystack.kernels.core.layout import Array
 from polystack.kernels.guideline.attack import LONGEST_COMBO
 from polystack.kernels.guideline.geometry import HEIGHT, KINDS, WIDTH
@@ -51,9 +52,8 @@ class GuidelineEnv(gymnasium.Env[Observation, Any]):
             raise InputError(f'the actions must be "placements" or "keys", not {actions!r:.40}')
         if not isinstance(observation, str) or observation != "board":
             raise InputError('this environment observes the "board"; `position.board.afterstates` has the afterstates')
-        if not (isinstance(overflow_reward, int | float | np.integer | np.floating) and np.isfinite(overflow_reward)):
-            raise InputError(f"the overflow reward must be a number, not {overflow_reward!r:.40}")
-        self.render_mode, self.actions, self._overflow_reward = check_mode(render_mode), actions, float(overflow_reward)
+        self._overflow_reward = check_overflow_reward(overflow_reward)
+        self.render_mode, self.actions = check_mode(render_mode), actions
         self.action_space = spaces.Discrete(len(KEYS) if actions == "keys" else shown.ACTION_COUNT)
         self.observation_space = _observation_space(self.rules, by_keys=actions == "keys")
         self._current: Game | None = None

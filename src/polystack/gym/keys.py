@@ -26,9 +26,8 @@ class KeyPlay:
         if self._game.over:
             self._falling = None
         else:
-            self._spawn(
-                holds=spawn_of(self._game.board, self._game.piece) is None
-            )  # a piece that is blocked must be held
+            must_hold = spawn_of(self._game.board, self._game.piece) is None
+            self._spawn(holds=must_hold)
 
     def _spawn(self, holds: bool) -> None:
         position = self._game.position

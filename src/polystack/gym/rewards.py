@@ -27,11 +27,16 @@ def reward_table(rules: Rules, rewards: Any, overflow_reward: Any) -> Array:
     for_rows = _finite_numbers(points_of(rules) if rewards is None else rewards)
     if for_rows is None or for_rows.ndim != 1 or not most < len(for_rows) <= PIECE_SPAN + 1:
         raise InputError(f"the rewards must be a number for each of 0 to {most} rows cleared, not {rewards!r:.60}")
-    for_overflow = _finite_numbers(0 if overflow_reward is None else overflow_reward)
-    if for_overflow is None or for_overflow.ndim:
-        raise InputError(f"the overflow reward must be a number, not {overflow_reward!r:.40}")
-    table[: len(for_rows)], table[FOR_OVERFLOW] = for_rows, for_overflow
+    table[: len(for_rows)] = for_rows
+    table[FOR_OVERFLOW] = check_overflow_reward(0 if overflow_reward is None else overflow_reward)
     return table
+
+
+def check_overflow_reward(reward: Any) -> float:
+    number = _finite_numbers(reward)
+    if number is None or number.ndim:
+        raise InputError(f"the overflow reward must be a number, not {reward!r:.40}")
+    return float(number)
 
 
 def _finite_numbers(values: Any) -> Array | None:
