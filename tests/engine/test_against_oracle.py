@@ -126,6 +126,30 @@ def test_deep_wells(width, depth):
     check_afterstates(position, rules_for(width, 60, oracle.TETROMINOES), "i", oracle.TETROMINOES["i"], 2)
 
 
+@pytest.mark.parametrize("width", [8, 16, 32])
+@pytest.mark.parametrize("height", [12, 13, 28, 31, 60])
+@pytest.mark.parametrize("pattern", ["hollow", "chequered", "short wells"])
+def test_deep_stacks_with_the_most_to_count(width, height, pattern):
+    """Bits are counted by the byte, and these boards would fill one soonest."""
+    is_full = {
+        "hollow": lambda x, y: x == 0 or (y == height - 1 and x < width - 1),
+        "chequered": lambda x, y: (x + y) % 2,
+        "short wells": lambda x, y: x % 2 or (y % 8 == 7 and x < width - 2),
+    }[pattern]
+    position = oracle.Position(
+        width, 60, frozenset((x, y) for x in range(width) for y in range(height) if is_full(x, y))
+    )
+    check_afterstates(position, rules_for(width, 60, oracle.TETROMINOES), "t", oracle.TETROMINOES["t"], 1)
+
+
+@pytest.mark.parametrize("width", [16, 32])
+def test_a_placement_that_overflows_clears_nothing_beside_one_that_does(width):
+    """A full row is all of a lane's bits here."""
+    cells = frozenset((x, y) for x in range(width) for y in range(4) if (x, y) not in {(0, 0), (1, 1), (2, 2), (7, 3)})
+    drawing = oracle.TETROMINOES["t"]  # pointing down it fits, and on its side it fills the top row and sticks out
+    check_afterstates(oracle.Position(width, 5, cells), rules_for(width, 5, oracle.TETROMINOES), "t", drawing)
+
+
 def oracle_move(position, drawing, agent):
     if agent.name in RANKERS:
         return oracle.controller_move(position, drawing, agent.name)

@@ -14,6 +14,7 @@ from polystack.game.explanation import Explanation
 from polystack.game.moves import Placement
 from polystack.game.position import Position
 from polystack.game.rules import Rules
+from polystack.kernels.core.features import BASIC_COUNT
 from polystack.kernels.core.layout import LANDING_HEIGHT, MAX_PLACEMENTS
 from polystack.kernels.core.policy import Policy
 from polystack.kernels.policies.beam import BeamLimits
@@ -55,7 +56,9 @@ def linear_policy(rules: Rules, weights: Mapping[str, float]) -> Linear | TowerL
     vector = np.array([weights.get(feature, 0) for feature in rules.features], np.float32)
     vector[LANDING_HEIGHT] /= 2
     wanted = sum(1 << index for index, weight in enumerate(vector) if weight)
-    return (Linear if rules.clears else TowerLinear)(vector, wanted)
+    if not rules.clears:
+        return TowerLinear(vector, wanted)
+    return Linear(vector, wanted, may_stop_early=bool((vector[BASIC_COUNT:] <= 0).all()))
 
 
 class LinearAgent(BeamAgent):
@@ -95,7 +98,9 @@ class LinearAgent(BeamAgent):
         if self._searches_known_pieces(position):
             return self._explain_by_beam(position)
         board, piece = position.board, position.piece
-        self.choose(board, piece)
+        self._check(board, piece)
+        policy = self._policy
+        self._run(policy._replace(may_stop_early=False) if isinstance(policy, Linear) else policy, position)
         after = board._drops(piece)
         return after.explain(
             self.workspace.scratch.scores[: len(after)], **{name: after[name] for name in self.weights}

@@ -7,7 +7,18 @@ from polystack.kernels.core.dimensions import CLEARING_FEATURES
 from polystack.kernels.core.layout import HEIGHT, LANDING_HEIGHT, Array, Scratch, State, Tables
 from polystack.kernels.core.state import full_row
 from polystack.kernels.core.sweep import clear, fitting, land, overlay, reach
-from polystack.kernels.core.vector import Vector, count_bits, full_like, lane_bits, load, maximum, minimum, store, where
+from polystack.kernels.core.vector import (
+    Vector,
+    count_bits,
+    count_bits_by_byte,
+    full_like,
+    load,
+    maximum,
+    store,
+    sum_bytes,
+    where,
+)
+from polystack.kernels.core.wells import wells
 from polystack.kernels.jit import inlined
 
 (
@@ -25,28 +36,55 @@ from polystack.kernels.jit import inlined
     TOTAL_HEIGHT,
     BUMPINESS,
 ) = range(1, len(CLEARING_FEATURES))
+BASIC_COUNT = HOLES + 1  # the first features, which are always measured
 EVERY_FEATURE = (1 << len(CLEARING_FEATURES)) - 1
+
+_ROWS_IN_A_BYTE = 30  # a row adds up to 8 to a count by byte
 
 
 @inlined
-def gaps(rows: Array, lane: int, top: int, full: int) -> tuple[Vector, Vector, Vector, Vector]:
-    """Runs of empty cells along rows, roofed runs up columns, holes, and rows with holes.
+def _gaps_between(
+    rows: Array, lane: int, high: int, low: int, full: int, above: Vector, covered: Vector
+) -> tuple[Vector, Vector, Vector, Vector]:
+    """The counts of `gaps` from row `high` - 1 down to `low`, two rows at a time, and the columns covered by then."""
+    runs = roofs = holes = full_like(covered, 0)
+    for y in range(high - 1, low, -2):
+        upper, lower = load(rows, (y, lane)), load(rows, (y - 1, lane))
+        upper_empty, lower_empty = upper ^ full, lower ^ full
+        runs += count_bits_by_byte(upper_empty & ~(upper_empty << 1))
+        runs += count_bits_by_byte(lower_empty & ~(lower_empty << 1))
+        roofs += count_bits_by_byte(upper_empty & above | lower_empty & upper)  # never both in one column
+        holes += count_bits_by_byte(upper_empty & covered) + count_bits_by_byte(lower_empty & (covered | upper))
+        covered |= upper | lower
+        above = lower
+    return sum_bytes(runs), sum_bytes(roofs), sum_bytes(holes), covered
 
-    ##..#     2 + 2 runs along rows, each with two transitions
-    #.#..     1 run with a roof, 2 holes, 1 row with holes
+
+@inlined
+def gaps(rows: Array, lane: int, top: int, full: int) -> tuple[Vector, Vector, Vector]:
+    """Runs of empty cells along rows, roofed runs up columns, and holes.
+
+    ##..#     1 + 2 runs along rows, each with two transitions
+    #.#..     2 runs with a roof, 2 holes
     """
-    runs = roofs = holes = holed_rows = above = covered = load(rows, (top, lane))
+    zero = full_like(load(rows, (top, lane)), 0)
+    low = max(top - _ROWS_IN_A_BYTE, 0)
+    runs, roofs, holes, covered = _gaps_between(rows, lane, top, low, full, zero, zero)
+    while low:
+        high, low = low, max(low - _ROWS_IN_A_BYTE, 0)
+        more = _gaps_between(rows, lane, high, low, full, load(rows, (high, lane)), covered)
+        runs, roofs, holes, covered = runs + more[0], roofs + more[1], holes + more[2], more[3]
+    return runs, roofs, holes
+
+
+@inlined
+def rows_with_holes(rows: Array, lane: int, top: int) -> Vector:
+    count = covered = load(rows, (top, lane))
     for y in range(top - 1, -1, -1):
         row = load(rows, (y, lane))
-        empty = row ^ full
-        runs += count_bits(empty & ~(empty << 1))
-        roofs += count_bits(empty & above)
-        holes_here = count_bits(empty & covered)
-        holes += holes_here
-        holed_rows += minimum(holes_here, 1)
+        count = where((covered & ~row) != 0, count + 1, count)
         covered |= row
-        above = row
-    return runs, roofs, holes, holed_rows
+    return count
 
 
 @inlined
@@ -58,36 +96,6 @@ def cover(rows: Array, lane: int, top: int) -> Vector:
         cells += count_bits(row & seen_empty)
         seen_empty |= ~row
     return cells
-
-
-@inlined
-def wells(rows: Array, lane: int, top: int, full: int, by_run: bool) -> Vector:
-    """The sum, over empty cells, of a counter that each column keeps on the way down and resets at a full cell.
-
-            by cell  by run
-    #.#        1        1       By cell, the counter rises at each cell with both sides full.
-    #..        1        2       By run, once started, it rises at every cell.
-    #.#        2        3
-
-    The counters are bit-sliced: `ones` has a column's bit set where its counter is odd, and so on.
-    """
-    depth = started = ones = twos = fours = eights = sixteens = thirty_twos = sixty_fours = load(rows, (top, lane))
-    lasting = full_like(depth, -1 if by_run else 0)
-    for y in range(top - 1, -1, -1):
-        empty = load(rows, (y, lane)) ^ full
-        started = empty & (~((empty << 1) | (empty >> 1)) | (started & lasting))
-        ones, carry = (ones & empty) ^ started, ones & started
-        twos, carry = (twos & empty) ^ carry, twos & carry
-        fours, carry = (fours & empty) ^ carry, fours & carry
-        depth += count_bits(ones) + (count_bits(twos) << 1) + (count_bits(fours) << 2)
-        if y < top - 7 and lane_bits((carry | eights | sixteens | thirty_twos | sixty_fours) != 0):
-            eights, carry = (eights & empty) ^ carry, eights & carry
-            sixteens, carry = (sixteens & empty) ^ carry, sixteens & carry
-            thirty_twos, carry = (thirty_twos & empty) ^ carry, thirty_twos & carry
-            sixty_fours = (sixty_fours & empty) ^ carry
-            depth += (count_bits(eights) << 3) + (count_bits(sixteens) << 4) + (count_bits(thirty_twos) << 5)
-            depth += count_bits(sixty_fours) << 6
-    return depth
 
 
 @inlined
@@ -107,7 +115,7 @@ def diversity(rows: Array, lane: int, top: int, full: int) -> Vector:
 
 @inlined
 def _is_set(bits: Vector) -> Vector:
-    return minimum(count_bits(bits), 1)
+    return where(bits != 0, full_like(bits, 1), 0)
 
 
 @inlined
@@ -124,34 +132,41 @@ def outline(rows: Array, lane: int, top: int, full: int) -> tuple[Vector, Vector
 
 
 @inlined
-def measure(state: State, piece: int, tables: Tables, scratch: Scratch, lane: int, wanted: int) -> Vector:
-    """Fill the scratch's rows and at least the features whose bits are in `wanted`. Return which lanes fit.
+def measure_basics(state: State, piece: int, tables: Tables, scratch: Scratch, lane: int) -> Vector:
+    """Fill the scratch's rows, the lines and the features before BASIC_COUNT. Return which lanes fit.
 
     A placement that overflows is measured where it rests, with no row cleared.
     """
-    rows, features, full = scratch.rows, scratch.features, full_row(state)
-    landing = land(state, tables.placements, piece, lane)
-    fits = fitting(state, tables.placements, piece, lane, landing)
+    placements, rows, features = tables.placements, scratch.rows, scratch.features
+    landing, height = land(state, placements, piece, lane), load(placements, (piece, HEIGHT, lane))
+    fits = fitting(state, placements, piece, lane, landing)
     top = reach(state, tables, piece)
-    lines, own_cells = overlay(state, tables.placements, piece, lane, landing, top, rows)
-    lines = where(fits, lines, 0)
-    clear(rows, lane, top, full, lines)
-    store(features, (LANDING_HEIGHT, lane), landing + landing + load(tables.placements, (piece, HEIGHT, lane)) - 1)
+    lines = where(fits, overlay(state, placements, piece, lane, landing, top, rows), 0)
+    own_cells = clear(state, rows, lane, top, lines)
+    store(features, (LANDING_HEIGHT, lane), landing + landing + height - 1)
     store(features, (LINES, lane), lines)
     store(features, (ERODED_CELLS, lane), lines * own_cells)
 
-    runs, roofs, holes, holed_rows = gaps(rows, lane, top, full)
-    rows_counted = maximum(landing + load(tables.placements, (piece, HEIGHT, lane)), state.ceiling)
+    runs, roofs, holes = gaps(rows, lane, top, full_row(state))
+    rows_counted = maximum(landing + height, state.ceiling)
     store(features, (ROW_TRANSITIONS, lane), (runs + rows_counted - top) << 1)
     store(features, (COLUMN_TRANSITIONS, lane), (roofs << 1) + state.width)
     store(features, (HOLES, lane), holes)
-    store(features, (ROWS_WITH_HOLES, lane), holed_rows)
+    return fits
+
+
+@inlined
+def measure_others(state: State, piece: int, tables: Tables, scratch: Scratch, lane: int, wanted: int) -> None:
+    """After `measure_basics`, fill at least the features whose bits are in `wanted`."""
+    rows, features, full, top = scratch.rows, scratch.features, full_row(state), reach(state, tables, piece)
     if wanted >> WELLS_BY_CELL & 1:
         store(features, (WELLS_BY_CELL, lane), wells(rows, lane, top, full, False))
     if wanted >> WELLS_BY_RUN & 1:
         store(features, (WELLS_BY_RUN, lane), wells(rows, lane, top, full, True))
     if wanted >> HOLE_DEPTH & 1:
         store(features, (HOLE_DEPTH, lane), cover(rows, lane, top))
+    if wanted >> ROWS_WITH_HOLES & 1:
+        store(features, (ROWS_WITH_HOLES, lane), rows_with_holes(rows, lane, top))
     if wanted >> DIVERSITY & 1:
         store(features, (DIVERSITY, lane), diversity(rows, lane, top, full))
     if wanted >> MAX_HEIGHT:
@@ -159,4 +174,11 @@ def measure(state: State, piece: int, tables: Tables, scratch: Scratch, lane: in
         store(features, (MAX_HEIGHT, lane), tallest)
         store(features, (TOTAL_HEIGHT, lane), area)
         store(features, (BUMPINESS, lane), steps)
+
+
+@inlined
+def measure(state: State, piece: int, tables: Tables, scratch: Scratch, lane: int, wanted: int) -> Vector:
+    """Fill the scratch's rows and at least the features whose bits are in `wanted`. Return which lanes fit."""
+    fits = measure_basics(state, piece, tables, scratch, lane)
+    measure_others(state, piece, tables, scratch, lane, wanted)
     return fits

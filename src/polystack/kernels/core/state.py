@@ -49,12 +49,12 @@ def landing_row(state: State, shapes: Array, piece: int, action: int) -> int:
 @inlined
 def _clear_rows(state: State, lowest: int) -> None:
     """Remove the full rows, none of which is below `lowest`, and find the columns' new heights."""
-    kept = lowest
+    kept, full = lowest, full_row(state)
     for y in range(lowest, state.top):
         row = state.rows[np.uint64(y)]
         state.rows[np.uint64(y)] = 0
         state.rows[np.uint64(kept)] = row
-        kept += row != full_row(state)
+        kept += row != full
     state.rows[np.uint64(kept)] = 0
     state.lines += state.top - kept
     state.clears[np.uint64(state.top - kept - 1)] += 1
@@ -82,12 +82,12 @@ def lock(state: State, shapes: Array, piece: int, action: int, row: int) -> None
         column = x + np.uint64(k)
         state.heights[column] = max(state.heights[column], row + shape[SHAPE_TOPS + k])
     if state.ceiling:
-        any_full = False
+        full, full_rows = full_row(state), 0
         for k in range(PIECE_SPAN):
             y = np.uint64(row + k)
             state.rows[y] |= shape[SHAPE_ROWS + k] << np.int64(x)
-            any_full |= state.rows[y] == full_row(state)
-        if any_full:
+            full_rows += state.rows[y] == full
+        if full_rows:
             _clear_rows(state, row)
 
 

@@ -46,47 +46,61 @@ def fitting(state: State, placements: Array, piece: int, lane: int, landing: Vec
 
 
 @inlined
-def overlay(
-    state: State, placements: Array, piece: int, lane: int, landing: Vector, top: int, rows: Array
-) -> tuple[Vector, Vector]:
-    """Write the rows below `top` with the piece in place. Return the full rows and the piece's own cells in them."""
-    first, second = load(placements, (piece, ROWS, lane)), load(placements, (piece, ROWS + 1, lane))
-    third, fourth = load(placements, (piece, ROWS + 2, lane)), load(placements, (piece, ROWS + 3, lane))
-    fifth = load(placements, (piece, ROWS + 4, lane))
-    zero = full_like(landing, 0)
-    lines = own_cells = own = next1 = next2 = next3 = next4 = zero
+def _overlay(state: State, shape: tuple[Vector, ...], lane: int, landing: Vector, top: int, rows: Array) -> Vector:
+    first, second, third, fourth, fifth = shape
+    lines = own = next1 = next2 = next3 = next4 = level = zero = full_like(landing, 0)
     full = full_row(state)
     for y in range(top):
         # The piece's rows enter a queue where it lands, and leave it one by one as the sweep rises.
-        here = landing == y
-        own, next1, next2 = where(here, first, next1), where(here, second, next2), where(here, third, next3)
-        next3, next4 = where(here, fourth, next4), where(here, fifth, 0)
+        here = where(landing == level, ~zero, zero)  # bit operations are quicker than `where` without AVX-512
+        own, next1, next2 = here & first | next1, here & second | next2, here & third | next3
+        next3, next4 = here & fourth | next4, here & fifth
         row = own | state.rows[np.uint64(y)]
         store(rows, (y, lane), row)
-        is_full = row == full
-        lines = where(is_full, lines + 1, lines)
-        own_cells = where(is_full, own_cells + count_bits(own), own_cells)
+        lines = where(row == full, lines + 1, lines)
+        level += 1
     store(rows, (top, lane), zero)
-    return lines, own_cells
+    return lines
 
 
 @inlined
-def clear(rows: Array, lane: int, top: int, full: int, lines: Vector) -> None:
-    """Remove `lines` full rows in each lane: a pass moves everything above the lowest full row down by one."""
-    while lane_bits(lines > 0):
-        row = load(rows, (0, lane))
-        falling = lines < 0
+def overlay(state: State, placements: Array, piece: int, lane: int, landing: Vector, top: int, rows: Array) -> Vector:
+    """Write the rows below `top` with the piece in place, and count the full ones."""
+    first, second = load(placements, (piece, ROWS, lane)), load(placements, (piece, ROWS + 1, lane))
+    third, fourth = load(placements, (piece, ROWS + 2, lane)), load(placements, (piece, ROWS + 3, lane))
+    if lane_bits(load(placements, (piece, HEIGHT, lane)) > 3):
+        fifth = load(placements, (piece, ROWS + 4, lane))
+        return _overlay(state, (first, second, third, fourth, fifth), lane, landing, top, rows)
+    zero = full_like(landing, 0)  # most pieces get a copy of the loop that has less to do
+    return _overlay(state, (first, second, third, zero, zero), lane, landing, top, rows)
+
+
+@inlined
+def clear(state: State, rows: Array, lane: int, top: int, lines: Vector) -> Vector:
+    """Remove `lines` full rows in each lane, and count the piece's own cells in them.
+
+    A pass moves everything above the lowest full row down by one. The masks are whole lanes of set bits.
+    """
+    own_cells = zero = full_like(lines, 0)
+    full, passes = full_row(state), 0
+    while lane_bits(lines > passes):
+        waiting = where(lines > passes, ~zero, zero)  # for its lowest full row
+        row, falling, earlier_cells = load(rows, (0, lane)), zero, zero
         for y in range(top):
             above = load(rows, (y + 1, lane))
-            falling |= (row == full) & (lines > 0)
-            store(rows, (y, lane), where(falling, above, row))
+            leaving = where(row == full, waiting, 0)
+            waiting, falling = waiting ^ leaving, falling | leaving
+            earlier_cells |= leaving & state.rows[np.uint64(y + passes)]
+            store(rows, (y, lane), row & ~falling | above & falling)
             row = above
-        lines = maximum(lines - 1, 0)
+        own_cells += count_bits((earlier_cells ^ full) & falling)
+        passes += 1
+    return own_cells
 
 
 @inlined
 def reach(state: State, tables: Tables, piece: int) -> int:
-    """A row that no placement of the piece reaches. An even one makes the sweeps' lengths easier to predict."""
+    """A row that no placement of the piece reaches. It is even, because sweeps take two rows at a time."""
     shape = tables.shapes[np.uint64(piece), 0]
     return (state.top + max(shape[SHAPE_WIDTH], shape[SHAPE_HEIGHT]) + 1) & 126
 

@@ -6,6 +6,7 @@
 Loads and stores are not bounds-checked, so arrays are padded to whole vectors. `>>` shifts zeros in.
 """
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +17,7 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from polystack.kernels.core.dimensions import MAX_WIDTH
-from polystack.kernels.core.layout import UNIT_BLOCK
+from polystack.kernels.core.layout import MAX_PLACEMENTS, UNIT_BLOCK
 
 Vector = Any  # for annotations
 
@@ -139,7 +140,7 @@ def _invert(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.xor(values[0], ir.Constant(values[0].type, [-1] * values[0].type.count))
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any, vector: VectorType) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, vector: VectorType, length: int = 0) -> Any:
     array_type, index_type = signature.args[:2]
     if hasattr(index_type, "types"):  # a tuple
         pairs = list(zip(cgutils.unpack_tuple(builder, values[1]), index_type, strict=True))
@@ -147,24 +148,28 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, vector: Ve
         pairs = [(values[1], index_type)]
     indices = [context.cast(builder, value, given, types.intp) for value, given in pairs]
     array = context.make_array(array_type)(context, builder, values[0])
+    if length:
+        array.shape = builder.insert_value(array.shape, context.get_constant(types.intp, length), array_type.ndim - 1)
     first = cgutils.get_item_pointer(context, builder, array_type, array, indices)
     return builder.bitcast(first, context.get_value_type(vector).as_pointer())
 
 
-def _loader(count: int) -> Any:
+def _loader(count: int, length: int = 0) -> Any:
+    """With the `length` of the arrays' last axis, addresses are constant, which leaves more registers free."""
+
     @intrinsic
     def load(typing: Any, array: Any, index: Any) -> Any:
         vector = VectorType(array.dtype, count)
 
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return builder.load(_address(context, builder, signature, values, vector), align=1)
+            return builder.load(_address(context, builder, signature, values, vector, length), align=1)
 
         return vector(array, index), emit
 
     return load
 
 
-load = _loader(LANES)  # a lane per placement
+load = _loader(LANES, MAX_PLACEMENTS)  # a lane per placement
 load_columns = _loader(MAX_WIDTH)  # a lane per column of the board
 load_units = _loader(UNIT_BLOCK)  # a lane per hidden unit of a net
 load_16 = _loader(16)  # a lane per column of the guideline board, and its walls
@@ -210,6 +215,31 @@ def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
 def count_bits(typing: Any, vector: Any) -> Any:
     """The set bits of each lane."""
     return vector(vector), lambda _, builder, __, values: _call_llvm(builder, "ctpop", values[0].type, values[0])
+
+
+@intrinsic
+def count_bits_by_byte(typing: Any, vector: Any) -> Any:
+    """The set bits of each byte. Such counts can be added until a byte is full, and then joined by `sum_bytes`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        as_bytes = builder.bitcast(values[0], ir.VectorType(ir.IntType(8), vector.count * vector.dtype.bitwidth // 8))
+        return builder.bitcast(_call_llvm(builder, "ctpop", as_bytes.type, as_bytes), values[0].type)
+
+    return vector(vector), emit
+
+
+@intrinsic
+def sum_bytes(typing: Any, vector: Any) -> Any:
+    """The sum of each lane's bytes."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def spread(number: int) -> Any:
+            return ir.Constant(values[0].type, [number] * vector.count)
+
+        shifted = (builder.lshr(values[0], spread(bits)) for bits in range(0, vector.dtype.bitwidth, 8))
+        return functools.reduce(builder.add, [builder.and_(each, spread(255)) for each in shifted])
+
+    return vector(vector), emit
 
 
 @intrinsic

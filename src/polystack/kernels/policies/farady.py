@@ -61,7 +61,7 @@ def _choose_by_rank(policy: Ranked, state: State, piece: int, tables: Tables, sc
     for lane in range(0, tables.counts[piece], LANES):
         landing = land(state, placements, piece, lane)
         fits = fitting(state, placements, piece, lane, landing)
-        lines, _ = overlay(state, placements, piece, lane, landing, top, rows)
+        lines = overlay(state, placements, piece, lane, landing, top, rows)
         count = cover(rows, lane, top) if policy.counts_cover else gaps(rows, lane, top, full_row(state))[2]
         depth = landing + load(placements, (piece, PIVOT_ROW, lane))
         store(scratch.features, (FULL_ROWS, lane), lines)
