@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,17 +13,16 @@ from polystack.arena.running.executors import Executor
 from polystack.game.rules import Rules
 from polystack.game.tables import empty_states, tables_for
 from polystack.kernels.core.layout import MAX_PLACEMENTS, Array, new_scratch
-from polystack.kernels.learning.exact import back_up, list_successors
+from polystack.kernels.learning.exact import list_successors
 from polystack.kernels.policies.views import MAX_INPUTS
 from polystack.learn.checkpoints import ModelCheckpoint
 from polystack.learn.job import TrainingMethod
+from polystack.learn.skylines import DAMPING, Skylines
 
 BOUNDS = {3: 32, 4: 24, 5: 16, 6: 8}  # by width; larger ones gain nothing at 3 and 4, and do not fit at 5 and 6
 
 _MOST_MOVES = 80_000_000  # in the table of successors, at 6 bytes each
 _MOVES_PER_SECOND = 600_000  # what can be solved in a second of budget
-_SLICE = 20_000  # skylines between chances for Ctrl-C
-_DAMPING = 0.9  # keeps the iteration from cycling
 _TOLERANCE = 2e-4
 
 
@@ -53,8 +51,8 @@ class ExactSolver(TrainingMethod[ModelCheckpoint]):
     def step(self, executor: Executor, waiting: Callable[[], None]) -> str:
         if self._bounds is None:
             self._graph.list_moves(executor)
-        gains = self._graph.gains(self._values, executor)
-        self._values += _DAMPING * (gains - gains[self._graph.flat])
+        gains = self._graph.sweep(self._values, executor)
+        self._values += DAMPING * (gains - gains[self._graph.flat])
         self.state.rounds += 1
         self._bounds = low, high = float(gains.min()), float(gains.max())
         return f"least waste a piece from {low:.4f} to {high:.4f}"
@@ -84,33 +82,24 @@ def blank_table(rules: Rules, bound: int) -> Model:
     return replace(model, bound=bound, table=np.zeros((2 * bound + 1) ** (rules.width - 1), np.float32))
 
 
-class _Graph:
-    """Every move from every skyline. Of two that mirror each other, only one is kept if the pieces allow it."""
+class _Graph(Skylines):
+    """Every move from every skyline."""
 
     def __init__(self, rules: Rules, model: Model) -> None:
+        super().__init__(rules, model.bound)
         self._rules, self._tables, self._view = rules, tables_for(rules), skyline_view(model, rules)
-        every = np.arange(len(model.table), dtype=np.int32)
-        mirrored = np.flip(every.reshape([2 * model.bound + 1] * (rules.width - 1))).T.ravel()
-        kept = np.minimum(every, mirrored) if is_symmetric(rules) else every
-        self.numbers = np.flatnonzero(kept == every)
-        self.places = np.searchsorted(self.numbers, kept).astype(np.int32)  # of each skyline, among those kept
-        self.flat = self.places[len(every) // 2]
-        self._slices = list(pairwise([*range(0, len(self.numbers), _SLICE), len(self.numbers)]))
         shape = len(self.numbers), self._tables.counts.sum()
         self._successors, self._wastes = np.empty(shape, np.int32), np.empty(shape, np.int16)
 
     def list_moves(self, executor: Executor) -> None:
-        def list_slice(ends: tuple[int, int]) -> None:
-            part = slice(*ends)
+        def list_slice(part: slice) -> None:
             room = empty_states(self._rules)[0], self._tables, new_scratch(self._tables), np.zeros(MAX_INPUTS, np.int32)
             list_successors(
                 self._view, *room, self.numbers[part], self.places, self._successors[part], self._wastes[part]
             )
 
-        executor.map(list_slice, self._slices)
+        executor.map(list_slice, self.slices)
 
-    def gains(self, values: Array, executor: Executor) -> Array:
-        """What one more piece adds to each value. The least waste a piece lies between the lowest and the highest."""
-        gains, arrays = np.empty_like(values), (values, self._tables.counts, self._successors, self._wastes)
-        executor.map(lambda ends: back_up(*arrays, ends[0], ends[1], gains), self._slices)
-        return gains
+    def sweep(self, values: Array, executor: Executor) -> Array:
+        """The gain of each value. The least waste a piece lies between the lowest and the highest."""
+        return self.gains(values, self._tables.counts, self._successors, self._wastes, executor)
