@@ -42,7 +42,7 @@ def clearing(seed: int) -> None:
     for label in ("nothing known", "bag", "preview 1"):
         cells = [label]
         for name in ("best", "dt10", "dellacherie"):
-            outcome, speed = timed_play(name, Rules(height=7, **SETTINGS[label]), 50, seed)
+            outcome, speed = timed_play(name, Rules(height=6, **SETTINGS[label]), 50, seed)
             lines = "{:,.0f} ({:,.0f} to {:,.0f})".format(*mean_interval(outcome.lines))
             cells += [lines, *([speed] if name == "best" else [])]
         print(f"| {' | '.join(cells)} |", flush=True)

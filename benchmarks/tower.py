@@ -1,4 +1,4 @@
-"""`best` beside `greedy` in the tower: excess at every width, waste on narrow boards, and the time that a move takes."""
+"""The tower at every width: the excess of `best` and `greedy`, `best`'s waste in the long run, and the time of a move."""
 
 import argparse
 import time
@@ -17,8 +17,8 @@ AGENTS = ("best", "greedy")
 HEADLINE_WIDTHS = (7, 8, 10, 12, 16, 24, 32)
 
 
-def shown(values: np.ndarray, digits: int = 2) -> str:
-    mean, low, high = mean_interval(values)
+def shown(values: np.ndarray, digits: int = 2, unit: float = 1.0) -> str:
+    mean, low, high = np.multiply(mean_interval(values), unit)
     return f"{mean:.{digits}f} ± {(high - low) / 2:.{digits}f}"
 
 
@@ -51,13 +51,14 @@ def plot(path: str, widths: list[int], finals: list[list[Interval]]) -> None:
     figure.savefig(path)
 
 
-def narrow_waste(seed: int) -> None:
-    for width in range(3, 7):
-        rules = Rules("tower", width=width, max_pieces=2_000_000)
-        played = [play_seeds(load_agent(name, rules), range(seed, seed + 5)).games for name in AGENTS]
-        print(
-            f"width {width}, waste a piece:", *(shown(each["holes"] / each["pieces"], 4) for each in played), sep="  "
-        )
+def long_run_waste(width: int, seed: int, scale: float) -> str:
+    """All the empty cells under the top count, so that 4 + this is the height, times the width, over the pieces."""
+    pieces = 1_000_000 if width <= 5 else 200_000 if width <= 7 else 60_000 if width <= 9 else 10_000
+    pieces = round(scale * pieces)
+    rules = Rules("tower", width=width, max_pieces=pieces)
+    games = play_seeds(load_agent("best", rules), range(seed, seed + 10), workers=1).games
+    excess = games["height"] - games["cells"] / width
+    return f"| {width} | {pieces:,} | {shown(excess, 4, unit=width / pieces)} |"
 
 
 def move_times(widths: list[int], seed: int) -> None:
@@ -82,7 +83,9 @@ def main() -> None:
     parser.add_argument("--plot", metavar="FILE")
     options = parser.parse_args()
     if options.part == "waste":
-        narrow_waste(options.seed)
+        with ThreadPoolExecutor(2) as pool:
+            for row in pool.map(lambda width: long_run_waste(width, options.seed, options.scale), options.widths):
+                print(row, flush=True)
     elif options.part == "times":
         move_times(options.widths, options.seed)
     else:

@@ -16,16 +16,17 @@ import polystack
 import polystack.gym
 
 SMALL = polystack.Rules(width=6, height=8)
-BUILT_IN = "ctr1 ctr2 ctr3 ctr4 ctr5 dellacherie bcts dt10 dt20 best"
+BUILT_IN = "ctr1 ctr2 ctr3 ctr4 ctr5 dellacherie bcts dt10 dt20"
 OWN = "weights.json bots.py:choose bots.py:gambles bots.py:quits bots.py:score cmd:./player"
 COMPARISONS = {
     "clearing": f"compare {BUILT_IN} {OWN} --height 6 --max-pieces 60 --seed 3",
     "tower": f"compare ctr1 greedy best {OWN} --rules tower --width 4,10 --max-pieces 30 --seed 3",
 }
+STORED_COMPARISONS = COMPARISONS | {"clearing": COMPARISONS["clearing"].replace(BUILT_IN, f"{BUILT_IN} best")}
 COMMANDS = [
     "agents",
-    "play --agent best --height 10 --max-pieces 3000 --games 2 --seed 1",
-    "play --agent best --rules tower --width 7 --games 3 --seed 1",
+    "play --agent best --max-pieces 3000 --games 2 --seed 1",
+    "play --agent best --rules tower --width 11 --games 3 --seed 1",
     "play --agent ctr1 --rules farady --games 4 --seed 1",
     "play --agent dt10 --width 20 --height 5 --pieces szt --games 3 --seed 1",
     "play --agent bots.py:gambles --games 4 --seed 1 --workers 1",
@@ -102,7 +103,7 @@ def _run(*arguments):
 
 
 if __name__ == "__main__":
-    for folder, comparison in COMPARISONS.items():
+    for folder, comparison in STORED_COMPARISONS.items():
         _run(*comparison.split(), "--games", "3", "--out", folder)
     polystack.compare(objects(), SMALL, games=3, seed=3, out="objects")
     commands = {command: without_speed(json.loads(_run(*with_json(command)))) for command in COMMANDS}

@@ -1,6 +1,6 @@
 """What release 1.0.0 answered and stored, from tests/data/release-1. `calls.py` tells how that was made.
 
-`best` may grow stronger. When it does, its results here are to be left out, and its stored games must be refused.
+`best` may grow stronger. Where it has, its results are left out here, and its stored games must be refused.
 """
 
 import json
@@ -68,7 +68,7 @@ def test_the_environments_give_the_same_arrays():
 def test_a_store_resumes_with_every_kind_of_agent_to_the_same_json(cli, name):
     command = f"{calls.COMPARISONS[name]} --games 5"
     run = cli(*calls.with_json(command), "--out", stored_in(name))
-    assert {"clearing": "48 of 80", "tower": "54 of 90"}[name] in run.err and "earlier release" not in run.err
+    assert {"clearing": "45 of 75", "tower": "54 of 90"}[name] in run.err and "earlier release" not in run.err
     assert_same(run.json, RESULTS["commands"][command])
 
 
@@ -84,6 +84,11 @@ def test_a_store_still_refuses_a_changed_agent(cli, agent, file, old, new):
     Path(file).write_bytes(Path(file).read_bytes().replace(old.encode(), new.encode()))
     run = cli("compare", agent, "--height", 6, "--out", stored_in("clearing"))
     assert run.status == 2 and "has changed" in run.err
+
+
+def test_a_store_refuses_a_best_that_has_grown_stronger(cli):
+    run = cli(*calls.STORED_COMPARISONS["clearing"].split(), "--out", stored_in("clearing"))
+    assert run.status == 2 and "best has changed" in run.err
 
 
 @pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="a function's digest holds its bytecode, here that of 3.11")

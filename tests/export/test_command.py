@@ -52,7 +52,7 @@ def test_the_language_comes_from_the_option_or_the_name(cli, options, start):
         (["--agent", "nobody"], "there is no agent or file named 'nobody'"),
         (["--agent", "holes.json"], "no feature 'holes'"),
         (["--agent", "damaged.zip"], "is damaged"),
-        (["--agent", FOLDER / "clearing-10x10.zip"], "is for line clearing on 10 x 10"),
+        (["--agent", FOLDER / "clearing-10-10x10-10.zip"], "is for line clearing on 10 x 10"),
         (["--agent", NARROWEST, "--pieces", "ot"], "is for the tower at width 3 with pieces ojlszi"),
         (["--rules", "classic"], "plays the tower, not classic"),
         (["--pieces", "missing.txt"], "cannot read the piece file"),

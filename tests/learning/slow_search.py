@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 
 import numpy as np
-from oracle import TETROMINOES, features
+from oracle import TETROMINOES, Position, features
 
 from polystack.agents.learned.model import Stage
 
@@ -31,9 +31,10 @@ def three_steps(steps):
     return [code([clip(step, 3) for step in window], [7] * 3) for window in windows(steps, 3)]
 
 
-def net_value(model, rules, families):
-    starts, mirror = model.layout(rules)
+def net_value(model, rules, families, row_codes=()):
+    starts, mirror, row_start = model.layout(rules)
     rows = [starts[family, x] + value for family, values in enumerate(families) for x, value in enumerate(values)]
+    rows += [row_start + value for value in row_codes]
     value = float(model.output[-1])
     for half in (rows, mirror[rows]):
         sums = model.table[half].sum(axis=0) * model.scale
@@ -58,26 +59,36 @@ def tower_value(model, rules, heights):
 
 def log_risk(model, rules, landing):
     board, measured = landing.after(), features(landing)
-    heights = board.heights()
+    heights, floor = board.heights(), model.height - board.ceiling
     roofs = [max((y + 1 for hole_x, y in board.holes() if hole_x == x), default=0) for x in range(rules.width)]
     under = [sum(board.is_full(x, top - 2 - k) << k for k in range(5)) for x, top in enumerate(heights)]
     sides = [(clip(left - top, 4), clip(right - top, 4)) for left, top, right in windows([999, *heights, 999], 3)]
     numbers = [
-        sum(heights) * 63 // (rules.width * rules.height),
+        (sum(heights) + floor * rules.width) * 63 // (rules.width * model.height),
         measured["rows_with_holes"],
-        measured["row_transitions"] // 2 - rules.height,
+        measured["row_transitions"] // 2 - board.ceiling,
         (measured["column_transitions"] - rules.width) // 2,
         *(measured[name] for name in ("wells_by_run", "hole_depth", "diversity")),
-        max(roofs),
+        max(roofs) + floor,
     ]
     families = [
-        [top * 32 + bits for top, bits in zip(heights, under, strict=True)],
-        [top * 81 + code(side, [9, 9]) for top, side in zip(heights, sides, strict=True)],
+        [(top + floor) * 32 + bits for top, bits in zip(heights, under, strict=True)],
+        [(top + floor) * 81 + code(side, [9, 9]) for top, side in zip(heights, sides, strict=True)],
         three_steps(board.steps()),
         [2 * (max(-4, min(7, top - max(roofs))) + 4) + (roofs[x] == max(roofs)) for x, top in enumerate(heights)],
         [min(number, 63) for number in numbers],
     ]
-    return net_value(model, rules, families)
+    holed = {y for _, y in board.holes()}
+    rows = [2 * sum(board.is_full(x, y) << x for x in range(rules.width)) + (y in holed) for y in range(max(heights))]
+    return net_value(model, rules, families, rows if model.sees_rows else ())
+
+
+def window_of(model, position):
+    """What the net takes for the board."""
+    if (position.ceiling or 0) <= (model.height or 0):
+        return position
+    under = max(0, min(max(position.heights()) - model.height // 2, position.ceiling - model.height))
+    return Position(position.width, model.height, frozenset((x, y - under) for x, y in position.cells if y >= under))
 
 
 def costs(model, rules, position, piece, placed, ahead):

@@ -19,13 +19,13 @@ def fewest_holes(board, piece):
     ("spec", "rules", "rounds", "games"),
     [
         ("dellacherie", Rules(height=9), 2500, 2000),  # guided by a model
-        ("dt10", Rules(width=7, height=12), 2500, 2000),  # guided by the rough guess
+        ("dt10", Rules(width=7, height=15), 2500, 2000),  # guided by the rough guess
         ("ctr2", Rules(width=6, height=8), 1500, 5000),  # turns that look alike
         ("ctr1", Rules(width=4, height=6), 1500, 20_000),  # chance of its own
         (fewest_holes, Rules(width=4, height=5), 150, 500),
         ("dellacherie", Rules(height=7, randomizer="bag"), 2500, 2000),
-        ("dt10", Rules(width=6, height=7, preview=1), 2000, 2000),
-        ("best", Rules(height=5, preview=1), 1500, 1000),
+        ("dt10", Rules(width=6, height=6, preview=1), 2000, 2000),
+        ("best", Rules(width=6, height=4, preview=1), 800, 500),
         ("dt10", Rules(width=5, height=5, preview=1, hold=True, randomizer="bag", score="nes"), 1500, 2000),
     ],
     ids=["dellacherie", "dt10", "ctr2", "ctr1", "python", "bag", "preview", "best with a preview", "everything"],

@@ -18,6 +18,8 @@ SAMPLES = {
     "model-1-exact.zip": Rules("tower", width=3, max_pieces=200),
     "model-1-tower.zip": Rules("tower", width=7, max_pieces=200),
     "model-1-clearing.zip": Rules(width=4, height=6, max_pieces=200),
+    "model-3-rows.zip": Rules(width=4, height=6, max_pieces=200),
+    "model-3-shared.zip": Rules(width=4, height=20, max_pieces=200),
 }
 EXACT = "model-1-exact.zip"
 
@@ -30,9 +32,10 @@ def rewritten(name, path, **changes):
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"), list(zip(SAMPLES, [(200, 319, 153), (200, 119, 24), (19, 6, 5)], strict=True))
+    ("name", "expected"),
+    list(zip(SAMPLES, [(200, 319, 153), (200, 119, 24), (19, 6, 5), (17, 6, 3), (79, 19, 19)], strict=True)),
 )
-def test_models_of_format_1_play_as_they_did(name, expected):
+def test_models_of_every_format_play_as_they_did(name, expected):
     game = Game(SAMPLES[name], 1)
     play_game(load_agent(DATA / name, SAMPLES[name]), game)
     assert (game.board.pieces, game.board.height, game.board.holes) == expected
@@ -58,8 +61,8 @@ def test_a_model_for_other_rules_is_refused_by_name(cli, options):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"new\.zip.*format 3"):
-        read_model(rewritten(EXACT, tmp_path / "new.zip", format=3), SAMPLES[EXACT])
+    with pytest.raises(InputError, match=r"new\.zip.*format 4"):
+        read_model(rewritten(EXACT, tmp_path / "new.zip", format=4), SAMPLES[EXACT])
 
 
 def test_damage_is_refused_by_name_or_changes_nothing(tmp_path):

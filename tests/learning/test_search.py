@@ -3,16 +3,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from learning.slow_search import EVERYTHING, costs
+from learning.slow_search import EVERYTHING, costs, window_of
 from oracle import TETROMINOES, Position
 
-from polystack import Board, Game, Rules
+from polystack import Board, Game, Move, Rules
 from polystack.agents.greedy import excess_curves, greedy
 from polystack.agents.learned.agent import LearnedAgent
-from polystack.agents.learned.shipped import FOLDER, shipped_model
+from polystack.agents.learned.shipped import FOLDER, model_for_size, shipped_model
+from polystack.agents.linear import PUBLISHED
 from polystack.agents.sources import load_agent
 from polystack.arena.running.driver import advance, play_game
 from polystack.arena.running.series import play_seeds
+from polystack.export import small_models
+from polystack.game.movement import placement_for
 from polystack.learn.rebuild import SHIPPED
 
 
@@ -45,22 +48,29 @@ def listed_costs(agent, board, piece):
         (Rules(height=10), 0, 40),
         (Rules("farady"), 0, 12),
         (Rules(height=10, pieces="osz"), 1, 20),
+        *((Rules(width=width, height=height), 0, 25) for width, height in [(3, 4), (5, 14), (8, 7), (16, 9), (19, 5)]),
+        (Rules(height=11), 0, 60),
+        (Rules(width=4, height=30), 0, 150),
+        (Rules(width=5, height=17, pieces="sz"), 1, 40),
     ],
     ids=str,
 )
 def test_the_costs_are_those_of_a_slow_search(rules, ahead, count):
-    model = replace(
-        shipped_model(Rules(rules.name, width=rules.width, height=rules.height)), stages=[EVERYTHING] * (ahead + 1)
-    )
+    model = replace(model_for_size(rules), stages=[EVERYTHING] * (ahead + 1))
     agent = LearnedAgent("test", rules, model)
     for board, position, piece in positions(agent, count, seed=rules.width):
         found = listed_costs(agent, board, piece)
         if len(found) != 1:  # a lone move is not looked into
-            assert found == pytest.approx(costs(model, rules, position, piece, board.pieces, ahead), abs=1e-3)
+            expected = costs(model, rules, window_of(model, position), piece, board.pieces, ahead)
+            assert found == pytest.approx(expected, abs=1e-3)
         assert not found or found[agent.choose(board, piece)] == min(found.values())
 
 
-@pytest.mark.parametrize("rules", [Rules("tower", width=w) for w in (5, 8, 9, 24)] + [Rules(height=10)], ids=str)
+@pytest.mark.parametrize(
+    "rules",
+    [Rules("tower", width=w) for w in (5, 8, 9, 24)] + [Rules(width=w, height=10) for w in (4, 6, 7, 10, 13)],
+    ids=str,
+)
 def test_a_mirrored_board_has_the_same_costs(rules):
     agent = LearnedAgent("test", rules, replace(shipped_model(rules), stages=[EVERYTHING]))
     for board, _, piece in positions(agent, 30, seed=1):
@@ -92,9 +102,9 @@ def test_best_explains_itself_with_a_risk_that_grows_with_the_stack():
     assert 0 < risks[0] < risks[1] < risks[2] < risks[3] == 1
 
 
-@pytest.mark.parametrize("height", [4, 12, 24, 60])
-def test_at_other_heights_best_picks_a_move_that_fits(height):
-    agent = load_agent("best", Rules(height=height))
+@pytest.mark.parametrize(("width", "height"), [(10, 4), (10, 11), (10, 15), (10, 24), (10, 60), (3, 60), (32, 19)])
+def test_at_other_sizes_best_picks_a_move_that_fits(width, height):
+    agent = load_agent("best", Rules(width=width, height=height))
     rng, game = random.Random(0), Game(agent.rules, 0)
     while not game.over:
         after = game.afterstates()
@@ -102,9 +112,33 @@ def test_at_other_heights_best_picks_a_move_that_fits(height):
         game.play(rng.choice(game.legal_moves()))
 
 
-def test_the_next_taller_model_stands_in():
-    assert [shipped_model(Rules(height=height)).height for height in (4, 10, 11, 20, 60)] == [10, 10, 20, 20, 20]
-    assert shipped_model(Rules(width=11)) is None
+def test_a_specialist_goes_before_the_shared_net():
+    rows_seen = [shipped_model(Rules(height=height)).height for height in (9, 10, 11, 19, 20, 60)]
+    assert rows_seen == [14, 10, 11, 14, 20, 20]
+
+
+@pytest.mark.parametrize("settings", [{}, {"preview": 2, "hold": True}, {"randomizer": "bag"}], ids=str)
+def test_rows_under_the_window_change_nothing(settings):
+    """Neither the choice, nor the price of another move."""
+    stack = [[(x + 2 * y) % 5 != 0 for x in range(7)] for y in range(7)] + [[1, 1, 1, 0, 1, 0, 0]]
+    found = []
+    for height, buried in [(30, 1), (50, 25)]:
+        rules = Rules(width=7, height=height, **settings)
+        board = Board.from_cells(rules, [[0, 1, 1, 0, 1, 1, 1]] * buried + stack)
+        position = Game(rules, 1).position._replace(board=board)
+        agent, other = load_agent("best", rules), placement_for(board, position.piece, Move(1, 0))
+        explanation = agent.explain_position(position)
+        found.append((agent.decide(position), agent.price_move(position, other), explanation.candidates))
+    assert found[0] == found[1]
+
+
+@pytest.mark.parametrize(("width", "height"), [(4, 12), (6, 8), (7, 20), (9, 6), (13, 5), (20, 4)])
+def test_best_outlives_the_published_agents_on_other_sizes(width, height):
+    rules = Rules(width=width, height=height)
+    ours, *others = (
+        play_seeds(load_agent(name, rules), range(60)).games["lines"].mean() for name in ("best", *PUBLISHED)
+    )
+    assert ours > 1.2 * max(others)
 
 
 @pytest.mark.parametrize("width", [5, 10, 32])
@@ -114,11 +148,13 @@ def test_best_fills_a_pit_far_deeper_than_its_bound(width):
     assert load_agent("best", rules).choose(board, "i") == (1, 90)
 
 
-def test_every_width_has_a_model_and_the_models_stay_small():
+def test_every_size_has_a_model_and_the_models_stay_small():
     assert all(shipped_model(Rules("tower", width=width)) for width in range(3, 33))
+    assert all(shipped_model(Rules(width=width, height=4 + 28 * (width % 3))) for width in range(3, 33))
     assert {path.name for path in FOLDER.iterdir()} == {model.name for model in SHIPPED}
-    for kind in ("tower", "clearing"):
-        assert sum(path.stat().st_size for path in FOLDER.glob(f"{kind}-*")) < 10_000_000
+    assert (
+        sum(path.stat().st_size for folder in (FOLDER, small_models.FOLDER) for path in folder.iterdir()) < 15_000_000
+    )
 
 
 def test_a_model_serves_the_same_shapes_under_other_names(tmp_path):
@@ -128,13 +164,6 @@ def test_a_model_serves_the_same_shapes_under_other_names(tmp_path):
     rules = Rules("tower", width=8, pieces=tmp_path / "p.txt")
     assert isinstance(load_agent("best", rules), LearnedAgent)
     assert isinstance(load_agent(FOLDER / "tower-8-8.zip", rules), LearnedAgent)
-
-
-def test_without_a_model_best_plays_and_says_how_to_train(cli):
-    options = ["--rules", "tower", "--width", 9, "--pieces", "oit", "--seed", 0, "--json"]
-    run = cli("play", *options)
-    assert "polystack train --rules tower --width 9 --pieces oit" in run.err
-    assert run.json["games"] == cli("play", "--agent", "greedy", *options).json["games"]
 
 
 def test_excess_curves_follow_the_board():

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from learning.slow_search import filled
+from learning.slow_search import EVERYTHING, filled
 from oracle import TETROMINOES, Position
 
-from polystack import Rules
+from polystack import Game, Rules
 from polystack.agents.learned.agent import LearnedAgent
 from polystack.agents.learned.model_file import read_model
+from polystack.agents.learned.shipped import shipped_model
 from polystack.agents.learned.untrained import risk_model
 from polystack.agents.sources import load_agent
 from polystack.arena.running.series import play_seeds
@@ -78,7 +79,7 @@ def test_a_little_training_beats_greedy_with_pieces_that_have_no_mirror_image(tm
 
 
 def test_a_little_training_beats_the_first_guess_and_dt10(tmp_path):
-    rules = Rules(width=6, height=8)
+    rules = Rules(width=6, height=8, pieces="ojlszi")
     model, _ = train(TrainingJob(rules, tmp_path / "m", math.inf, moves=300_000))
     agents = (
         LearnedAgent("", rules, model),
@@ -87,6 +88,19 @@ def test_a_little_training_beats_the_first_guess_and_dt10(tmp_path):
     )
     trained, *others = (play_seeds(each, range(1000)).games["lines"].mean() for each in agents)
     assert trained > 1.3 * max(others)
+
+
+@pytest.mark.parametrize(("width", "height"), [(3, 5), (8, 14), (12, 8)])
+def test_training_starts_with_the_values_of_the_shared_net(width, height, tmp_path):
+    rules = Rules(width=width, height=height)
+    own = driver.choose_method(TrainingJob(rules, tmp_path / "m", 1)).fresh_state().model.quantised()
+    assert str(own) == f"line clearing on {width} x {height} with pieces ojlszit"
+    agents = [LearnedAgent("", rules, replace(model, stages=[EVERYTHING])) for model in (own, shipped_model(rules))]
+    game = Game(rules, 0)
+    while not game.over and game.board.pieces < 40:
+        ours, theirs = (agent.explain(game.board, game.piece).candidates for agent in agents)
+        assert ours == theirs
+        game.play(ours[0].move)
 
 
 def test_ctrl_c_keeps_the_table_and_the_next_run_goes_on(tmp_path):
@@ -107,6 +121,13 @@ def test_a_checkpoint_of_format_1_resumes(tmp_path):
     ModelCheckpoint.path_for(job.out).write_bytes((Path(__file__).parents[1] / "data/checkpoint-1.zip").read_bytes())
     assert checkpoint_of(job).rounds == 1
     assert train(job)[1][-1][1] == pytest.approx(0.691, abs=0.001)
+
+
+def test_a_checkpoint_of_format_3_resumes(tmp_path):
+    job = TrainingJob(Rules(width=3, height=4, pieces="ojl"), tmp_path / "m", 600, moves=12_000)
+    ModelCheckpoint.path_for(job.out).write_bytes((Path(__file__).parents[1] / "data/checkpoint-3.zip").read_bytes())
+    assert checkpoint_of(job).rounds == 1
+    assert train(job)[0].sees_rows
 
 
 def test_a_killed_run_resumes_and_leaves_the_old_file_alone(tmp_path, cli):

@@ -11,7 +11,8 @@ CASES = [
     ("best", Rules("tower", width=5), "expected_cost", 1),
     ("best", Rules(), "risk", 1),
     ("best", Rules(height=10), "risk", 1),
-    ("best", Rules(height=6), "score", -1),
+    ("best", Rules(height=6), "risk", 1),
+    ("best", Rules(height=16), "score", -1),  # by a window
     ("dt20", Rules(height=6), "score", -1),
     ("greedy", Rules("tower"), "score", -1),
 ]

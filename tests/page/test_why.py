@@ -58,7 +58,7 @@ def test_a_users_function_shows_its_own_reasons(visit):
     expect(tab.page.locator("#why-table tbody th").last).to_have_text("My reason")
 
 
-def test_best_says_what_it_plays_as_where_it_has_no_model(visit):
+def test_best_says_where_it_has_no_model(visit):
     tab = visit("rules=classic&pieces=sz&height=10&a=best")
-    expect(tab.page.locator(".summary").first).to_contain_text("Plays as dt10")
+    expect(tab.page.locator(".summary").first).to_contain_text("No model comes with these pieces")
     expect(visit("a=best").page.locator(".summary").first).to_contain_text("it learned")

@@ -33,7 +33,7 @@ def released_searcher(policy: Searcher, rules: Rules) -> Any:
     return _named(
         "Searcher",
         released_linear(policy.screen, rules),
-        _named("BoardView" if rules.clears else "SkylineView", *policy.viewer),
+        _named("BoardView", *policy.viewer[:3]) if rules.clears else _named("SkylineView", *policy.viewer),
         _named("Net", *policy.net),
         policy.exact,
         policy.stages,

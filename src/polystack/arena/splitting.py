@@ -105,8 +105,7 @@ def _guide(agent: Agent) -> LearnedAgent:
         return own
     rules = plain_rules(agent.rules)
     model = shipped_model(rules)
-    sees_the_top = model is not None and (model.height or 0) >= (rules.height or 0)
-    return LearnedAgent("guide", rules, model if model and sees_the_top else risk_model(rules).quantised())
+    return LearnedAgent("guide", rules, model if model and model.sees_whole(rules) else risk_model(rules).quantised())
 
 
 def _ratio(runs: list[list[tuple[float, float]]], settling: int) -> Interval | None:

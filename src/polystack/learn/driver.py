@@ -28,8 +28,8 @@ _PLAIN_TRAINING = (
 )
 
 
-def choose_method(job: TrainingJob, name: str = "value", widths: list[int] | None = None) -> TrainingMethod[Any]:
-    """`name` is as `--method` has it. With `widths`, one net serves all those towers."""
+def choose_method(job: TrainingJob, name: str = "value") -> TrainingMethod[Any]:
+    """`name` is as `--method` has it."""
     if name == "cma" and job.rules.is_guideline:
         raise InputError(
             f"--method cma does not tune agents for the {job.rules.name} rules; leave it out to learn a value"
@@ -45,7 +45,7 @@ def choose_method(job: TrainingJob, name: str = "value", widths: list[int] | Non
         job = replace(job, rules=plain_rules(job.rules))
     if job.rules.clears:
         return RiskFitting(job)
-    return ExactSolver(job) if job.rules.width in BOUNDS else TowerFitting(job, widths)
+    return ExactSolver(job) if job.rules.width in BOUNDS else TowerFitting(job)
 
 
 def train(method: TrainingMethod[Any]) -> Curve:

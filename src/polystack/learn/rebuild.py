@@ -5,30 +5,53 @@ Each is trained on one thread, with a fixed seed and number of moves. A name sel
 
 import math
 import sys
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+from polystack.agents.learned.model import Stage
 from polystack.agents.learned.shipped import FOLDER, GUIDELINE_FILE, file_name
 from polystack.arena.running.backends import open_executor
 from polystack.export import small_models
 from polystack.game.rules import Rules
+from polystack.kernels.core.dimensions import MAX_HEIGHT
 from polystack.learn.driver import choose_method, train
+from polystack.learn.exact import ExactSolver
 from polystack.learn.job import TrainingJob, TrainingMethod
+from polystack.learn.risk import LONG_LIFE_RECIPE, SHORT_LIFE_RECIPE
+from polystack.learn.screened import Recipe
+from polystack.learn.shipped_risk import RiskNet, ShippedRiskFitting
 from polystack.learn.small import SmallFitting, SmallSolver
+from polystack.learn.tower import TowerFitting
 
 
-class ShippedModel(NamedTuple):
+class TowerModel(NamedTuple):
     widths: range
-    height: int | None
-    million_moves: int  # an exact solution runs until it has converged
+    million_moves: int | None = None  # None for an exact solution, which runs until it has converged
 
     @property
     def name(self) -> str:
-        return file_name(list(self.widths), self.height)
+        return file_name(self.widths, None)
 
     def method(self) -> TrainingMethod[Any]:
-        rules = Rules("classic" if self.height else "tower", width=_middle(self.widths), height=self.height)
+        job = TrainingJob(Rules("tower", width=_middle(self.widths)), FOLDER / self.name, math.inf)
+        if self.million_moves is None:
+            return ExactSolver(job)
+        return TowerFitting(replace(job, moves=self.million_moves * 10**6), list(self.widths))
+
+
+class ClearingModel(NamedTuple):
+    rows_seen: int
+    million_moves: int
+    net: RiskNet
+
+    @property
+    def name(self) -> str:
+        return file_name(self.net.widths_served, self.net.heights)
+
+    def method(self) -> TrainingMethod[Any]:
+        rules = Rules("classic", width=_middle(self.net.widths), height=self.rows_seen)
         job = TrainingJob(rules, FOLDER / self.name, math.inf, moves=self.million_moves * 10**6)
-        return choose_method(job, widths=list(self.widths))
+        return ShippedRiskFitting(job, self.net)
 
 
 class GuidelineNet(NamedTuple):
@@ -77,19 +100,38 @@ def _middle(widths: range) -> int:
     return widths[len(widths) // 2]
 
 
-def _one(width: int) -> range:
-    return range(width, width + 1)
+def _one(size: int) -> range:
+    return range(size, size + 1)
 
 
-SHIPPED: list[ShippedModel | GuidelineNet] = [
-    *(ShippedModel(_one(width), None, 0) for width in range(3, 7)),
-    *(ShippedModel(_one(width), None, {7: 12, 8: 20, 9: 12, 10: 20}.get(width, 6)) for width in range(7, 17)),
-    ShippedModel(range(17, 23), None, 5),
-    ShippedModel(range(23, 33), None, 5),
-    ShippedModel(_one(10), 10, 70),
-    ShippedModel(_one(10), 20, 20),
-    ShippedModel(_one(15), 25, 12),
+def _heights_from(lowest: int) -> range:
+    return range(lowest, MAX_HEIGHT + 1)
+
+
+_WIDER_SCREENING = Stage(8, 8, 6.0)
+_SHARED_STAGES = [Stage(4, 12, 7.0), Stage(4, 4, 0.7, -10.0)]
+_SHARED_RECIPE = Recipe(0.22, discount=0.97, most_tilt=1.8, common_share=0.1, turns=16, first_discount=0.92)
+_TEN_BY_TEN_RECIPE = SHORT_LIFE_RECIPE._replace(discount=0.995, common_share=0.1)
+
+_SHARED = RiskNet(
+    range(3, 17), _heights_from(4), 128, _SHARED_RECIPE, _WIDER_SCREENING, stages=_SHARED_STAGES, wider=range(17, 33)
+)
+_TEN_BY_TEN = RiskNet(_one(10), _one(10), 128, _TEN_BY_TEN_RECIPE, _WIDER_SCREENING, sees_rows=True)
+_TEN_BY_ELEVEN = RiskNet(_one(10), _one(11), 64, SHORT_LIFE_RECIPE._replace(common_share=0.1), sees_rows=True)
+
+# The longest first, so that the cores finish together.
+SHIPPED: list[TowerModel | ClearingModel | GuidelineNet] = [
+    ClearingModel(10, 90, _TEN_BY_TEN),
+    ClearingModel(14, 56, _SHARED),
+    ClearingModel(11, 18, _TEN_BY_ELEVEN),
+    *(TowerModel(_one(width), 20) for width in range(6, 11)),
+    ClearingModel(20, 20, RiskNet(_one(10), _heights_from(20), 64, LONG_LIFE_RECIPE)),
+    ClearingModel(25, 12, RiskNet(_one(15), _heights_from(25), 64, LONG_LIFE_RECIPE)),
     GuidelineNet(30),
+    *(TowerModel(_one(width), 6) for width in range(11, 17)),
+    TowerModel(range(17, 23), 5),
+    TowerModel(range(23, 33), 5),
+    *(TowerModel(_one(width)) for width in range(3, 6)),
 ]
 
 SMALL: list[SmallTable | SmallNet] = [
@@ -102,7 +144,7 @@ SMALL: list[SmallTable | SmallNet] = [
     SmallNet(range(17, 33), units=8, million_moves=3),
 ]
 
-_Buildable = ShippedModel | GuidelineNet | SmallTable | SmallNet
+_Buildable = TowerModel | ClearingModel | GuidelineNet | SmallTable | SmallNet
 
 
 def build(model: _Buildable) -> None:

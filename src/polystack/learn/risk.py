@@ -7,21 +7,25 @@ import numpy as np
 from polystack.agents.best import general_agent
 from polystack.agents.greedy import TRAINING_SEEDS
 from polystack.agents.learned.agent import LearnedAgent
+from polystack.agents.learned.inputs import MAX_WIDTH_FOR_ROWS
 from polystack.agents.learned.model import Model, Stage
+from polystack.agents.learned.shipped import shipped_model
 from polystack.agents.learned.untrained import RISK_SCREENING, risk_model
 from polystack.arena.running.driver import advance
 from polystack.arena.running.series import play_seeds
 from polystack.arena.splitting import estimate_lifetime
 from polystack.game.game import Game
 from polystack.game.rules import Rules
+from polystack.kernels.core.layout import aligned_copy
 from polystack.learn.fitting import CURVE_POINTS
 from polystack.learn.screened import Recipe, ScreenedFitting
 
 _UNITS = 64
 _LOW = 12  # rows
 _PROBE_MOVES = 20_000
-_SHORT_LIFE_RECIPE = Recipe(learning_rate=0.6, discount=0.98, most_tilt=1.5, first_discount=0.94)
-_LONG_LIFE_RECIPE = Recipe(learning_rate=0.8, discount=0.95, most_tilt=2.2)  # play needs a harder push to reach the top
+SHORT_LIFE_RECIPE = Recipe(learning_rate=0.6, discount=0.98, most_tilt=1.5, first_discount=0.94)
+LONG_LIFE_RECIPE = Recipe(learning_rate=0.8, discount=0.95, most_tilt=2.2)  # play needs a harder push to reach the top
+_NARROWED_RECIPE = Recipe(learning_rate=0.2, discount=0.97, most_tilt=1.5, common_share=0.1)
 _CURVE_SHARE = 0.08  # of the time goes to the learning curve
 
 
@@ -33,10 +37,15 @@ class RiskFitting(ScreenedFitting):
         return self.job.rules.replace(max_pieces=None)
 
     def _fresh_model(self) -> Model:
-        return risk_model(self._rules, _UNITS)
+        rules, shipped = self._rules, shipped_model(self._rules)
+        if shipped and len(shipped.widths) > 1 and shipped.sees_whole(rules):
+            return narrowed(shipped, rules)
+        return risk_model(rules, _UNITS, sees_rows=rules.width <= MAX_WIDTH_FOR_ROWS and _deaths_are_common(rules))
 
     def _choose_recipe(self) -> Recipe:
-        return _SHORT_LIFE_RECIPE if _deaths_are_common(self._rules) else _LONG_LIFE_RECIPE
+        if self.state.model.heights:
+            return _NARROWED_RECIPE
+        return SHORT_LIFE_RECIPE if _deaths_are_common(self._rules) else LONG_LIFE_RECIPE
 
     def _score(self, model: Model) -> float | None:
         job = self.job
@@ -48,6 +57,19 @@ class RiskFitting(ScreenedFitting):
 
     def _ready_to_play(self, model: Model) -> Model:
         return _with_search(model, self._rules)
+
+
+def narrowed(shared: Model, rules: Rules) -> Model:
+    """A net for this board alone, in single precision, with the same values. Each column gets table rows of its own."""
+    assert rules.height is not None
+    own = replace(
+        shared, widths=[rules.width], heights=[rules.height] * 2, letters=rules.letters, stages=[RISK_SCREENING]
+    )
+    layout = own.layout(rules)
+    starts, places = np.unique(layout.starts, return_index=True)  # of the blocks of rows
+    shifts = shared.layout(rules).starts.ravel()[places] - starts
+    sources = np.arange(len(layout.mirror)) + np.repeat(shifts, np.diff(starts, append=len(layout.mirror)))
+    return replace(own, table=aligned_copy(shared.table[sources] * np.float32(shared.scale)))
 
 
 def _deaths_are_common(rules: Rules) -> bool:

@@ -29,11 +29,13 @@ class Recipe(NamedTuple):
     discount: float
     most_tilt: float = 0.0
     episode: int = 10**15
+    common_share: float = 0.0
+    turns: int = 1  # the boards that share a round, where there are several
     first_discount: float | None = None  # a short horizon is learned sooner; it lengthens over `_LENGTHENING_ROUNDS`
 
 
 class _Learner:
-    """One thread's game at one width."""
+    """One thread's game on one size of board."""
 
     def __init__(self, model: Model, rules: Rules, screen_weights: Array | None) -> None:
         self.policy = searcher(model, rules)
@@ -45,33 +47,40 @@ class _Learner:
         self._room = np.zeros(MAX_INPUTS, np.int32), np.zeros(len(rules.pieces)), np.zeros(len(rules.pieces), np.int64)
 
     def learn(self, recipe: Recipe, floats: FloatTable, done: float, number: int, seed: int, moves: int) -> float:
-        """Round `number`, with the share `done` of the budget behind it. Return the mean squared error."""
+        """In round `number`, with the share `done` of the budget behind it. Return the mean squared error."""
         warmed_up, decay = min(1.0, number / _WARM_UP_ROUNDS), rate_share(done)
         self.policy.stages[0, BREADTH] = 2 + warmed_up * (self._breadth - 2)
         rates = recipe.learning_rate * decay, _SCREEN_LEARNING_RATE * decay if warmed_up == 1 else 0.0
         discounts = [recipe.first_discount or recipe.discount, recipe.discount]
         discount = float(np.interp(number, [0, _LENGTHENING_ROUNDS], discounts))
-        training = Training(*rates, discount, recipe.most_tilt, recipe.episode, floats, *self._room)
-        key = round_seed(seed, number)
-        return learn(self.policy, training, self._states[0], self._tables, self._scratch, key, moves)
+        training = Training(
+            *rates, discount, recipe.most_tilt, recipe.common_share, recipe.episode, floats, *self._room
+        )
+        return learn(self.policy, training, self._states[0], self._tables, self._scratch, seed, moves)
 
 
 class ScreenedFitting(Fitting):
     @abstractmethod
     def _choose_recipe(self) -> Recipe: ...
 
+    def _boards(self) -> list[Rules]:
+        """Those that the net learns on, in turn."""
+        return [self.job.rules.replace(width=width) for width in self._played.widths]
+
     def _prepare_workers(self) -> None:
-        rules, model, self._recipe = self.job.rules, self._played, self._choose_recipe()
-        self._screen: Array = searcher(model, rules).screen.weights
-        self._learners = [  # by worker, then by width
-            [_Learner(model, rules.replace(width=width), self._screen) for width in model.widths]
-            for _ in range(self.job.workers)
+        self._recipe = self._choose_recipe()
+        self._screen: Array = searcher(self._played, self.job.rules).screen.weights
+        self._learners = [  # by worker, then by board
+            [_Learner(self._played, board, self._screen) for board in self._boards()] for _ in range(self.job.workers)
         ]
 
     def _work(self, worker: int, moves: int) -> float:
         learners, number = self._learners[worker], self.state.rounds + worker
-        learner = learners[number % len(learners)]
-        return learner.learn(self._recipe, self._floats, self._share_done(), number, self.job.seed, moves)
+        recipe, done, errors = self._recipe, self._share_done(), []
+        for turn in range(number * recipe.turns, (number + 1) * recipe.turns):
+            learner, seed = learners[turn % len(learners)], round_seed(self.job.seed, turn)
+            errors.append(learner.learn(recipe, self._floats, done, number, seed, moves // recipe.turns))
+        return float(np.mean(errors))
 
     def _snapshot(self) -> Model:
         weights = self._screen.copy()

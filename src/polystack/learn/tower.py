@@ -6,13 +6,15 @@ import numpy as np
 
 from polystack.agents.greedy import TRAINING_SEEDS, excess_curves
 from polystack.agents.learned.agent import LearnedAgent
-from polystack.agents.learned.model import Model, Stage
+from polystack.agents.learned.model import Model, Stage, has_usual_pieces
 from polystack.agents.learned.untrained import tower_model
 from polystack.learn.job import TrainingJob
 from polystack.learn.screened import Recipe, ScreenedFitting
 
 _UNITS = 64
 _COST_OF_A_ROW = 0.001  # in cells of waste, for each column and each move that the top is a row above the mean
+# By width, the bound and the cost of a row where waste outweighs roughness, and a deep pit is worth keeping open:
+_DEEP_PITS = {6: (14, 0.0003), 7: (12, 0.0005), 8: (11, 0.0005), 9: (11, 0.0005)}
 _NARROW = 10  # up to this width, a longer horizon and a second piece of look-ahead pay
 _FEW_PIECES = 7  # with more, that second piece would take too long
 _STAGES = [Stage(12, 8, 7.0), Stage(4, 2, 0.3), Stage(3, 2, 0.1)]
@@ -28,6 +30,10 @@ class TowerFitting(ScreenedFitting):
         self._widths = widths or [job.rules.width]
 
     def _fresh_model(self) -> Model:
+        rules = self.job.rules
+        if rules.width in _DEEP_PITS and has_usual_pieces(rules):
+            bound, cost_of_a_row = _DEEP_PITS[rules.width]
+            return tower_model(rules, self._widths, bound, cost_of_a_row * rules.width, _UNITS)
         return self._untrained_net(_UNITS)
 
     def _untrained_net(self, units: int) -> Model:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from polystack.agents.best import stand_in_for_best
+from polystack.agents.learned.shipped import has_shipped_model
 from polystack.errors import PolystackError
 from polystack.game.board import Board
 from polystack.game.movement import ceiling, rows_cleared_by, rows_in_play
@@ -66,7 +66,7 @@ def match_view(match: Match[Seat]) -> Message:
             piece.name: [{"cells": sorted(shape.cells), "pivot": shape.pivot} for shape in piece.shapes]
             for piece in match.rules.pieces
         },
-        "best_plays_as": stand_in_for_best(match.rules),
+        "best_has_model": has_shipped_model(match.rules),
         "replay": {"moves": max(map(len, replays)), "agents": agents} if replays else None,
         "origin": match.origin and match.origin._asdict(),
     }

@@ -48,7 +48,7 @@ class LearnedAgent(BeamAgent):
         return inner._replace(stages=_NO_SCREEN)
 
     def risk_estimator(self) -> "LearnedAgent | None":
-        return self if self.model.height == self._made_for.height else None
+        return self if self.model.sees_whole(self._made_for) else None
 
     def parameters_for_export(self) -> Parameters:
         return Parameters(self.model.screen, self.model)
@@ -95,9 +95,7 @@ class LearnedAgent(BeamAgent):
         if not len(in_play):
             return self._explain_choice(position)
         listed = np.sort(self._shortlist(self._unscreened(policy), position), order="lane")
-        moves, after = board.legal_moves(piece), board.afterstates(piece)
-        if len(listed) < np.count_nonzero(~after.loses):  # the stack is above what the net sees, and the screen decides
-            return after.explain(self.workspace.scratch.scores[: len(after)])
+        moves = board.legal_moves(piece)
         if depth := in_play["depth"][0]:
             placements = [placement_for(board, piece, moves[lane]) for lane in listed["lane"]]
             listed["cost"], listed["depth"] = self._costs(position, placements, depth), depth
@@ -108,8 +106,8 @@ class LearnedAgent(BeamAgent):
         )
 
     def _values_of(self, rules: Rules, cost: float, least: float) -> dict[str, float]:
-        if self.model.height != rules.height:
-            return {"score": -cost}  # the risk on a board of another height
+        if not self.model.sees_whole(rules):
+            return {"score": -cost}  # the risk is that of its window
         return {"risk": math.exp(min(cost, 0))} if rules.clears else {"expected_cost": float(cost - least)}
 
     def _candidates(self, position: Position, listed: Array) -> list[Candidate]:

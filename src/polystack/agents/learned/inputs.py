@@ -1,23 +1,29 @@
 """Where each input of `kernels.policies.views` has its row in a net's table, and which row is its mirror image."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from polystack.kernels.core.dimensions import MAX_WIDTH
-from polystack.kernels.core.layout import Array, aligned_zeros
+from polystack.kernels.core.layout import Array, aligned_copy, aligned_zeros
 from polystack.kernels.policies import views
 
 EDGE_PLACES = 3  # a net for several widths tells this many windows at each wall from those in the middle
-MIN_SHARED_WIDTH = 2 * EDGE_PLACES + 4
+MIN_SHARED_TOWER_WIDTH = 2 * EDGE_PLACES + 4  # from here on, every width has the same places, as `export` needs
+MAX_WIDTH_FOR_ROWS = 10  # of a net that is given whole rows, each of which has 2 ** width codes
+
+_BOARD_NUMBERS = 8
+
+Place = tuple[int, int]  # the columns between a window and the left wall, and the right wall
 
 _STEPS = 2 * views.NEAR + 1
 _SIDES = 2 * views.SIDE + 1
 
 
 class InputFamily(NamedTuple):
-    windows: int
+    span: int  # the columns in a window
     digits: tuple[int, ...]  # the range of each digit of a window's code
     reflect: Callable[[Array], Array]  # given rows[place, digits...], rearranges the digits as a mirror does
 
@@ -25,6 +31,7 @@ class InputFamily(NamedTuple):
 class Layout(NamedTuple):
     starts: Array  # [family, window]
     mirror: Array  # [row]
+    row_start: int = 0  # see `views.BoardView`
 
 
 def _unchanged(rows: Array) -> Array:
@@ -41,39 +48,61 @@ def _reverse_steps(rows: Array) -> Array:
     return np.flip(rows, tuple(digits)).transpose(0, *reversed(digits))
 
 
-def board_layout(width: int, height: int, symmetric: bool) -> Layout:
+def _reverse_cells(rows: Array) -> Array:
+    """For a digit of each cell, and a last one that a mirror leaves alone."""
+    return rows.transpose(0, *range(rows.ndim - 2, 0, -1), rows.ndim - 1)
+
+
+def board_layout(width: int, widths: list[int], rows_seen: int, sees_rows: bool, symmetric: bool) -> Layout:
+    """The first number, how full the board is, has rows of its own at each of the net's `widths`."""
     families = [
-        InputFamily(width, (height + 1, 1 << views.UNDER), _unchanged),
-        InputFamily(width, (height + 1, _SIDES, _SIDES), _swap_last_two),
-        InputFamily(width - 3, (_STEPS,) * 3, _reverse_steps),
-        InputFamily(width, (views.BELOW_HOLE + 1 + views.ABOVE_HOLE, 2), _unchanged),
+        InputFamily(1, (rows_seen + 1, 1 << views.UNDER), _unchanged),
+        InputFamily(1, (rows_seen + 1, _SIDES, _SIDES), _swap_last_two),
+        InputFamily(4, (_STEPS,) * 3, _reverse_steps),
+        InputFamily(1, (views.BELOW_HOLE + 1 + views.ABOVE_HOLE, 2), _unchanged),
     ]
-    return _lay_out(families, 8, symmetric, any_width=False)
+    numbers = [widths.index(width), *range(len(widths), len(widths) + _BOARD_NUMBERS - 1)]
+    if not sees_rows:
+        return _lay_out(families, numbers, width, widths, symmetric)
+    whole_rows = InputFamily(width, (2,) * (width + 1), _reverse_cells)
+    starts, mirror, _ = _lay_out([*families, whole_rows], numbers, width, widths, symmetric)
+    return Layout(aligned_copy(np.delete(starts, len(families), axis=0)), mirror, int(starts[len(families), 0]))
 
 
-def skyline_layout(width: int, bound: int, symmetric: bool, any_width: bool) -> Layout:
+def skyline_layout(width: int, widths: list[int], bound: int, symmetric: bool) -> Layout:
     families = [
-        InputFamily(width - 2, (2 * bound + 1,) * 2, _reverse_steps),
-        InputFamily(width - 3, (_STEPS,) * 3, _reverse_steps),
-        InputFamily(width - 1, (views.DEEP + 1,) * 2, _swap_last_two),
+        InputFamily(3, (2 * bound + 1,) * 2, _reverse_steps),
+        InputFamily(4, (_STEPS,) * 3, _reverse_steps),
+        InputFamily(2, (views.DEEP + 1,) * 2, _swap_last_two),
     ]
-    return _lay_out(families, 3, symmetric, any_width)
+    return _lay_out(families, [0, 1, 2], width, widths, symmetric)
 
 
-def _lay_out(families: list[InputFamily], board_numbers: int, symmetric: bool, any_width: bool) -> Layout:
-    """The families' rows in turn, then those of the numbers that describe the whole board."""
+def _places(width: int, span: int, is_shared: bool) -> list[Place]:
+    """For each window of `span` columns, from the left."""
+    limit = EDGE_PLACES if is_shared else MAX_WIDTH
+    return [(min(x, limit), min(width - span - x, limit)) for x in range(width - span + 1)]
+
+
+def _left_to_right(place: Place) -> tuple[int, int]:
+    left, right = place
+    return left - right, left
+
+
+def _lay_out(families: list[InputFamily], numbers: list[int], width: int, widths: list[int], symmetric: bool) -> Layout:
+    """The families' rows in turn, then a block of rows for each of the `numbers` that describe the whole board."""
     starts = aligned_zeros((len(families) + 1, MAX_WIDTH), np.int32)
-    mirrors, used = [], 0
-    for index, (windows, digits, reflect) in enumerate(families):
-        places = np.arange(windows)
-        if any_width:
-            places = np.minimum(places, EDGE_PLACES) + np.maximum(places - (windows - 1 - EDGE_PLACES), 0)
-        codes, count = int(np.prod(digits)), places.max(initial=-1) + 1
-        starts[index, :windows] = used + places * codes
-        mirrors.append(reflect(used + np.arange(count * codes).reshape(count, *digits))[::-1].ravel())
-        used += count * codes
-    starts[-1, :board_numbers] = used + views.LEVELS * np.arange(board_numbers)
-    mirror = np.concatenate([*mirrors, used + np.arange(board_numbers * views.LEVELS)])
+    mirrors, used, is_shared = [], 0, len(widths) > 1
+    for index, (span, digits, reflect) in enumerate(families):
+        places = sorted({place for each in widths for place in _places(each, span, is_shared)}, key=_left_to_right)
+        codes = math.prod(digits)
+        for x, place in enumerate(_places(width, span, is_shared)):
+            starts[index, x] = used + places.index(place) * codes
+        rows = used + np.arange(len(places) * codes).reshape(len(places), *digits)
+        mirrors.append(reflect(rows)[[places.index((right, left)) for left, right in places]].ravel())
+        used += rows.size
+    starts[-1, : len(numbers)] = used + views.LEVELS * np.array(numbers)
+    mirror = np.concatenate([*mirrors, used + np.arange((numbers[-1] + 1) * views.LEVELS)])
     if not symmetric:  # the second half of the net gets rows of its own
         mirror = np.roll(np.arange(2 * len(mirror)), len(mirror))
     return Layout(starts, mirror.astype(np.int32))

@@ -36,7 +36,7 @@ def is_symmetric(rules: Rules) -> bool:
 @dataclass
 class Model:
     widths: list[int]
-    height: int | None  # None for the tower
+    height: int | None  # the rows that it sees, from the ceiling down; None for the tower
     letters: str  # only for messages
     outlines: list[int]
     screen: dict[str, float]  # the weights that pick the placements worth valuing
@@ -51,6 +51,9 @@ class Model:
     early_cost: float = 0.0
     early_pieces: float = 1.0
     is_guideline: bool = False  # if so, it has no screen and no stages
+    # Where rows clear; see `kernels.policies.views.BoardView`.
+    heights: list[int] = field(default_factory=list)  # the lowest board and the tallest, if not just `height`
+    sees_rows: bool = False
 
     @property
     def is_exact(self) -> bool:
@@ -63,19 +66,33 @@ class Model:
         return replace(self, table=aligned_copy(table), output=self.output.copy(), scale=scale)
 
     def suits(self, rules: Rules) -> bool:
-        same_board = rules.width in self.widths and rules.height == self.height
+        same_board = rules.width in self.widths and self._serves_height(rules.height)
         return same_board and outlines(rules) == self.outlines and rules.is_guideline == self.is_guideline
+
+    def sees_whole(self, rules: Rules) -> bool:
+        """Otherwise it plays by a window; see `kernels.policies.window`."""
+        return (rules.height or 0) <= (self.height or 0)
+
+    def _serves_height(self, height: int | None) -> bool:
+        return self.heights[0] <= (height or 0) <= self.heights[-1] if self.heights else height == self.height
 
     def layout(self, rules: Rules) -> Layout:
         if self.is_guideline:
             return guideline_layout()
+        # A model may stand in for other pieces than its own, and those of the usual sets are symmetric.
+        symmetric = is_symmetric(rules) or outlines(rules) != self.outlines
         if self.height:
-            return board_layout(rules.width, self.height, is_symmetric(rules))
-        return skyline_layout(rules.width, self.bound, is_symmetric(rules), any_width=len(self.widths) > 1)
+            return board_layout(rules.width, self.widths, self.height, self.sees_rows, symmetric)
+        return skyline_layout(rules.width, self.widths, self.bound, symmetric)
 
     def __str__(self) -> str:
         if self.is_guideline:
             return "the guideline and versus rules"
-        widths = f"{self.widths[0]}" if len(self.widths) == 1 else f"{self.widths[0]} to {self.widths[-1]}"
-        size = f"line clearing on {widths} x {self.height}" if self.height else f"the tower at width {widths}"
+        size = f"the tower at width {_range_text(self.widths)}"
+        if self.height:
+            size = f"line clearing on {_range_text(self.widths)} x {_range_text(self.heights or [self.height])}"
         return f"{size} with pieces {self.letters}"
+
+
+def _range_text(numbers: list[int]) -> str:
+    return f"{numbers[0]}" if numbers[0] == numbers[-1] else f"{numbers[0]} to {numbers[-1]}"

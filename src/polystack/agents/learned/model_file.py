@@ -16,17 +16,18 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from polystack.agents.learned.inputs import MIN_SHARED_WIDTH
+from polystack.agents.learned.inputs import MAX_WIDTH_FOR_ROWS, MIN_SHARED_TOWER_WIDTH
 from polystack.agents.learned.model import Model, Stage
 from polystack.agents.linear import linear_policy
 from polystack.checks import check_format
 from polystack.errors import InputError
 from polystack.files import parse_json, read_bytes, write_atomically
-from polystack.game.rules import Rules
+from polystack.game.rules import MIN_HEIGHT, Rules
+from polystack.kernels.core.dimensions import MAX_HEIGHT, MAX_WIDTH
 from polystack.kernels.core.layout import MAX_PLACEMENTS, UNIT_BLOCK, Array, aligned_copy
 from polystack.text import printable
 
-FORMAT = 2  # which adds `is_guideline`; any other model is written in format 1
+FORMAT = 3  # 2 adds `is_guideline`, and 3 `heights` and `sees_rows`. A model is written in the lowest that holds it.
 SIZE_LIMIT = 1 << 28  # of a file, and of what it unpacks to
 MAX_BOUND = 32
 MAX_STAGES = 4
@@ -39,7 +40,7 @@ _Breadth = Annotated[int, msgspec.Meta(ge=1, le=MAX_PLACEMENTS)]
 class _Header(msgspec.Struct):
     """`model.json`. It has the fields of a `Model`, with the table's shape in place of the table."""
 
-    widths: Annotated[list[_Side], msgspec.Meta(min_length=1)]
+    widths: Annotated[list[_Side], msgspec.Meta(min_length=1, max_length=MAX_WIDTH)]
     height: _Side | None
     letters: str
     outlines: list[int]
@@ -53,6 +54,8 @@ class _Header(msgspec.Struct):
     early_cost: _Number
     early_pieces: Annotated[float, msgspec.Meta(gt=0, le=1e30)]
     is_guideline: bool = False
+    heights: Annotated[list[_Side], msgspec.Meta(max_length=2)] = []
+    sees_rows: bool = False
 
 
 class OtherRulesError(InputError):
@@ -77,9 +80,11 @@ def is_model(path: Path) -> bool:
 def write_model(path: Path, model: Model, extras: Mapping[str, bytes] = {}) -> None:
     """Write a model with a 16-bit table, atomically. The same model always gives the same bytes."""
     header = vars(model) | {"table": model.table.shape, "output": model.output.tolist()}
-    if not model.is_guideline:
-        del header["is_guideline"]
-    text = json.dumps({"format": 2 if model.is_guideline else 1, **header})
+    for name in ("is_guideline", "heights", "sees_rows"):
+        if not header[name]:
+            del header[name]
+    number = 3 if model.heights or model.sees_rows else 2 if model.is_guideline else 1
+    text = json.dumps({"format": number, **header})
     members = {"model.json": text.encode(), "table.bin": _packed(model.table)}
     with write_atomically(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in (members | dict(extras)).items():
@@ -140,13 +145,21 @@ def _parsed(data: Any, table: bytes) -> Model:
     return Model(**fields)
 
 
+def _has_a_layout(model: Model) -> bool:
+    if model.height:
+        return not model.sees_rows or (len(model.widths) == 1 and model.widths[0] <= MAX_WIDTH_FOR_ROWS)
+    return len(model.widths) == 1 or min(model.widths) >= MIN_SHARED_TOWER_WIDTH
+
+
 def _check_fit(model: Model, rules: Rules) -> None:
     linear_policy(rules, model.screen)
     if not (model.stages or model.is_guideline):
         raise InputError("it has no stages")
+    if rules.clears and not MIN_HEIGHT <= (model.height or 0) <= MAX_HEIGHT:
+        raise InputError(f"the rows that it sees must number {MIN_HEIGHT} to {MAX_HEIGHT}")
     if model.is_exact:
         fits = not rules.clears and len(model.table) == (2 * model.bound + 1) ** (rules.width - 1)
-    elif len(model.widths) > 1 and (rules.clears or min(model.widths) < MIN_SHARED_WIDTH):
+    elif not _has_a_layout(model):
         fits = False
     else:
         units = len(model.output) - 1

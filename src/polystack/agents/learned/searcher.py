@@ -31,21 +31,23 @@ def search_arrays(rules: Rules, stages: int) -> dict[str, Any]:
     """A thread's room to work in. A review looks a piece ahead even for a model that does not."""
     plies = max(stages, 2)
     inputs = aligned_zeros((MAX_INPUTS,), np.int32)
-    return {"candidates": new_candidates(plies), "states": empty_states(rules, plies), "inputs": inputs}
+    return {"candidates": new_candidates(plies), "states": empty_states(rules, plies + 1), "inputs": inputs}
 
 
 def searcher(model: Model, rules: Rules) -> Searcher:
     """The model as a policy. A net's table is shared with the model, not copied."""
     if model.is_exact:
-        starts, mirror = _NO_STARTS, np.zeros(0, np.int32)
+        starts, mirror, row_start = _NO_STARTS, np.zeros(0, np.int32), 0
         table, exact = np.zeros((0, 0), np.int16), model.table
     else:
-        starts, mirror = model.layout(rules)
+        starts, mirror, row_start = model.layout(rules)
         table, exact = model.table, np.zeros(0, np.int16)
     column_bits = aligned_copy((1 << np.arange(MAX_WIDTH)).astype(tables_for(rules).placements.dtype))
-    view = BoardView(starts, column_bits, model.height) if model.height else skyline_view(model, rules, starts)
+    view = (
+        BoardView(starts, column_bits, model.height, row_start) if model.height else skyline_view(model, rules, starts)
+    )
     net = Net(table, mirror, model.output, float(model.scale))
     stages = np.array(model.stages, np.float64)
     screen = linear_policy(rules, model.screen)
     screen = screen._replace(wanted=screen.wanted | (FEATURES_SEEN if rules.clears else 0))
-    return Searcher(screen, view, net, exact, stages, **search_arrays(rules, len(stages)))
+    return Searcher(screen, view, net, exact, stages, model.height or 0, **search_arrays(rules, len(stages)))

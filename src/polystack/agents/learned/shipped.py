@@ -1,9 +1,13 @@
-"""The models that come with the package. A file's name says what it is for: `tower-17-32.zip`, `clearing-10x20.zip`."""
+"""The models that come with the package.
 
-from dataclasses import replace
+A file's name gives the widths that it serves, and the heights: `tower-17-22.zip`, `clearing-3-32x4-60.zip`.
+"""
+
+import re
+from functools import cache
 from pathlib import Path
 
-from polystack.agents.learned.model import Model, Stage, has_usual_pieces
+from polystack.agents.learned.model import Model, has_usual_pieces
 from polystack.agents.learned.model_file import read_model
 from polystack.game.rules import Rules
 
@@ -11,45 +15,32 @@ FOLDER = Path(__file__).parent / "models"
 
 GUIDELINE_FILE = "guideline.zip"
 
-_LOW = 14  # rows
+
+def file_name(widths: range, heights: range | None) -> str:
+    span = f"{widths[0]}-{widths[-1]}"
+    return f"clearing-{span}x{heights[0]}-{heights[-1]}.zip" if heights else f"tower-{span}.zip"
 
 
-def file_name(widths: list[int], height: int | None) -> str:
-    return f"clearing-{widths[0]}x{height}.zip" if height else f"tower-{widths[0]}-{widths[-1]}.zip"
+@cache
+def _sizes_served(path: Path) -> set[tuple[int, int | None]]:
+    narrowest, widest, *ends = map(int, re.findall(r"\d+", path.stem))
+    heights = range(ends[0], ends[1] + 1) if ends else [None]
+    return {(width, height) for width in range(narrowest, widest + 1) for height in heights}
 
 
-def shipped_file(rules: Rules) -> Path | None:
-    """The file of the model for these rules, if there is one."""
+def has_shipped_model(rules: Rules) -> bool:
+    return rules.is_guideline or has_usual_pieces(rules)
+
+
+def model_for_size(rules: Rules) -> Model:
+    """The one for the usual pieces on a board of this size. A specialist goes before a net that serves more sizes."""
     if rules.is_guideline:
-        return FOLDER / GUIDELINE_FILE
-    if not has_usual_pieces(rules):
-        return None
-    if rules.height:
-        return _clearing_file(rules.width, rules.height)
-    for path in FOLDER.glob("tower-*.zip"):
-        narrowest, widest = map(int, path.stem.split("-")[1:])
-        if narrowest <= rules.width <= widest:
-            return path
-    return None
-
-
-def _height_of(path: Path) -> int:
-    return int(path.stem.partition("x")[2])
-
-
-def _clearing_file(width: int, height: int) -> Path | None:
-    """The width's lowest model that sees the whole board, or else its tallest."""
-    paths = sorted(FOLDER.glob(f"clearing-{width}x*.zip"), key=_height_of)
-    return next((path for path in paths if _height_of(path) >= height), paths[-1]) if paths else None
+        return read_model(FOLDER / GUIDELINE_FILE, rules)
+    serving = [path for path in FOLDER.glob("*-*.zip") if (rules.width, rules.height) in _sizes_served(path)]
+    path = min(serving, key=lambda each: len(_sizes_served(each)))
+    return read_model(path, Rules(rules.name, width=rules.width, height=rules.height))
 
 
 def shipped_model(rules: Rules) -> Model | None:
-    path = shipped_file(rules)
-    if path is None:
-        return None
-    if rules.height is None or rules.is_guideline:
-        return read_model(path, rules)
-    model = read_model(path, rules.replace(height=_height_of(path)))
-    if rules.height <= _LOW < _height_of(path):  # only looking ahead shows it a ceiling that it did not learn
-        return replace(model, stages=[Stage(4, 9, 7.0), Stage(5, 2, 1.2, model.stages[1].threshold + 1.5)])
-    return model
+    """The one for these rules. There is none for other pieces than the usual ones."""
+    return model_for_size(rules) if has_shipped_model(rules) else None

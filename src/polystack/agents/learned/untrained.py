@@ -29,10 +29,15 @@ _NOISE = 0.03  # in a hidden unit's sum
 _CENTRE = 0.3  # where hidden units start, inside their bend
 
 
-def risk_model(rules: Rules, units: int = UNIT_BLOCK) -> Model:
+def risk_model(
+    rules: Rules, units: int = UNIT_BLOCK, widths: list[int] | None = None, sees_rows: bool = False
+) -> Model:
     """The guess: a unit of log risk for each row of mean height, and some for holes, transitions and wells."""
     assert rules.height is not None
-    model = Model([rules.width], rules.height, rules.letters, outlines(rules), _RISK_WEIGHTS, [RISK_SCREENING])
+    model = Model(
+        widths or [rules.width], rules.height, rules.letters, outlines(rules), _RISK_WEIGHTS, [RISK_SCREENING]
+    )
+    model.sees_rows = sees_rows
     model.scale = 1 / 256 if rules.height <= 30 else 1 / 64  # taller boards need room for larger sums
     return _with_net(model, rules, units, [rules.height / LEVELS, 0.3, 0.1, 0.1, 0.05], bias=-1.0 - rules.height)
 
@@ -58,13 +63,14 @@ def guideline_model(units: int) -> Model:
 
 def _with_net(model: Model, rules: Rules, units: int, ramps: list[float], bias: float) -> Model:
     """Unit 0 holds the guess: `ramps` for each level of the numbers that describe the whole board."""
-    starts, mirror = model.layout(rules)
+    mirror = model.layout(rules).mirror
+    starts = np.array([model.layout(rules.replace(width=width)).starts[-1] for width in model.widths])
     table = aligned_zeros((len(mirror), units), np.float32)
     output = np.append(np.resize([1.0, -1.0], units) * _GAIN / units**0.5, bias).astype(np.float32)
     table[:, 1:] = np.random.default_rng(0).normal(0, _NOISE / (4 * rules.width) ** 0.5, (len(table), units - 1))
-    for start, ramp in zip(starts[-1], ramps, strict=False):
-        rows = start + np.arange(LEVELS)
+    for start, ramp in zip(starts.T, ramps, strict=False):
+        rows = start[:, None] + np.arange(LEVELS)
         table[rows, 0] = table[mirror[rows], 0] = np.arange(LEVELS) * ramp / (2 * output[0])
-    rows = starts[-1, 0] + np.arange(LEVELS)
+    rows = starts[:, :1] + np.arange(LEVELS)
     table[np.union1d(rows, mirror[rows])] += _CENTRE
     return replace(model, table=table, output=output)

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from polystack.agents.best import general_agent, stand_in_for_best, strongest_agent
+from polystack.agents.best import general_agent, strongest_agent
+from polystack.agents.learned.shipped import has_shipped_model
 from polystack.arena.comparing import comparison as wording
 from polystack.arena.comparing.causes import causes_in, clockwise_cause
 from polystack.arena.comparing.comparison import Comparison, Fault
@@ -140,7 +141,7 @@ def _baselines(comparison: Comparison, entries: Mapping[int, Entry], games: Game
     for index, rules in enumerate(plan.variants):
         played = {source.name: games[name][index] for name, source in sources.items() if source.kind == "built_in"}
         if not (rules.is_guideline or all(source.is_compiled for source in sources.values())):
-            for agent in [general_agent(rules), *([] if stand_in_for_best(rules) else [strongest_agent(rules)])]:
+            for agent in [general_agent(rules), *([strongest_agent(rules)] if has_shipped_model(rules) else [])]:
                 if agent.name not in played:
                     series = Series(rules, plan.seeds[:_BASELINE_GAMES], sequence=plan.sequence)
                     series.play(agent)

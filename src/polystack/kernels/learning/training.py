@@ -7,6 +7,9 @@ At each board the best placement of every piece is found, so the target is an ex
 
 Play then goes on with one piece. In the clearing games it is drawn in proportion to exp(tilt x value), which leads
 play to where deaths come from.
+
+A safe board's risk is mostly that of the next fifty moves from anywhere, and the logarithm squeezes what tells such
+boards apart. So a share of the empty board's risk may be taken off at each move, which is the same for every choice.
 """
 
 import math
@@ -27,6 +30,7 @@ from polystack.kernels.policies.views import describe, settle
 _TILT_MOVES = 200  # the tilt is drawn afresh this often
 _SCREEN_MOVES = 4  # the screen learns from one move in this many
 _LARGEST_ERROR = 2.0
+_LEAST_KEPT = 0.7  # of a risk, when the common part is taken off
 
 
 class Training(NamedTuple):
@@ -34,6 +38,7 @@ class Training(NamedTuple):
     screen_learning_rate: float
     discount: float
     most_tilt: float
+    common_share: float  # of the empty board's risk, taken off every target
     episode: int  # pieces after which play starts again on an empty board
     floats: FloatTable
     # Room to work in:
@@ -81,6 +86,18 @@ def _mean_cost(policy: Searcher, training: Training, state: State, tables: Table
     return from_linear(state, total / len(tables.counts))
 
 
+@helper
+def _common_risk(policy: Searcher, training: Training, state: State, tables: Tables, scratch: Scratch) -> float:
+    policy.states[0] = state
+    reset(policy.states[0])
+    return training.common_share * math.exp(_mean_cost(policy, training, policy.states[0], tables, scratch))
+
+
+@inlined
+def _risk_target(cost: float, discount: float, common_risk: float) -> float:
+    return cost + math.log(discount * max(_LEAST_KEPT, 1 - common_risk * math.exp(-cost)))
+
+
 @kernel
 def learn(
     policy: Searcher, training: Training, state: State, tables: Tables, scratch: Scratch, seed: int, moves: int
@@ -88,10 +105,12 @@ def learn(
     """Go on from the board for some moves, and return the mean squared error of the values met."""
     key: Word = stream_key(seed, TRAINING)
     count, waste, tilt, squares = 0, 0.0, 0.0, 0.0  # of the present board; no inputs until a move has made it
+    common_risk = _common_risk(policy, training, state, tables, scratch) if training.common_share else 0.0
     for move in range(moves):
         cost = _mean_cost(policy, training, state, tables, scratch)
         if count:
-            target = cost + math.log(training.discount) if state.ceiling else (cost - waste) * training.discount
+            discount = training.discount
+            target = _risk_target(cost, discount, common_risk) if state.ceiling else (cost - waste) * discount
             error = target - evaluate(policy.net, training.inputs, count)
             squares += error * error
             step = training.learning_rate * max(-_LARGEST_ERROR, min(_LARGEST_ERROR, error)) / count

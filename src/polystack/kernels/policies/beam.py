@@ -22,6 +22,7 @@ from polystack.kernels.core.sweep import LOSING
 from polystack.kernels.jit import helper, inlined, kernel
 from polystack.kernels.policies.linear import Linear, TowerLinear, score_placements
 from polystack.kernels.policies.search import Searcher, from_linear, shortlist, to_linear
+from polystack.kernels.policies.window import crop, needs_window, rows_under_window
 
 ANY_ACTION = -1
 
@@ -47,9 +48,9 @@ class BeamLimits(NamedTuple):
     averaged_margin: float = 0.0  # if they are this close to the best,
     threshold: float = -1e30  # and that costs more than this
     death_cost: float = 0.0
-    rise_cost: float = (
-        0.0  # a move, for each row of rise: so a landing height that counts from the top counts from the root's
-    )
+    # A move costs this for each row of rise, so that a landing height that counts from the top counts from the root's.
+    rise_cost: float = 0.0
+    window: int = 0  # the rows that a net sees
 
 
 class Beam(NamedTuple):
@@ -271,6 +272,8 @@ def search_known_pieces(
     """
     limits, root = beam.limits, beam.nodes[0, 0]
     beam.states[0, 0] = state
+    if needs_window(state, limits.window):
+        crop(beam.states[0, 0], limits.window, rows_under_window(state, limits.window))
     root.path_cost, root.first_action, root.rise = 0.0, ANY_ACTION, 0
     levels = state.known - (state.can_hold and state.held == NOTHING)  # the first hold uses up a known piece
     side, nodes = 0, 1

@@ -39,17 +39,25 @@ UNDER = 5  # cells seen below a column's top cell
 ABOVE_HOLE, BELOW_HOLE = 7, 4  # how far a column is seen to reach above or below the board's highest hole
 DEEP = 11  # how far a tower's column is seen to lie below the top
 LEVELS = 64  # the codes of a number that describes the whole board
-FEATURES_SEEN = 1 << feature.WELLS_BY_RUN | 1 << feature.HOLE_DEPTH | 1 << feature.DIVERSITY  # of the optional ones
+_OPTIONAL_FEATURES = feature.WELLS_BY_RUN, feature.HOLE_DEPTH, feature.ROWS_WITH_HOLES, feature.DIVERSITY
+FEATURES_SEEN = sum(1 << each for each in _OPTIONAL_FEATURES)
 
 _COLUMN_NUMBERS = np.arange(MAX_WIDTH, dtype=np.int16)
 
 
 class BoardView(NamedTuple):
-    """For the games that clear rows."""
+    """For the games that clear rows. Heights are seen as levels, so that one net can serve boards of several heights.
+
+    |.....|  level 6, the ceiling     The net sees `rows_seen` rows, here 6, down from the ceiling. On a lower board the
+    |..#..|  level 5                  floor is above level 0. A taller one is first cut down by `window.crop`.
+    |.###.|  level 4
+    +-----+  level 3
+    """
 
     starts: Array
     column_bits: Array  # of the same type as the scratch's rows
-    ceiling: int  # of the board that the net learned on. On a taller one, what is above it is not seen.
+    rows_seen: int
+    row_start: int  # the table row for code 0 of a whole row of the board; 0 where the net is not given the rows
 
 
 class SkylineView(NamedTuple):
@@ -68,7 +76,7 @@ class SkylineView(NamedTuple):
 # `score_placements` has measured. It returns their count, what the move costs, and the waste that the board holds.
 describe, _describer = dispatch_on_class()
 
-# screen_factor(view, (state,)) widens or narrows the screen on this board: 1 as a rule, 0 to let the screen alone decide.
+# screen_factor(view, (state,)) widens the screen on this board. It is 1 as a rule.
 screen_factor, _screen_factor_for = dispatch_on_class()
 
 # step_cost(view, (after,)) is the cost that `describe` gives for the move that led to this board.
@@ -111,36 +119,51 @@ def _columns(view: BoardView, rows: Array, lane: int, top: int) -> tuple[Vector,
     return as_int16(heights), as_int16(under & ((1 << UNDER) - 1)), as_int16(roofs)
 
 
+@inlined
+def _append_rows(inputs: Array, count: int, view: BoardView, rows: Array, lane: int, top: int) -> int:
+    """The cells of each row that has any, and whether it has a hole."""
+    covered = 0
+    for y in range(top - 1, -1, -1):
+        row = rows[np.uint64(y), np.uint64(lane)]
+        inputs[np.uint64(count)] = view.row_start + 2 * row + ((covered & ~row) != 0)
+        count += row != 0
+        covered |= row
+    return count
+
+
 @_describer(BoardView)
 def _describe_board(
     view: BoardView, state: State, piece: int, lane: int, tables: Tables, scratch: Scratch, inputs: Array
 ) -> tuple[int, float, float]:
     width, starts, measured = state.width, view.starts, scratch.features[:, np.uint64(lane)]
-    heights, under, roofs = _columns(view, scratch.rows, lane, min(view.ceiling, reach(state, tables, piece)))
+    top, floor = min(state.ceiling, reach(state, tables, piece)), view.rows_seen - state.ceiling
+    heights, under, roofs = _columns(view, scratch.rows, lane, top)
+    levels = heights + floor
     walled = where(load_columns(_COLUMN_NUMBERS, 0) < width, heights, FAR)
     steps = from_right(walled, FAR) - heights
     sides = _clip(from_left(heights, FAR) - heights, SIDE) * (2 * SIDE + 1) + _clip(steps, SIDE)
     highest_roof = largest(roofs)
     over_hole = 2 * (minimum(maximum(heights - highest_roof, -BELOW_HOLE), ABOVE_HOLE) + BELOW_HOLE)
 
-    count = _append(inputs, 0, starts, 0, heights << UNDER | under, width)
-    count = _append(inputs, count, starts, 1, heights * (2 * SIDE + 1) ** 2 + sides, width)
+    count = _append(inputs, 0, starts, 0, levels << UNDER | under, width)
+    count = _append(inputs, count, starts, 1, levels * (2 * SIDE + 1) ** 2 + sides, width)
     count = _append(inputs, count, starts, 2, _three_steps(steps), width - 3)
     count = _append(inputs, count, starts, 3, where(roofs == highest_roof, over_hole + 1, over_hole), width)
     cells = state.cells + tables.shapes[piece, 0, SHAPE_CELLS] - width * measured[feature.LINES]
-    levels = (
-        (cells + measured[feature.HOLES]) * (LEVELS - 1) // (width * view.ceiling),
+    numbers = (
+        (cells + measured[feature.HOLES] + floor * width) * (LEVELS - 1) // (width * view.rows_seen),
         np.int64(measured[feature.ROWS_WITH_HOLES]),
         (measured[feature.ROW_TRANSITIONS] >> 1) - state.ceiling,
         (measured[feature.COLUMN_TRANSITIONS] - width) >> 1,
         np.int64(measured[feature.WELLS_BY_RUN]),
         np.int64(measured[feature.HOLE_DEPTH]),
         np.int64(measured[feature.DIVERSITY]),
-        np.int64(highest_roof),
+        highest_roof + floor,
     )
-    for k in range(len(levels)):
-        inputs[count + k] = starts[4, k] + max(0, min(levels[k], LEVELS - 1))
-    return count + len(levels), 0.0, 0.0
+    for k in range(len(numbers)):
+        inputs[count + k] = starts[4, k] + max(0, min(numbers[k], LEVELS - 1))
+    count += len(numbers)
+    return _append_rows(inputs, count, view, scratch.rows, lane, top) if view.row_start else count, 0.0, 0.0
 
 
 @inlined
@@ -164,8 +187,7 @@ def _fill_pits(heights: Vector, width: int, bound: int) -> Vector:
 
 @_screen_factor_for(BoardView)
 def _board_screen_factor(view: BoardView, state: State) -> float:
-    """The net cannot judge a stack that has outgrown the board it learned on."""
-    return 1.0 if state.ceiling <= view.ceiling or state.top < view.ceiling - 1 else 0.0
+    return 1.0
 
 
 @_screen_factor_for(SkylineView)

@@ -15,7 +15,7 @@ export const SIDES = ["A", "B"];
 
 /** One line on how an agent chooses. @param {Agent} agent @param {Match} match */
 function summaryOf(agent, match) {
-  if (agent.name === "best" && match.best_plays_as) return t("agent.standIn", { name: match.best_plays_as });
+  if (agent.name === "best" && !match.best_has_model) return t("agent.standIn");
   if (agent.name === "best" && match.guideline) return t("agent.bestAttacker");
   return agent.kind === "built_in" ? (lookUp(`agent.${agent.name}`) ?? agent.summary) : t(`agent.${agent.kind}`);
 }

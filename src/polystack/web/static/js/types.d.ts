@@ -33,7 +33,7 @@ type Match = {
   seed: string | null;
   rows: number;
   shapes: Record<string, Shape[]>;
-  best_plays_as: string | null;
+  best_has_model: boolean;
   replay: { moves: number; agents: string[] } | null;
   /** The point of the replay from which this match plays on. */
   origin: { board: number; move: number } | null;
