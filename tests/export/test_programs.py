@@ -151,7 +151,7 @@ def test_greedy_keeps_its_weights_for_each_width(tmp_path, agent, pieces):
     for width in (3, 8, 21):
         rules = TOWER.replace(width=width, pieces=pieces)
         letters = some_pieces(rules, 150)
-        assert program.moves(width, letters) == engine_moves(load_agent(agent, rules), letters)
+        assert program.moves(width, letters) == engine_moves(load_agent("greedy", rules), letters)
 
 
 def test_another_figure_of_the_shapes_gets_the_learned_player(tmp_path):

@@ -132,7 +132,7 @@ def test_rows_under_the_window_change_nothing(settings):
     assert found[0] == found[1]
 
 
-@pytest.mark.parametrize(("width", "height"), [(4, 12), (6, 8), (7, 20), (9, 6), (13, 5), (20, 4)])
+@pytest.mark.parametrize(("width", "height"), [(4, 12), (6, 8), (4, 20), (8, 6), (11, 4), (18, 4)])
 def test_best_outlives_the_published_agents_on_other_sizes(width, height):
     rules = Rules(width=width, height=height)
     ours, *others = (

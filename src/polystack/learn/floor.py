@@ -1,7 +1,7 @@
 """Prove a floor under every tower player's waste a piece: `python -m polystack.learn.floor [WIDTH...]`.
 
-docs/tower-floor.md gives the argument. Any table of values proves some floor, and `_Game.sweep` works that out in whole
-numbers. The rest only searches for a good table.
+docs/tower-floor.md gives the argument. Any table of values proves some floor, and `_ClippedGame.sweep` works that out in
+whole numbers. The rest only searches for a good table.
 """
 
 import math
@@ -36,7 +36,7 @@ class Proof(NamedTuple):
 
 def prove_floor(rules: Rules, bound: int, executor: Executor) -> Proof:
     """Policy iteration, until the floor is as high as steps clipped to `bound` allow."""
-    game = _Game(rules, bound)
+    game = _ClippedGame(rules, bound)
     skylines, one_move_each = game.skylines, np.ones(len(rules.pieces), np.int64)
     values = np.zeros(len(skylines.numbers), np.float32)
     best: Proof | None = None
@@ -54,7 +54,7 @@ def prove_floor(rules: Rules, bound: int, executor: Executor) -> Proof:
     return best
 
 
-class _Game:
+class _ClippedGame:
     """The tower over clipped skylines, with the move that each piece made in the latest sweep."""
 
     def __init__(self, rules: Rules, bound: int) -> None:
