@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polystack import Game, Rules
+from polystack import Board, Game, Position, Rules
 from polystack.agents.external import contest_protocol as protocol
 from polystack.agents.greedy import excess_curves
 from polystack.agents.sources import load_agent
@@ -19,7 +19,7 @@ from polystack.arena.statistics import mean_interval, paired_difference
 from polystack.export.entry import entry_for
 from polystack.export.languages import ExportLanguage
 from polystack.export.source import source_code
-from polystack.kernels.core.stream import deal
+from polystack.game.deal import Deal
 
 PIECES = 1000
 CELLS = 4 * PIECES
@@ -51,9 +51,8 @@ def build(folder: Path) -> dict[str, Command]:
 
 
 def item_lines(rules: Rules, seed: int) -> list[str]:
-    numbers = np.zeros(PIECES, np.int64)
-    deal(seed, 0, len(rules.pieces), numbers)
-    return [protocol.item_line(rules.letters[number]) for number in numbers]
+    board = Board(rules)
+    return [protocol.item_line(Position(board, letter)) for letter in Deal(rules.letters, seed, None).pieces(0, PIECES)]
 
 
 def final_height(command: Command, rules: Rules, seed: int) -> int:

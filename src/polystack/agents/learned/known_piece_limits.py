@@ -11,6 +11,7 @@ from polystack.kernels.core.layout import MAX_PLACEMENTS
 from polystack.kernels.policies.beam import BeamLimits
 
 _ALL = float(MAX_PLACEMENTS)  # a table is quick enough to value every placement
+_BAG_MATTERS_MOST = 7  # up to this width, a net's usual margins would drop moves that the bag makes good
 
 _TABLE_WITH_ONE_PIECE = BeamLimits(8, 8, 2.0, _ALL, _ALL, averaged=6, averaged_margin=0.3)
 _TABLE = BeamLimits(8, 12, 2.0, _ALL, _ALL)
@@ -51,7 +52,8 @@ def _reweighed(model: Model, value_weight: float, more_roughness_cost: float) ->
 def stages_for_a_bag(model: Model) -> list[Stage]:
     """Only looking ahead tells a model what is left in the bag, so one that does not is made to."""
     screen, *ahead = model.stages
-    if model.is_exact:
+    is_narrow_net = not model.height and len(ahead) == 2 and model.widths[-1] <= _BAG_MATTERS_MOST
+    if model.is_exact or is_narrow_net:
         return [screen, Stage(4, 2, 1.0), Stage(3, 2, 0.3)]
     if model.height and ahead and ahead[0].breadth == 1:
         return [screen, Stage(5, 2, 1.2, ahead[0].threshold)]  # in danger
