@@ -1,6 +1,7 @@
 """Training an agent for the games that clear rows."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -36,16 +37,25 @@ class RiskFitting(ScreenedFitting):
     def _rules(self) -> Rules:
         return self.job.rules.replace(max_pieces=None)
 
+    @cached_property
+    def _deaths_are_common(self) -> bool:
+        """They are on a low board, and wherever the best general agent soon dies."""
+        if (self._rules.height or 0) <= _LOW:
+            return True
+        agent = general_agent(self._rules.replace(max_pieces=_PROBE_MOVES))
+        probe = play_seeds(agent, range(TRAINING_SEEDS, TRAINING_SEEDS + 3))
+        return bool((probe.games["pieces"] < _PROBE_MOVES).all())
+
     def _fresh_model(self) -> Model:
         rules, shipped = self._rules, shipped_model(self._rules)
         if shipped and len(shipped.widths) > 1 and shipped.sees_whole(rules):
             return narrowed(shipped, rules)
-        return risk_model(rules, _UNITS, sees_rows=rules.width <= MAX_WIDTH_FOR_ROWS and _deaths_are_common(rules))
+        return risk_model(rules, _UNITS, sees_rows=rules.width <= MAX_WIDTH_FOR_ROWS and self._deaths_are_common)
 
     def _choose_recipe(self) -> Recipe:
-        if self.state.model.heights:
+        if self.state.model.heights:  # only `narrowed` sets them; a checkpoint from before the shared net has none
             return _NARROWED_RECIPE
-        return SHORT_LIFE_RECIPE if _deaths_are_common(self._rules) else LONG_LIFE_RECIPE
+        return SHORT_LIFE_RECIPE if self._deaths_are_common else LONG_LIFE_RECIPE
 
     def _score(self, model: Model) -> float | None:
         job = self.job
@@ -56,7 +66,7 @@ class RiskFitting(ScreenedFitting):
         return lines and lines.mean
 
     def _ready_to_play(self, model: Model) -> Model:
-        return _with_search(model, self._rules)
+        return _with_search(model, self._rules, self._deaths_are_common)
 
 
 def narrowed(shared: Model, rules: Rules) -> Model:
@@ -72,22 +82,14 @@ def narrowed(shared: Model, rules: Rules) -> Model:
     return replace(own, table=aligned_copy(shared.table[sources] * np.float32(shared.scale)))
 
 
-def _deaths_are_common(rules: Rules) -> bool:
-    """They are on a low board, and wherever the best general agent soon dies."""
-    if (rules.height or 0) <= _LOW:
-        return True
-    probe = play_seeds(general_agent(rules.replace(max_pieces=_PROBE_MOVES)), range(TRAINING_SEEDS, TRAINING_SEEDS + 3))
-    return bool((probe.games["pieces"] < _PROBE_MOVES).all())
-
-
-def _with_search(model: Model, rules: Rules) -> Model:
+def _with_search(model: Model, rules: Rules, deaths_are_common: bool) -> Model:
     """Spend little on safe moves and more on risky ones.
 
     Where deaths are rare, danger gets a wider screen but no look-ahead. It would add to a life that already outlasts any
     run, and make that life several times dearer to estimate.
     """
     costs = _ordinary_costs(model, rules)
-    if not _deaths_are_common(rules):
+    if not deaths_are_common:
         stages = [Stage(3, 10, 6.0), Stage(1, 1, 0.0, float(np.quantile(costs, 0.9)))]
     else:
         risky = float(np.quantile(costs, 0.97))

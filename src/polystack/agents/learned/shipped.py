@@ -4,7 +4,6 @@ A file's name gives the widths that it serves, and the heights: `tower-17-22.zip
 """
 
 import re
-from functools import cache
 from pathlib import Path
 
 from polystack.agents.learned.model import Model, has_usual_pieces
@@ -21,11 +20,10 @@ def file_name(widths: range, heights: range | None) -> str:
     return f"clearing-{span}x{heights[0]}-{heights[-1]}.zip" if heights else f"tower-{span}.zip"
 
 
-@cache
-def _sizes_served(path: Path) -> set[tuple[int, int | None]]:
+def _sizes_served(path: Path) -> tuple[range, range | list[None]]:
+    """The widths and the heights."""
     narrowest, widest, *ends = map(int, re.findall(r"\d+", path.stem))
-    heights = range(ends[0], ends[1] + 1) if ends else [None]
-    return {(width, height) for width in range(narrowest, widest + 1) for height in heights}
+    return range(narrowest, widest + 1), range(ends[0], ends[1] + 1) if ends else [None]
 
 
 def has_shipped_model(rules: Rules) -> bool:
@@ -33,11 +31,15 @@ def has_shipped_model(rules: Rules) -> bool:
 
 
 def model_for_size(rules: Rules) -> Model:
-    """The one for the usual pieces on a board of this size. A specialist goes before a net that serves more sizes."""
+    """The one for the usual pieces on a board of this size. A specialist goes before a net for more widths."""
     if rules.is_guideline:
         return read_model(FOLDER / GUIDELINE_FILE, rules)
-    serving = [path for path in FOLDER.glob("*-*.zip") if (rules.width, rules.height) in _sizes_served(path)]
-    path = min(serving, key=lambda each: len(_sizes_served(each)))
+    serving = []
+    for path in FOLDER.glob("*-*.zip"):
+        widths, heights = _sizes_served(path)
+        if rules.width in widths and rules.height in heights:
+            serving.append((len(widths), path))
+    _, path = min(serving)
     return read_model(path, Rules(rules.name, width=rules.width, height=rules.height))
 
 

@@ -22,7 +22,7 @@ from polystack.kernels.core.sweep import LOSING
 from polystack.kernels.jit import helper, inlined, kernel
 from polystack.kernels.policies.linear import Linear, TowerLinear, score_placements
 from polystack.kernels.policies.search import Searcher, from_linear, shortlist, to_linear
-from polystack.kernels.policies.window import crop, needs_window, rows_under_window
+from polystack.kernels.policies.window import crop
 
 ANY_ACTION = -1
 
@@ -272,8 +272,7 @@ def search_known_pieces(
     """
     limits, root = beam.limits, beam.nodes[0, 0]
     beam.states[0, 0] = state
-    if needs_window(state, limits.window):
-        crop(beam.states[0, 0], limits.window, rows_under_window(state, limits.window))
+    crop(beam.states[0, 0], limits.window, state)
     root.path_cost, root.first_action, root.rise = 0.0, ANY_ACTION, 0
     levels = state.known - (state.can_hold and state.held == NOTHING)  # the first hold uses up a known piece
     side, nodes = 0, 1

@@ -22,7 +22,7 @@ from polystack.kernels.jit import helper, inlined
 from polystack.kernels.policies.linear import score_placements
 from polystack.kernels.policies.net import Net, evaluate
 from polystack.kernels.policies.views import describe, screen_factor
-from polystack.kernels.policies.window import crop, needs_window, rows_under_window
+from polystack.kernels.policies.window import crop, needs_window
 
 # A stage keeps at most BREADTH candidates, each within MARGIN of the best; INNER_BREADTH inside a look-ahead. Stage 0
 # is the screen, and stage d looks d pieces ahead, but only where the best cost is above THRESHOLD.
@@ -155,8 +155,8 @@ def search(policy: Searcher, state: State, piece: int, tables: Tables, scratch: 
 def _choose_cheapest(policy: Searcher, state: State, piece: int, tables: Tables, scratch: Scratch) -> int:
     if needs_window(state, policy.window):
         policy.states[-1] = state
+        crop(policy.states[-1], policy.window, state)
         state = policy.states[-1]
-        crop(state, policy.window, rows_under_window(state, policy.window))
     search(policy, state, piece, tables, scratch, np.int64(0), len(policy.stages) - 1)  # type: ignore[arg-type]
     return tables.placements[piece, ACTION, max(0, policy.candidates[0, 0].lane)]
 

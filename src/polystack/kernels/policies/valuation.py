@@ -11,7 +11,7 @@ from polystack.kernels.core.supply import bag_without, may_come
 from polystack.kernels.jit import kernel
 from polystack.kernels.policies.search import Searcher, from_linear, search, to_linear
 from polystack.kernels.policies.views import step_cost
-from polystack.kernels.policies.window import crop, needs_window, rows_under_window
+from polystack.kernels.policies.window import crop
 
 
 @kernel
@@ -24,8 +24,7 @@ def cost_placements(
         policy.states[0] = state
         after = policy.states[0]
         lock(after, tables.shapes, log[k, 0], log[k, 1], log[k, 2])
-        if needs_window(state, policy.window):
-            crop(after, policy.window, rows_under_window(state, policy.window))
+        crop(after, policy.window, state)
         if after.over or 0 < after.ceiling < after.top:
             costs[k] = 0.0  # certain death
             continue

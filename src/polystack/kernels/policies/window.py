@@ -16,19 +16,17 @@ from polystack.kernels.jit import helper, inlined
 
 
 @inlined
-def rows_under_window(state: State, window: int) -> int:
-    return max(0, min(state.top - window // 2, state.ceiling - window))
-
-
-@inlined
 def needs_window(state: State, window: int) -> bool:
     """A `window` of 0 stands for an agent that sees any board whole."""
     return 0 < window < state.ceiling
 
 
 @helper
-def crop(state: State, window: int, under: int) -> None:
-    """Make the board the window that has `under` rows beneath it."""
+def crop(state: State, window: int, before: State) -> None:
+    """Cut the board down to the window, if it needs one. The window stands where it did `before` the move."""
+    if not needs_window(before, window):
+        return
+    under = max(0, min(before.top - window // 2, before.ceiling - window))
     state.ceiling = window
     if under == 0:
         return

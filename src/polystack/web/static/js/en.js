@@ -111,7 +111,7 @@ export const en = {
   "agent.best": "The strongest: it learned which boards are safest, or waste the least",
   "agent.bestAttacker": "The strongest: a learned value, and a search through the queue",
   "agent.effort": "Searches as many positions a move as the number after @ says",
-  "agent.standIn": "No model comes with these pieces: it plays as the winner of a short trial",
+  "agent.standIn": "No model comes with these pieces: a trial picks a stand-in",
   "agent.ctr1": "A random column and rotation",
   "agent.ctr2": "Most full rows, then deepest, fewest holes, leftmost",
   "agent.ctr3": "Most full rows, then deepest, least cover, leftmost",
