@@ -6,7 +6,7 @@ Each function passes over `rows[:top, lane : lane + LANES]` once. `full` is the 
 from polystack.kernels.core.dimensions import CLEARING_FEATURES
 from polystack.kernels.core.layout import HEIGHT, LANDING_HEIGHT, Array, Scratch, State, Tables
 from polystack.kernels.core.state import full_row
-from polystack.kernels.core.sweep import clear, fitting, land, overlay, reach
+from polystack.kernels.core.sweep import cells_with, clear, fitting, land, overlay, reach
 from polystack.kernels.core.vector import (
     Vector,
     count_bits,
@@ -46,35 +46,36 @@ _ROWS_IN_A_BYTE = 30  # a row adds up to 8 to a count by byte
 def _gaps_between(
     rows: Array, lane: int, high: int, low: int, full: int, above: Vector, covered: Vector
 ) -> tuple[Vector, Vector, Vector, Vector]:
-    """The counts of `gaps` from row `high` - 1 down to `low`, two rows at a time, and the columns covered by then."""
-    runs = roofs = holes = full_like(covered, 0)
+    """Runs, roofs and covered cells from row `high` - 1 down to `low`, and the columns covered by then."""
+    runs = roofs = area = full_like(covered, 0)
     for y in range(high - 1, low, -2):
         upper, lower = load(rows, (y, lane)), load(rows, (y - 1, lane))
         upper_empty, lower_empty = upper ^ full, lower ^ full
         runs += count_bits_by_byte(upper_empty & ~(upper_empty << 1))
         runs += count_bits_by_byte(lower_empty & ~(lower_empty << 1))
         roofs += count_bits_by_byte(upper_empty & above | lower_empty & upper)  # never both in one column
-        holes += count_bits_by_byte(upper_empty & covered) + count_bits_by_byte(lower_empty & (covered | upper))
+        area += count_bits_by_byte(covered | upper)
         covered |= upper | lower
+        area += count_bits_by_byte(covered)
         above = lower
-    return sum_bytes(runs), sum_bytes(roofs), sum_bytes(holes), covered
+    return sum_bytes(runs), sum_bytes(roofs), sum_bytes(area), covered
 
 
 @inlined
-def gaps(rows: Array, lane: int, top: int, full: int) -> tuple[Vector, Vector, Vector]:
-    """Runs of empty cells along rows, roofed runs up columns, and holes.
+def gaps(rows: Array, lane: int, top: int, full: int, cells: Vector) -> tuple[Vector, Vector, Vector]:
+    """Runs of empty cells along rows, roofed runs up columns, and holes: the area under the skyline, less the `cells`.
 
     ##..#     1 + 2 runs along rows, each with two transitions
     #.#..     2 runs with a roof, 2 holes
     """
     zero = full_like(load(rows, (top, lane)), 0)
     low = max(top - _ROWS_IN_A_BYTE, 0)
-    runs, roofs, holes, covered = _gaps_between(rows, lane, top, low, full, zero, zero)
+    runs, roofs, area, covered = _gaps_between(rows, lane, top, low, full, zero, zero)
     while low:
         high, low = low, max(low - _ROWS_IN_A_BYTE, 0)
         more = _gaps_between(rows, lane, high, low, full, load(rows, (high, lane)), covered)
-        runs, roofs, holes, covered = runs + more[0], roofs + more[1], holes + more[2], more[3]
-    return runs, roofs, holes
+        runs, roofs, area, covered = runs + more[0], roofs + more[1], area + more[2], more[3]
+    return runs, roofs, area - cells
 
 
 @inlined
@@ -147,7 +148,8 @@ def measure_basics(state: State, piece: int, tables: Tables, scratch: Scratch, l
     store(features, (LINES, lane), lines)
     store(features, (ERODED_CELLS, lane), lines * own_cells)
 
-    runs, roofs, holes = gaps(rows, lane, top, full_row(state))
+    cells = cells_with(state, tables, piece) - lines * state.width
+    runs, roofs, holes = gaps(rows, lane, top, full_row(state), cells)
     rows_counted = maximum(landing + height, state.ceiling)
     store(features, (ROW_TRANSITIONS, lane), (runs + rows_counted - top) << 1)
     store(features, (COLUMN_TRANSITIONS, lane), (roofs << 1) + state.width)

@@ -4,7 +4,7 @@ from polystack.kernels.core.dimensions import PIECE_SPAN
 from polystack.kernels.core.layout import HOLD, NOTHING, Array, Scratch, State, Tables
 from polystack.kernels.core.policy import Policy, choose
 from polystack.kernels.core.stream import AGENT, PIECES, stream_key
-from polystack.kernels.core.supply import fill_queue, piece_for, play_action
+from polystack.kernels.core.supply import fill_queue, fill_queue_from, next_word, piece_for, play_action
 from polystack.kernels.jit import inlined, kernel
 
 
@@ -16,9 +16,9 @@ def advance(policy: Policy, state: State, tables: Tables, scratch: Scratch, seed
     """
     key = stream_key(seed, PIECES)
     state.random_key = stream_key(seed, AGENT)
-    moves = 0
+    moves, coming = 0, next_word(state, key)
     while moves < budget and not state.over:
-        fill_queue(state, key, len(tables.counts))
+        coming = fill_queue_from(state, key, coming, len(tables.counts))
         current = piece_for(state, 0)
         action = choose(policy, (state, current, tables, scratch))
         placed = piece_for(state, action)

@@ -13,7 +13,7 @@ from polystack.kernels.core.layout import (
     Array,
     State,
 )
-from polystack.kernels.core.vector import full_like, load_columns, store, where
+from polystack.kernels.core.vector import do_not_unroll, full_like, load_columns, store, where
 from polystack.kernels.jit import helper, inlined
 
 COLUMN_BITS = (1 << np.arange(MAX_WIDTH)).astype(np.int32)
@@ -47,24 +47,24 @@ def landing_row(state: State, shapes: Array, piece: int, action: int) -> int:
 
 
 @inlined
-def _clear_rows(state: State, lowest: int) -> None:
-    """Remove the full rows, none of which is below `lowest`, and find the columns' new heights."""
-    kept, full = lowest, full_row(state)
-    for y in range(lowest, state.top):
+def _clear_rows(state: State) -> None:
+    """Remove the full rows, and find the columns' new heights."""
+    kept, full, columns = 0, full_row(state), load_columns(COLUMN_BITS, 0)
+    heights = full_like(columns, 0)
+    for y in range(state.top):
+        do_not_unroll()
         row = state.rows[np.uint64(y)]
+        stays = row != full
+        row *= stays  # a full row becomes an empty one, which the next row overwrites
         state.rows[np.uint64(y)] = 0
         state.rows[np.uint64(kept)] = row
-        kept += row != full
-    state.rows[np.uint64(kept)] = 0
+        kept += stays
+        heights = where((columns & row) != 0, kept, heights)
+    store(state.heights, 0, heights)
     state.lines += state.top - kept
     state.clears[np.uint64(state.top - kept - 1)] += 1
     state.cells -= (state.top - kept) * state.width
     state.top = kept
-    columns = load_columns(COLUMN_BITS, 0)
-    heights = full_like(columns, 0)
-    for y in range(kept):
-        heights = where((columns & state.rows[np.uint64(y)]) != 0, y + 1, heights)
-    store(state.heights, 0, heights)
 
 
 @inlined
@@ -88,7 +88,7 @@ def lock(state: State, shapes: Array, piece: int, action: int, row: int) -> None
             state.rows[y] |= shape[SHAPE_ROWS + k] << np.int64(x)
             full_rows += state.rows[y] == full
         if full_rows:
-            _clear_rows(state, row)
+            _clear_rows(state)
 
 
 @helper

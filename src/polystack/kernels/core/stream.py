@@ -26,9 +26,15 @@ def stream_key(seed: int, purpose: int) -> Word:
 
 
 @inlined
+def below(random: Word, count: int) -> int:
+    """A word as a number that is uniform over range(count)."""
+    return np.int64(((random >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32))  # type: ignore[return-value]
+
+
+@inlined
 def draw(key: Word, n: int, count: int) -> int:
     """Draw n of the stream, uniform over range(count)."""
-    return np.int64(((word(key, n) >> np.uint64(32)) * np.uint64(count)) >> np.uint64(32))  # type: ignore[return-value]
+    return below(word(key, n), count)
 
 
 @inlined

@@ -11,7 +11,7 @@ import numpy as np
 
 from polystack.kernels.core.layout import HOLD, NOTHING, Array, State
 from polystack.kernels.core.state import drop, reset
-from polystack.kernels.core.stream import PIECES, Word, draw, stream_key
+from polystack.kernels.core.stream import PIECES, Word, below, stream_key, word
 from polystack.kernels.core.vector import bit_count, lowest_bit
 from polystack.kernels.jit import inlined, kernel
 
@@ -42,8 +42,8 @@ def nth_in_bag(bag: int, n: int) -> int:
 
 
 @inlined
-def _draw_piece(key: Word, n: int, bag: int, count: int) -> int:
-    return nth_in_bag(bag, draw(key, n, bit_count(bag))) if bag else draw(key, n, count)
+def _draw_piece(random: Word, bag: int, count: int) -> int:
+    return nth_in_bag(bag, below(random, bit_count(bag))) if bag else below(random, count)
 
 
 @inlined
@@ -54,11 +54,24 @@ def add_to_queue(state: State, piece: int, count: int) -> None:
 
 
 @inlined
+def next_word(state: State, key: Word) -> Word:
+    """The word that decides the next piece to be dealt. A move does not change it."""
+    return word(key, state.pieces + (state.held != NOTHING) + state.known)
+
+
+@inlined
+def fill_queue_from(state: State, key: Word, coming: Word, count: int) -> Word:
+    """`coming` is the `next_word`, and the new one is returned. A game loop that keeps it never waits for it."""
+    while state.known <= state.preview:
+        add_to_queue(state, _draw_piece(coming, state.bag, count), count)
+        coming = next_word(state, key)
+    return coming
+
+
+@inlined
 def fill_queue(state: State, key: Word, count: int) -> None:
     """Deal until the current piece and the whole preview are known."""
-    while state.known <= state.preview:
-        n = state.pieces + (state.held != NOTHING) + state.known
-        add_to_queue(state, _draw_piece(key, n, state.bag, count), count)
+    fill_queue_from(state, key, next_word(state, key), count)
 
 
 @inlined
@@ -107,7 +120,7 @@ def deal(seed: int, count: int, start: int, bag: int, first: int, pieces: Array,
         if first >= refill:  # skip to the bag that holds piece `first`
             n, bag = first - (first - refill) % count, (1 << count) - 1
     while n < first + len(pieces):
-        piece = _draw_piece(key, n, bag, count)
+        piece = _draw_piece(word(key, n), bag, count)
         bag = bag_without(bag, piece, count)
         if n >= first:
             pieces[n - first], bags[n - first] = piece, bag

@@ -10,12 +10,23 @@ Functions here work on the LANES placements from `lane` on.
 
 import numpy as np
 
-from polystack.kernels.core.layout import BOTTOMS, HEIGHT, ROWS, SHAPE_HEIGHT, SHAPE_WIDTH, Array, State, Tables
+from polystack.kernels.core.layout import (
+    BOTTOMS,
+    HEIGHT,
+    ROWS,
+    SHAPE_CELLS,
+    SHAPE_HEIGHT,
+    SHAPE_WIDTH,
+    Array,
+    State,
+    Tables,
+)
 from polystack.kernels.core.state import full_row
 from polystack.kernels.core.vector import (
     LANES,
     Vector,
     count_bits,
+    do_not_unroll,
     full_like,
     lane_bits,
     largest,
@@ -28,14 +39,24 @@ from polystack.kernels.core.vector import (
 from polystack.kernels.jit import inlined
 
 LOSING = np.float32(-3e38)  # the score of a move that overflows, and of the lanes past the last placement
+_USUAL_WIDTH = 10
+
+
+@inlined
+def _land_on(state: State, placements: Array, piece: int, lane: int, x: int) -> Vector:
+    """Where column `x` would stop each placement: far below the floor, if it misses that column."""
+    return state.heights[np.uint64(x)] - load(placements, (piece, BOTTOMS + x, lane))
 
 
 @inlined
 def land(state: State, placements: Array, piece: int, lane: int) -> Vector:
     """The row where each placement comes to rest. Unused lanes land far above the board."""
-    landing = state.heights[0] - load(placements, (piece, BOTTOMS, lane))
-    for x in range(1, state.width):
-        landing = maximum(landing, state.heights[np.uint64(x)] - load(placements, (piece, BOTTOMS + x, lane)))
+    landing = _land_on(state, placements, piece, lane, 0)
+    for x in range(1, _USUAL_WIDTH):  # a fixed count compiles to straight code
+        landing = maximum(landing, _land_on(state, placements, piece, lane, x))
+    for x in range(_USUAL_WIDTH, state.width):
+        do_not_unroll()
+        landing = maximum(landing, _land_on(state, placements, piece, lane, x))
     return landing
 
 
@@ -51,6 +72,7 @@ def _overlay(state: State, shape: tuple[Vector, ...], lane: int, landing: Vector
     lines = own = next1 = next2 = next3 = next4 = level = zero = full_like(landing, 0)
     full = full_row(state)
     for y in range(top):
+        do_not_unroll()
         # The piece's rows enter a queue where it lands, and leave it one by one as the sweep rises.
         here = where(landing == level, ~zero, zero)  # bit operations are quicker than `where` without AVX-512
         own, next1, next2 = here & first | next1, here & second | next2, here & third | next3
@@ -87,6 +109,7 @@ def clear(state: State, rows: Array, lane: int, top: int, lines: Vector) -> Vect
         waiting = where(lines > passes, ~zero, zero)  # for its lowest full row
         row, falling, earlier_cells = load(rows, (0, lane)), zero, zero
         for y in range(top):
+            do_not_unroll()
             above = load(rows, (y + 1, lane))
             leaving = where(row == full, waiting, 0)
             waiting, falling = waiting ^ leaving, falling | leaving
@@ -103,6 +126,12 @@ def reach(state: State, tables: Tables, piece: int) -> int:
     """A row that no placement of the piece reaches. It is even, because sweeps take two rows at a time."""
     shape = tables.shapes[np.uint64(piece), 0]
     return (state.top + max(shape[SHAPE_WIDTH], shape[SHAPE_HEIGHT]) + 1) & 126
+
+
+@inlined
+def cells_with(state: State, tables: Tables, piece: int) -> int:
+    """The full cells once the piece has landed, before any row is cleared."""
+    return state.cells + tables.shapes[np.uint64(piece), 0, SHAPE_CELLS]
 
 
 @inlined

@@ -308,6 +308,21 @@ def bit_count(typing: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
+@intrinsic
+def do_not_unroll(typing: Any) -> Any:
+    """For a loop that runs a few times, and not always as many. Unrolled, it has more branches to mispredict.
+
+    It makes no code. LLVM does not split a loop that has a `convergent` call in it.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
+        builder.call(nothing, [], attrs=("convergent", "nounwind", "readnone"))
+        return context.get_dummy_value()
+
+    return types.void(), emit
+
+
 def _reducer(combine: Callable[..., Any]) -> Any:
     """Fold a vector in halves. The order is fixed, so sums of floats are the same on every processor."""
 

@@ -17,7 +17,7 @@ from polystack.kernels.core.layout import (
 from polystack.kernels.core.policy import chooser
 from polystack.kernels.core.state import full_row
 from polystack.kernels.core.stream import draw
-from polystack.kernels.core.sweep import fitting, land, overlay, reach
+from polystack.kernels.core.sweep import cells_with, fitting, land, overlay, reach
 from polystack.kernels.core.vector import LANES, as_int32, load, smallest, store, where
 
 # Where `Ranked` leaves its criteria in the scratch's features.
@@ -56,13 +56,13 @@ def _choose_by_rank(policy: Ranked, state: State, piece: int, tables: Tables, sc
     overflows (1 bit) | full rows missed (3) | depth and gaps, in the policy's order (7 + 11) | pivot order (7)
     """
     placements, rows = tables.placements, scratch.rows
-    top = reach(state, tables, piece)
+    top, cells = reach(state, tables, piece), cells_with(state, tables, piece)
     lowest = 2 * _OVERFLOWS
     for lane in range(0, tables.counts[piece], LANES):
         landing = land(state, placements, piece, lane)
         fits = fitting(state, placements, piece, lane, landing)
         lines = overlay(state, placements, piece, lane, landing, top, rows)
-        count = cover(rows, lane, top) if policy.counts_cover else gaps(rows, lane, top, full_row(state))[2]
+        count = cover(rows, lane, top) if policy.counts_cover else gaps(rows, lane, top, full_row(state), cells)[2]
         depth = landing + load(placements, (piece, PIVOT_ROW, lane))
         store(scratch.features, (FULL_ROWS, lane), lines)
         store(scratch.features, (DEPTH, lane), depth)

@@ -10,10 +10,10 @@ import numpy as np
 
 from polystack.kernels.core import features as feature
 from polystack.kernels.core.dimensions import MAX_WIDTH
-from polystack.kernels.core.layout import ACTION, FAR, SHAPE_CELLS, Array, Scratch, State, Tables
+from polystack.kernels.core.layout import ACTION, FAR, Array, Scratch, State, Tables
 from polystack.kernels.core.policy import dispatch_on_class
 from polystack.kernels.core.state import landing_row
-from polystack.kernels.core.sweep import reach
+from polystack.kernels.core.sweep import cells_with, reach
 from polystack.kernels.core.vector import (
     Vector,
     as_int16,
@@ -149,7 +149,7 @@ def _describe_board(
     count = _append(inputs, count, starts, 1, levels * (2 * SIDE + 1) ** 2 + sides, width)
     count = _append(inputs, count, starts, 2, _three_steps(steps), width - 3)
     count = _append(inputs, count, starts, 3, where(roofs == highest_roof, over_hole + 1, over_hole), width)
-    cells = state.cells + tables.shapes[piece, 0, SHAPE_CELLS] - width * measured[feature.LINES]
+    cells = cells_with(state, tables, piece) - width * measured[feature.LINES]
     numbers = (
         (cells + measured[feature.HOLES] + floor * width) * (LEVELS - 1) // (width * view.rows_seen),
         np.int64(measured[feature.ROWS_WITH_HOLES]),
@@ -260,5 +260,5 @@ def _describe_skyline(
         count = _skyline_inputs(view, width, depths, steps, gap, inputs)
     else:
         count, inputs[0] = 1, total(as_int32(steps + view.bound) * load_columns(view.place_values, 0))
-    waste = (state.top + top) * width - gap - state.cells - tables.shapes[piece, 0, SHAPE_CELLS]
+    waste = (state.top + top) * width - gap - cells_with(state, tables, piece)
     return count, _roughness_cost(view, state.pieces, gap, width), float(waste)
