@@ -90,6 +90,13 @@ def test_a_little_training_beats_the_first_guess_and_dt10(tmp_path):
     assert trained > 1.3 * max(others)
 
 
+@pytest.mark.parametrize(("height", "always"), [(12, False), (13, True)])
+def test_with_s_and_z_on_a_tall_board_a_model_looks_ahead_at_every_move(height, always, tmp_path):
+    model, _ = train(TrainingJob(Rules(width=6, height=height, pieces="sz"), tmp_path / "m", math.inf, moves=8000))
+    assert len(model.stages) > 2
+    assert all(stage.threshold < -1e9 for stage in model.stages) == always
+
+
 @pytest.mark.parametrize(("width", "height"), [(3, 5), (8, 14), (12, 8)])
 def test_training_starts_with_the_values_of_the_shared_net(width, height, tmp_path):
     rules = Rules(width=width, height=height)

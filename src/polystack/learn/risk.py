@@ -27,6 +27,10 @@ _PROBE_MOVES = 20_000
 SHORT_LIFE_RECIPE = Recipe(learning_rate=0.6, discount=0.98, most_tilt=1.5, first_discount=0.94)
 LONG_LIFE_RECIPE = Recipe(learning_rate=0.8, discount=0.95, most_tilt=2.2)  # play needs a harder push to reach the top
 _NARROWED_RECIPE = Recipe(learning_rate=0.2, discount=0.97, most_tilt=1.5, common_share=0.1)
+# With s and z alone, a tall board fills slowly. Only a long run of bad luck shows where, and looking ahead is cheap.
+_FEW_PIECES = 2
+_FEW_PIECES_RECIPE = Recipe(learning_rate=0.25, discount=0.98, most_tilt=4.0)
+_FEW_PIECES_STAGES = [RISK_SCREENING, Stage(5, 3, 2.0), Stage(4, 2, 1.0), Stage(3, 2, 0.6)]
 _CURVE_SHARE = 0.08  # of the time goes to the learning curve
 
 
@@ -46,6 +50,12 @@ class RiskFitting(ScreenedFitting):
         probe = play_seeds(agent, range(TRAINING_SEEDS, TRAINING_SEEDS + 3))
         return bool((probe.games["pieces"] < _PROBE_MOVES).all())
 
+    @property
+    def _dies_of_few_pieces(self) -> bool:
+        """On a low board the recipe for that gains nothing, and with a kinder pair than s and z it loses."""
+        rules = self._rules
+        return len(rules.pieces) <= _FEW_PIECES and (rules.height or 0) > _LOW and self._deaths_are_common
+
     def _fresh_model(self) -> Model:
         rules, shipped = self._rules, shipped_model(self._rules)
         if shipped and len(shipped.widths) > 1 and shipped.sees_whole(rules):
@@ -55,6 +65,8 @@ class RiskFitting(ScreenedFitting):
     def _choose_recipe(self) -> Recipe:
         if self.state.model.heights:  # only `narrowed` sets them; a checkpoint from before the shared net has none
             return _NARROWED_RECIPE
+        if self._dies_of_few_pieces:
+            return _FEW_PIECES_RECIPE
         return SHORT_LIFE_RECIPE if self._deaths_are_common else LONG_LIFE_RECIPE
 
     def _score(self, model: Model) -> float | None:
@@ -66,6 +78,8 @@ class RiskFitting(ScreenedFitting):
         return lines and lines.mean
 
     def _ready_to_play(self, model: Model) -> Model:
+        if self._dies_of_few_pieces:
+            return replace(model, stages=_FEW_PIECES_STAGES)
         return _with_search(model, self._rules, self._deaths_are_common)
 
 
