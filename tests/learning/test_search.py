@@ -50,6 +50,7 @@ def listed_costs(agent, board, piece):
         (Rules(height=10, pieces="osz"), 1, 20),
         *((Rules(width=width, height=height), 0, 25) for width, height in [(3, 4), (5, 14), (8, 7), (16, 9), (19, 5)]),
         (Rules(height=11), 0, 60),
+        (Rules(height=16), 0, 40),
         (Rules(width=4, height=30), 0, 150),
         (Rules(width=5, height=17, pieces="sz"), 1, 40),
     ],
@@ -113,8 +114,8 @@ def test_at_other_sizes_best_picks_a_move_that_fits(width, height):
 
 
 def test_a_specialist_goes_before_the_shared_net():
-    rows_seen = [shipped_model(Rules(height=height)).height for height in (9, 10, 11, 19, 20, 60)]
-    assert rows_seen == [14, 10, 11, 14, 20, 20]
+    served = [shipped_model(Rules(height=height)).heights for height in (9, 10, 11, 19, 20, 60)]
+    assert served == [[4, 60], [10, 10], [11, 19], [11, 19], [20, 60], [20, 60]]
 
 
 @pytest.mark.parametrize("settings", [{}, {"preview": 2, "hold": True}, {"randomizer": "bag"}], ids=str)

@@ -111,19 +111,21 @@ def _heights_from(lowest: int) -> range:
 _WIDER_SCREENING = Stage(8, 8, 6.0)
 _SHARED_STAGES = [Stage(4, 12, 7.0), Stage(4, 4, 0.7, -10.0)]
 _SHARED_RECIPE = Recipe(0.22, discount=0.97, most_tilt=1.8, common_share=0.1, turns=16, first_discount=0.92)
-_TEN_BY_TEN_RECIPE = SHORT_LIFE_RECIPE._replace(discount=0.995, common_share=0.1)
+_TEN_BY_TEN_RECIPE = SHORT_LIFE_RECIPE._replace(common_share=0.1)
+_TEN_WIDE_RECIPE = _TEN_BY_TEN_RECIPE._replace(most_tilt=1.8, turns=4)
+_TEN_WIDE_STAGES = [Stage(4, 9, 7.0), Stage(5, 2, 1.2, -11.0)]
 
 _SHARED = RiskNet(
     range(3, 17), _heights_from(4), 128, _SHARED_RECIPE, _WIDER_SCREENING, stages=_SHARED_STAGES, wider=range(17, 33)
 )
-_TEN_BY_TEN = RiskNet(_one(10), _one(10), 128, _TEN_BY_TEN_RECIPE, _WIDER_SCREENING, sees_rows=True)
-_TEN_BY_ELEVEN = RiskNet(_one(10), _one(11), 64, SHORT_LIFE_RECIPE._replace(common_share=0.1), sees_rows=True)
+_TEN_BY_TEN = RiskNet(_one(10), _one(10), 64, _TEN_BY_TEN_RECIPE, sees_rows=True)
+_TEN_WIDE = RiskNet(_one(10), range(11, 20), 64, _TEN_WIDE_RECIPE, sees_rows=True, stages=_TEN_WIDE_STAGES)
 
 # The longest first, so that the cores finish together.
 SHIPPED: list[TowerModel | ClearingModel | GuidelineNet] = [
-    ClearingModel(10, 90, _TEN_BY_TEN),
     ClearingModel(14, 56, _SHARED),
-    ClearingModel(11, 18, _TEN_BY_ELEVEN),
+    ClearingModel(10, 70, _TEN_BY_TEN),
+    ClearingModel(14, 24, _TEN_WIDE),
     *(TowerModel(_one(width), 20) for width in range(6, 11)),
     ClearingModel(20, 20, RiskNet(_one(10), _heights_from(20), 64, LONG_LIFE_RECIPE)),
     ClearingModel(25, 12, RiskNet(_one(15), _heights_from(25), 64, LONG_LIFE_RECIPE)),
