@@ -52,7 +52,7 @@ class RiskFitting(ScreenedFitting):
 
     @property
     def _dies_of_few_pieces(self) -> bool:
-        """On a low board the recipe for that gains nothing, and with a kinder pair than s and z it loses."""
+        """Low boards are left out: there the recipe gains nothing with s and z, and loses with easier pairs."""
         rules = self._rules
         return len(rules.pieces) <= _FEW_PIECES and (rules.height or 0) > _LOW and self._deaths_are_common
 
