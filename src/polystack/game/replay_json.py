@@ -17,8 +17,9 @@ WINDOW = 1 << 17  # characters in view at a time, and so the longest value but f
 SPOOL_IN_MEMORY = 1 << 22  # bytes
 _MOST_KEYS = 100
 _SPACE = re.compile(r"[\s\ufeff\x1a]*")
+# No group is possessive: Python before 3.11.5 matches those wrongly.
 _PLAIN_MOVES = re.compile(
-    r'(?: \[ "[a-z]"(?: , (?:0|[1-9][0-9]{0,9})){2,3}(?: , "hold\x20[a-z]")? \] ,)++'.replace(" ", r"[ \t\r\n]*+")
+    r'(?: \[ "[a-z]"(?: , (?:0|[1-9][0-9]{0,9})){2,3}(?: , "hold\x20[a-z]")? \] ,)+'.replace(" ", r"[ \t\r\n]*+")
 )
 _DECODER = json.JSONDecoder(object_pairs_hook=unique_keys)
 
