@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import BARE_PYTHON, program
 
 import polystack
 from polystack import Game, InputError, Rules, load_agent
@@ -169,7 +170,7 @@ def test_an_empty_game_has_an_empty_review(cli, tmp_path):
         (["--agent", "dt10"], "needs --review"),
         (["--review", "--agent", "ctr1"], "ctr1 gives no scores"),
         (["--review", "--agent", "greedy"], "plays tower"),
-        (["--review", "--agent", "cmd:python"], "is a program"),
+        (["--review", "--agent", program(*BARE_PYTHON)], "is a program"),
     ],
 )
 def test_a_reviewer_that_cannot_review_is_refused(cli, tmp_path, options, message):
