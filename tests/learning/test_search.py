@@ -114,8 +114,9 @@ def test_at_other_sizes_best_picks_a_move_that_fits(width, height):
 
 
 def test_a_specialist_goes_before_the_shared_net():
-    served = [shipped_model(Rules(height=height)).heights for height in (9, 10, 11, 19, 20, 60)]
-    assert served == [[4, 60], [10, 10], [11, 19], [11, 19], [20, 60], [20, 60]]
+    models = [shipped_model(Rules(height=height)) for height in (9, 10, 11, 19, 20, 60)]
+    assert [model.height for model in models] == [14, 10, 14, 14, 20, 20]  # the rows seen
+    assert [model.heights for model in models] == [[4, 60], [10, 10], [11, 19], [11, 19], [20, 60], [20, 60]]
 
 
 @pytest.mark.parametrize("settings", [{}, {"preview": 2, "hold": True}, {"randomizer": "bag"}], ids=str)
