@@ -112,7 +112,7 @@ export const hu = {
   "agent.best": "A legerősebb: megtanulta, melyik állás biztonságos vagy gazdaságos",
   "agent.bestAttacker": "A legerősebb: tanult értékeléssel keres a következő elemeken át",
   "agent.effort": "Lépésenként annyi állást vizsgál, amennyi a @ után áll",
-  "agent.standIn": "Ezekhez az elemekhez nincs modell: egy próba győztese játszik",
+  "agent.standIn": "Ezekhez az elemekhez nincs modell: helyettes játszik",
   "agent.ctr1": "Véletlen oszlop és forgatás",
   "agent.ctr2": "Legtöbb teli sor, majd legmélyebb, legkevesebb lyuk, balra",
   "agent.ctr3": "Legtöbb teli sor, majd legmélyebb, legkisebb fedés, balra",
