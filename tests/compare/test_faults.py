@@ -48,6 +48,29 @@ def hangs(board, piece):
     open("hanging", "w").close()
     return sum(range(10**15))  # never lets go of the interpreter lock
 """
+# Runs the command, but stalls before the commit that would pass 1,000 games, and notes how many were committed.
+STALLING = """
+import os, time
+from pathlib import Path
+from polystack.arena.comparing.store import Store
+from polystack.cli.main import main
+
+add, written = Store.add, 0
+
+def then_stall(batches):
+    global written
+    committed = written
+    for entry, results in batches:
+        yield entry, results
+        written += len(results.games)
+    if written > 1000:
+        Path("count").write_text(str(committed))
+        os.rename("count", "committed")
+        time.sleep(600)
+
+Store.add = lambda store, batches: add(store, then_stall(batches))
+main()
+"""
 
 
 def write_program(name, body):
@@ -195,11 +218,12 @@ def test_nothing_outlives_the_run(bots, start, how, status):
 
 def test_a_killed_run_resumes_to_the_result_of_an_unbroken_one(cli, start, stored):
     call = ["compare", "ctr1", "ctr3", "ctr5", "--rules", "farady", "--games", 6000, "--json"]
-    run = start("polystack", *call, "--out", "run")
-    wait_for(lambda: len(stored("run", "seed")) > 100)
+    Path("stalling.py").write_text(STALLING)
+    run = start("stalling", *call, "--out", "run")
+    wait_for(Path("committed").exists)
     run.kill()
     run.wait()
-    assert len(stored("run")) < 18_000
+    assert 0 < len(stored("run")) == int(Path("committed").read_text()) <= 1000
     resumed = cli(*call, "--out", "run").json
     assert resumed == cli(*call, "--seed", resumed["seed"]).json
     assert len(stored("run")) == len(set(stored("run", "agent, seed"))) == 18_000
