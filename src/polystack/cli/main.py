@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from polystack.cli.commands import agents, compare, export, judge, lifetime, play, player, replay, serve, train
+from polystack.cli.commands import agents, compare, export, judge, lifetime, play, player, replay, serve, site, train
 from polystack.cli.progress import ProgressBar
 from polystack.cli.signals import interruptible
 from polystack.errors import InputError, PolystackError
@@ -74,6 +74,7 @@ app = typer.Typer(
 )
 for command in (
     serve.serve,
+    site.site,
     player.player,
     judge.judge,
     export.export,

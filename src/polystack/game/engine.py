@@ -24,6 +24,7 @@ from polystack.kernels.core.layout import (
     new_scratch,
 )
 from polystack.kernels.core.picture import place
+from polystack.kernels.jit import machine_code
 
 
 class Engine(threading.local):
@@ -48,9 +49,7 @@ class Engine(threading.local):
         """
 
         def first_call(*arguments: Any) -> Any:
-            types = tuple(map(kernel.typeof_pyval, arguments))
-            # `compile` waits for any other thread that is compiling, even if it has nothing to do itself.
-            setattr(self, name, kernel.get_overload(types) if types in kernel.signatures else kernel.compile(types))
+            setattr(self, name, machine_code(kernel, arguments))
             return getattr(self, name)(*arguments)
 
         return first_call

@@ -13,6 +13,7 @@ import os
 import pickle
 import sys
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -30,9 +31,10 @@ from polystack.files import write_atomically
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
-def _source_digest() -> str:
+def source_digest(paths: Iterable[Path]) -> str:
+    """A name for whatever is made from these files with this version of Numba."""
     digest = hashlib.sha256(numba.__version__.encode())
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
+    for path in sorted(paths):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -46,7 +48,7 @@ def cache_folder() -> Path | None:
     chosen = os.environ.get("POLYSTACK_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
     usual = [platformdirs.user_cache_path("polystack", appauthor=False), Path(__file__).parent / "__pycache__"]
     roots = [Path(chosen).absolute()] if chosen else usual
-    name = f"kernels-{_source_digest()}"
+    name = f"kernels-{source_digest(Path(__file__).parent.rglob('*.py'))}"
     folders = [root / name for root in roots]
     for folder in folders:
         with suppress(OSError):

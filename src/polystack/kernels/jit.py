@@ -15,6 +15,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
 
+KERNELS: list[Any] = []  # those whose modules have been imported
+
 flag_compilations()
 
 
@@ -22,7 +24,15 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the interpreter lock."""
     compiled = numba.njit(function, nogil=True, **_OPTIONS)
     keep_on_disk(compiled)
+    KERNELS.append(compiled)
     return cast(Function, compiled)
+
+
+def machine_code(compiled: Any, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    """A kernel's code for arguments of these types. A call of it skips finding the types."""
+    types = tuple(map(compiled.typeof_pyval, arguments))
+    # `compile` waits for any other thread that is compiling, even if it has nothing to do itself.
+    return compiled.get_overload(types) if types in compiled.signatures else compiled.compile(types)
 
 
 def helper(function: Function) -> Function:

@@ -9,11 +9,20 @@ from pathlib import Path
 
 from polystack.agents.learned.model import Model, as_learned, has_usual_pieces
 from polystack.agents.learned.model_file import read_model
+from polystack.errors import InputError
 from polystack.game.rules import Rules
 
 FOLDER = Path(__file__).parent / "models"
 
 GUIDELINE_FILE = "guideline.zip"
+
+
+class EmptyModelError(InputError):
+    """A model's file is empty. On the static site, each is so until it is first needed."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} is empty; install polystack again")
+        self.path = path
 
 
 def file_name(widths: range, heights: range | None) -> str:
@@ -32,6 +41,8 @@ def model_for_size(rules: Rules) -> Model:
     """The model for the usual pieces on a board of this size. A specialist goes before a net for more widths."""
     paths = FOLDER.glob(f"{rules.family.models_of}*.zip")
     _, path = min((widths, path) for path in paths if (widths := _widths_served(path, rules)))
+    if not path.stat().st_size:
+        raise EmptyModelError(path)
     return read_model(path, as_learned(rules))
 
 

@@ -14,7 +14,7 @@ from polystack.errors import AgentError, InputError
 from polystack.game.rules import Rules
 from polystack.text import listed, quoted
 from polystack.web.boards.clock import YOUR_PACE
-from polystack.web.boards.workers import Worker
+from polystack.web.boards.workers import Worker, WorkerMaker
 
 MANUAL = "manual"
 PLAYBACK = "replay"
@@ -31,6 +31,12 @@ LEVELS = {
 }
 
 
+def _load(source: AgentSource, rules: Rules, limits: Limits) -> Agent:
+    usual = DEFAULT_LIMITS if source.kind == "program" else PYTHON_LIMITS
+    limits = replace(limits, startup_seconds=usual.startup_seconds, move_seconds=usual.move_seconds)
+    return source.load_isolated(rules, limits, show_prints=True)
+
+
 class Roster:
     """The built-in agents, after those named on the command line, each of which must load under `rules`."""
 
@@ -38,7 +44,7 @@ class Roster:
         self,
         specs: Iterable[str],
         rules: Rules,
-        worker: type[Worker],
+        worker: WorkerMaker,
         memory_mb: int = DEFAULT_LIMITS.memory_mb,
         think_seconds: float | None = None,
         sandbox: bool | None = None,
@@ -49,15 +55,10 @@ class Roster:
         self.named = [self._add(source_of(spec), rules) for spec in specs]
         self._sources |= {name: source_of(name) for name in [*BUILT_IN, *(agent for agent, _ in LEVELS.values())]}
 
-    def _load(self, source: AgentSource, rules: Rules) -> Agent:
-        usual = DEFAULT_LIMITS if source.kind == "program" else PYTHON_LIMITS
-        limits = replace(self._limits, startup_seconds=usual.startup_seconds, move_seconds=usual.move_seconds)
-        return source.load_isolated(rules, limits, show_prints=True)
-
     def _add(self, source: AgentSource, rules: Rules) -> str:
         if source.kind == "built_in" and source.can_play(rules.family):  # loading it can wait, as it may compile
             return source.name
-        with self._load(source, rules) as agent:
+        with _load(source, rules, self._limits) as agent:
             try:
                 if not agent.runs_in_kernels:  # compiling can wait until the agent is on a board
                     agent.load_for_play()
@@ -103,7 +104,7 @@ class Roster:
         return self._sources[name].is_compiled
 
     def start_worker(self, name: str, rules: Rules) -> Worker:
-        return self._worker(name, partial(self._load, self._sources[name], rules))
+        return self._worker(name, partial(_load, self._sources[name], rules, self._limits))
 
     def describe(self) -> list[dict[str, Any]]:
         return [

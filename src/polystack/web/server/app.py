@@ -1,4 +1,4 @@
-"""The routes: the page's files, its WebSocket, and replays in and out."""
+"""The routes: the page's files, its WebSocket, files in and out, and the Python that runs in the browser."""
 
 import asyncio
 import json
@@ -18,13 +18,12 @@ from starlette.websockets import WebSocketClose
 
 from polystack.arena.running.executors import in_background
 from polystack.errors import InputError, PolystackError
-from polystack.game.records.playback import RecordedGame
 from polystack.web.server.connection import serve_connection
 from polystack.web.server.guards import HostCheck
 from polystack.web.server.lobby import Lobby
 from polystack.web.session.session import Session
-
-MAX_REPLAY_BYTES = 64 << 20
+from polystack.web.session.transfers import check_upload_size, download_job, read_upload
+from polystack.web.site.engine import python_for_the_browser
 
 _STATIC = Path(__file__).parents[1] / "static"
 _STATUSES: dict[str | None, int] = {"match_is_gone": 404, "too_large": 413, "still_opening": 429}  # or else 400
@@ -44,8 +43,9 @@ def create_app(lobby: Lobby, host: str) -> Starlette:
         routes=[
             WebSocketRoute("/ws", partial(serve_connection, lobby=lobby)),
             WebSocketRoute("/{path:path}", WebSocketClose()),
-            Route("/matches/{token}/boards/{board:int}", _download),
-            Route("/matches/{token}/replay", _upload, methods=["POST"]),
+            Route("/matches/{token}/{name:path}", _download),
+            Route("/matches/{token}/{name:path}", _upload, methods=["POST"]),
+            Route("/engine/{name}", _python_file),
             Mount("/", StaticFiles(directory=_STATIC, html=True)),
         ],
         middleware=[Middleware(HostCheck, host=host)],
@@ -72,38 +72,37 @@ def _session(request: Request) -> Session:
 
 
 async def _download(request: Request) -> Response:
-    writing = in_background(_session(request).live_match().replay_job(request.path_params["board"]))
-    return Response(await asyncio.wrap_future(writing), media_type="application/json")
+    writing = in_background(download_job(_session(request), request.path_params["name"]))
+    return Response(await asyncio.wrap_future(writing), media_type="application/octet-stream")
 
 
 async def _upload(request: Request) -> Response:
     session = _session(request)
     opening = request.app.state.opening
     if session in opening:
-        raise InputError("another replay is still being opened", code="still_opening")
+        raise InputError("another file is still being opened", code="still_opening")
     opening.add(session)
     session.handle({"type": "pause", "paused": True})
     try:
-        replay = await asyncio.wrap_future(in_background(partial(RecordedGame.read, await _body(request))))
+        reading = in_background(partial(read_upload, request.path_params["name"], await _body(request)))
+        give = await asyncio.wrap_future(reading)
     finally:
         opening.remove(session)
-    session = _session(request)  # this fails if the tab has closed meanwhile
-    if "compare" in request.query_params:
-        session.compare_replay(replay)
-    else:
-        session.open_replay(replay)
+    give(_session(request))  # this fails if the tab has closed meanwhile
     return Response(status_code=204)
 
 
 async def _body(request: Request) -> bytes:
-    megabytes = MAX_REPLAY_BYTES >> 20
-    message = f"the page opens replays of up to {megabytes} MB; `polystack replay` takes any size"
-    too_large = InputError(message, code="too_large", megabytes=megabytes)
-    if int(request.headers.get("content-length", 0)) > MAX_REPLAY_BYTES:
-        raise too_large
+    check_upload_size(int(request.headers.get("content-length", 0)))
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MAX_REPLAY_BYTES:
-            raise too_large
+        check_upload_size(len(body))
     return bytes(body)
+
+
+async def _python_file(request: Request) -> Response:
+    """A pupil's Python entry runs in the browser. The first request fetches Python for that, unless it is in the cache."""
+    files = await asyncio.wrap_future(in_background(python_for_the_browser))
+    data = files.get(request.path_params["name"])
+    return Response(data, 404 if data is None else 200, media_type="application/octet-stream")

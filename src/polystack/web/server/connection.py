@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 
 from starlette import status
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -92,11 +91,7 @@ async def _listen(socket: WebSocket, session: Session, lobby: Lobby) -> None:
 async def _show(socket: WebSocket, session: Session, greeting: Message) -> None:
     """Send until the socket fails. It is for the listener to say how the connection ended."""
     with contextlib.suppress(WebSocketDisconnect, RuntimeError):
-        await _send(socket, greeting)
+        await socket.send_text(messages.to_text(greeting))
         async for message in updates(session):
-            await _send(socket, message)
+            await socket.send_text(messages.to_text(message))
     await asyncio.Event().wait()
-
-
-async def _send(socket: WebSocket, message: Message) -> None:
-    await socket.send_text(json.dumps(message, separators=(",", ":"), allow_nan=False))

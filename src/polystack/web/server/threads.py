@@ -5,10 +5,8 @@ from collections.abc import Callable
 from typing import Any, Concatenate
 
 from polystack.agents.base import Agent
-from polystack.agents.failures import describe_failure
 from polystack.arena.running.executors import LocalExecutor, keep
-from polystack.errors import AgentError, PolystackError
-from polystack.web.boards.workers import Arguments, Result, Worker
+from polystack.web.boards.workers import Arguments, Result, Worker, failing_as_agent
 
 
 class ThreadWorker(Worker):
@@ -23,14 +21,8 @@ class ThreadWorker(Worker):
         return result
 
     def _call(self, job: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        try:
+        with failing_as_agent(self._name):
             return job(keep(self._name, self._load), *arguments)
-        except AgentError:
-            raise
-        except PolystackError as error:
-            raise AgentError("crash", str(error)) from None
-        except Exception as error:
-            raise AgentError("crash", f"{self._name} {describe_failure(error)}") from None
 
     def close(self) -> None:
         self._executor.stop()

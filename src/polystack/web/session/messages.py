@@ -1,5 +1,6 @@
 """The messages that tell a browser what to draw. `static/js/types.d.ts` gives their shapes."""
 
+import json
 from typing import Any
 
 from polystack.agents.learned.model import has_usual_pieces
@@ -18,6 +19,10 @@ from polystack.web.session.setups import Offer
 Message = dict[str, Any]
 
 _SPARE_ROWS = 6  # sent beyond each edge of a tower's view, so that the page can glide from one view to the next
+
+
+def to_text(message: Message) -> str:
+    return json.dumps(message, separators=(",", ":"), allow_nan=False)
 
 
 def hello(offer: Offer, token: str, resumed: bool) -> Message:

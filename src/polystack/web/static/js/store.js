@@ -9,7 +9,7 @@ export const state = {
   /** @type {Sample[][]} */ chart: [],
   /** @type {Advice | null} */ advice: null,
   /** @type {Draft | null} */ draft: null,
-  /** @type {"connecting" | "open" | "lost" | "full"} */ connection: "connecting",
+  /** @type {"connecting" | "open" | "lost" | "full" | "failed"} */ connection: "connecting",
   /** @type {(Review | null)[]} */ reviews: [],
   /** @type {(() => string)[]} */ problems: [],
   focus: 0,

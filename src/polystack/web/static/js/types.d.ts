@@ -137,3 +137,15 @@ type Draft = Picture & {
   unsent: boolean;
   problem: Problem | null;
 };
+
+/** What a transport tells the page. */
+interface Listener {
+  /** It is called for each new connection, before any message. */
+  opened(): void;
+  received(message: any): void;
+  /** The socket tries again after "lost" and "full". The engine in the browser stays "failed". */
+  closed(reason: "lost" | "full" | "failed"): void;
+}
+
+/** The engine's files, by name. */
+type Files = Record<string, Blob>;

@@ -306,6 +306,10 @@ export const en = {
   hasKeys: "Your keys move this board",
 
   "connection.lost": "The connection to the server is lost. Trying again…",
+  "connection.failed": "The game could not start. Check the connection and reload the page. It needs a browser from 2023 or later.",
+  "site.fetching": "Fetching the game: {percent}%",
+  "site.starting": "Starting the game…",
+  "site.once": "It is fetched once. After that it also works with no connection.",
   "connection.full": "The server has no room for another match. Trying again…",
   "connection.resumed": "Connected again. The match is paused where it was.",
   "connection.restarted":

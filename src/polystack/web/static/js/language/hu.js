@@ -307,6 +307,10 @@ export const hu = {
   hasKeys: "A billentyűid ezt a pályát irányítják",
 
   "connection.lost": "Megszakadt a kapcsolat a kiszolgálóval. Újrapróbálkozás…",
+  "connection.failed": "A játék nem tudott elindulni. Ellenőrizd a kapcsolatot, és töltsd újra az oldalt. 2023-as vagy újabb böngésző kell hozzá.",
+  "site.fetching": "A játék letöltése: {percent}%",
+  "site.starting": "A játék indul…",
+  "site.once": "Csak egyszer kell letölteni. Utána kapcsolat nélkül is működik.",
   "connection.full": "A kiszolgálón nincs hely újabb játéknak. Újrapróbálkozás…",
   "connection.resumed": "Helyreállt a kapcsolat. A játék ott áll, ahol abbamaradt.",
   "connection.restarted":

@@ -5,7 +5,7 @@ import { number, t } from "../language/i18n.js";
 import { setPaused } from "../match/actions.js";
 import { dismissProblem, showProblem, showRefusal, wordingOf } from "../notices/problems.js";
 import { hideToast, toast } from "../notices/toast.js";
-import { getReplay, sendReplay } from "../server/connection.js";
+import { getFile, sendFile } from "../server/connection.js";
 import { state } from "../store.js";
 
 /** The browser has this long to save a file before its address is withdrawn. */
@@ -14,7 +14,7 @@ const SAVING_MS = 60000;
 /** @param {number} side */
 export async function downloadReplay(side) {
   const board = state.frame?.boards[side];
-  const file = await getReplay(side);
+  const file = await getFile(`boards/${side}`);
   if (!(file instanceof Blob)) return showRefusal(file);
   if (!board) return;
   const href = URL.createObjectURL(file);
@@ -32,7 +32,7 @@ async function open(file, toCompare) {
   setPaused(true);
   dismissProblem();
   toast(t("opening", { name }));
-  const problem = await sendReplay(file, toCompare);
+  const problem = await sendFile(toCompare ? "comparison" : "replay", file);
   if (!problem) return toast(t("opened", { name }));
   hideToast();
   const heading = () => (problem.code ? t("cannotOpen", { name }) : t("notAReplay", { name }));
