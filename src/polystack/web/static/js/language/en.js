@@ -305,11 +305,13 @@ export const en = {
   "key.leave": "Give the keys back to the game",
   hasKeys: "Your keys move this board",
 
+  "loading.preparing": "Preparing the game…",
+  "loading.firstStart": "The first start takes a few seconds.",
   "connection.lost": "The connection to the server is lost. Trying again…",
-  "connection.failed": "The game could not start. Check the connection and reload the page. It needs a browser from 2023 or later.",
-  "site.fetching": "Fetching the game: {percent}%",
-  "site.starting": "Starting the game…",
-  "site.once": "It is fetched once. After that it also works with no connection.",
+  "connection.failed":
+    "The game could not start. Check the connection and reload the page. It needs a browser from 2023 or later.",
+  "loading.fetching": "Fetching the game: {percent}%",
+  "loading.fetchedOnce": "It is fetched once. After that it also works with no connection.",
   "connection.full": "The server has no room for another match. Trying again…",
   "connection.resumed": "Connected again. The match is paused where it was.",
   "connection.restarted":

@@ -306,11 +306,13 @@ export const hu = {
   "key.leave": "A billentyűk visszaadása a játéknak",
   hasKeys: "A billentyűid ezt a pályát irányítják",
 
+  "loading.preparing": "A játék előkészítése…",
+  "loading.firstStart": "Az első indítás néhány másodpercig tart.",
   "connection.lost": "Megszakadt a kapcsolat a kiszolgálóval. Újrapróbálkozás…",
-  "connection.failed": "A játék nem tudott elindulni. Ellenőrizd a kapcsolatot, és töltsd újra az oldalt. 2023-as vagy újabb böngésző kell hozzá.",
-  "site.fetching": "A játék letöltése: {percent}%",
-  "site.starting": "A játék indul…",
-  "site.once": "Csak egyszer kell letölteni. Utána kapcsolat nélkül is működik.",
+  "connection.failed":
+    "A játék nem tudott elindulni. Ellenőrizd a kapcsolatot, és töltsd újra az oldalt. 2023-as vagy újabb böngésző kell hozzá.",
+  "loading.fetching": "A játék letöltése: {percent}%",
+  "loading.fetchedOnce": "Csak egyszer kell letölteni. Utána kapcsolat nélkül is működik.",
   "connection.full": "A kiszolgálón nincs hely újabb játéknak. Újrapróbálkozás…",
   "connection.resumed": "Helyreállt a kapcsolat. A játék ott áll, ahol abbamaradt.",
   "connection.restarted":

@@ -1,7 +1,7 @@
 // The static site's way to its session, which runs in a Web Worker. Agents think in one or two more.
 
+import { hideLoading, showDownload } from "../notices/loading.js";
 import { download } from "./downloads.js";
-import { hideLoading, showLoading } from "./loading.js";
 import { PACKAGE_FILES, PYTHON_FILES } from "./python.js";
 
 /** The rules that the site opens with, as JSON. Only the static site's page has them. */
@@ -23,8 +23,11 @@ function startWorker(script, start, ports, failed) {
 
 /** @param {Listener} listener @param {() => void} failed */
 async function start(listener, failed) {
-  const files = await download([...PYTHON_FILES, ...PACKAGE_FILES], showLoading);
-  const channels = Array.from({ length: navigator.hardwareConcurrency >= MANY_CORES ? 2 : 1 }, () => new MessageChannel());
+  const files = await download([...PYTHON_FILES, ...PACKAGE_FILES], showDownload);
+  const channels = Array.from(
+    { length: navigator.hardwareConcurrency >= MANY_CORES ? 2 : 1 },
+    () => new MessageChannel(),
+  );
   const ports = channels.map(({ port1 }) => port1);
   const worker = startWorker("session-worker.js", { files, rules: FIRST_RULES, ports }, ports, failed);
   for (const { port2 } of channels) startWorker("agents-worker.js", { files, port: port2 }, [port2], failed);
@@ -33,7 +36,6 @@ async function start(listener, failed) {
   });
   worker.onmessage = ({ data }) => listener.received(JSON.parse(data));
   session = worker;
-  hideLoading();
   listener.opened();
   navigator.serviceWorker?.register("service-worker.js").catch(() => {}); // The site then needs a connection.
 }
@@ -44,7 +46,7 @@ export function connect(listener) {
     hideLoading();
     listener.closed("failed");
   };
-  showLoading(0);
+  showDownload(0);
   start(listener, failed).catch(failed);
 }
 
