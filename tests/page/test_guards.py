@@ -133,7 +133,7 @@ def test_a_lost_connections_match_waits_paused_and_then_goes(served, join, monke
 
 
 def test_a_replay_that_is_too_large_or_wrong_is_refused_and_the_match_stays(served, join, monkeypatch):
-    monkeypatch.setattr(app, "MAX_REPLAY_BYTES", 200)
+    monkeypatch.setattr(transfers, "MAX_UPLOAD_BYTES", 200)
     client = join()
     path, headers = f"matches/{client.hello['token']}/replay", {"Origin": served.origin}
     assert request(served, "POST", path, headers=headers, content=b" " * 201).status_code == 413

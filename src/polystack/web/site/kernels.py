@@ -10,13 +10,21 @@ from polystack.web.site import tour
 from polystack.web.site.tools import cached, check_installed, run
 
 _PACKAGE = Path(__file__).parents[2]
-_LAYERS_THAT_CALL_KERNELS = ("agents", "game", "kernels")
+# The kernels, and the code that decides the types of their arguments.
+_SOURCES = (
+    "kernels/**/*.py",
+    "game/**/*.py",
+    "agents/*.py",
+    "agents/builtin/*.py",
+    "agents/learned/*.py",
+    "agents/linear/*.py",
+)
 _LINKER = ["wasm-ld", "-shared", "--experimental-pic", "--export-dynamic", "--allow-undefined", "--strip-all"]
 
 
 def compiled_kernels() -> Path:
     """A folder with the two files that `runtime` reads."""
-    sources = [path for layer in _LAYERS_THAT_CALL_KERNELS for path in (_PACKAGE / layer).rglob("*.py")]
+    sources = [path for pattern in _SOURCES for path in _PACKAGE.glob(pattern)]
     return cached("wasm", [Path(__file__), Path(tour.__file__), *sources], _compile)
 
 

@@ -142,7 +142,7 @@ type Draft = Picture & {
 interface Listener {
   /** It is called for each new connection, before any message. */
   opened(): void;
-  received(message: any): void;
+  received(message: { type: string; request?: string }): void;
   /** The socket tries again after "lost" and "full". The engine in the browser stays "failed". */
   closed(reason: "lost" | "full" | "failed"): void;
 }

@@ -8,4 +8,4 @@ async function serve({ files, port }) {
   port.onmessage = ({ data }) => port.postMessage(takeBytes(host.answer(data)));
 }
 
-onmessage = ({ data }) => serve(data).catch(reportError);
+self.onmessage = ({ data }) => serve(data).catch(reportError);

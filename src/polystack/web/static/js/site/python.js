@@ -13,7 +13,7 @@ export async function startPython(files) {
   return loader.loadPyodide({
     indexURL: "file:///",
     createPyodideModule: runtime.default,
-    lockFileContents: { info: { python: "" }, packages: {} },
+    lockFileContents: { info: { abi_version: "2026_0" }, packages: {} },
   });
 }
 
