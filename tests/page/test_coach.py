@@ -127,3 +127,25 @@ def test_a_board_without_moves_has_no_review(visit):
     tab = visit()
     tab.press("v")
     expect(tab.page.locator("#problem")).to_contain_text("no moves on record")
+
+
+def test_the_review_of_b_is_labelled_b_and_tells_what_it_leaves_out(visit, record):
+    tab = visit("rules=classic&seed=2&a=ctr1&b=dt20")
+    tab.press("s", "s")
+    tab.until("b.pieces === 2")
+    tab.press("x", "e")
+    tab.page.get_by_role("button", name="Clear").click()
+    tab.press("v")
+    expect(tab.page.locator("#review-title")).to_have_text("Review of B")
+    expect(tab.page.locator(".badge")).to_have_text(["B"])
+    expect(tab.page.locator("#review-text")).to_contain_text("The moves after Set up are not on record")
+    tab.page.focus("#compare")
+    tab.choose_file("Enter", record("ctr1", "--rules", "classic", "--seed", 1))
+    expect(tab.page.locator(".controller")).to_have_text(["ctr1", "dt20"])
+    expect(tab.page.locator("#review-title")).to_have_text("Review of B")
+
+
+def test_a_small_loss_is_no_blunder(record):
+    review = polystack.review(record("greedy", *TOWER))
+    blunders = review.blunders(150)
+    assert 0 < len(blunders) < len(review.costliest(150)) and min(move.loss for move in blunders) >= 1

@@ -57,6 +57,9 @@ def test_clear_empties_the_whole_tower(visit, pieces):
     tab.press("e")
     tab.page.get_by_role("button", name="Clear").click()
     tab.until("a.height === 0 && a.holes === 0 && store.state.draft.first === 0")
+    tab.until("a.landing")  # the game had reached its piece limit
+    tab.press("s")
+    tab.until("a.pieces === 1")
 
 
 def test_clicking_the_chosen_piece_changes_nothing(visit):

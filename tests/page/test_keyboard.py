@@ -99,3 +99,17 @@ def test_touching_the_opponent_leaves_the_person_the_buttons(visit):
     tab.until("store.state.focus === 1 && !frame.paused")
     tab.page.get_by_role("button", name="Drop").tap()
     tab.until("a.pieces === 1")
+
+
+def test_a_menu_keeps_its_digits_and_a_choice_in_it_moves_nothing_else(visit):
+    tab = visit()
+    tab.page.get_by_label("Controller of board B").focus()
+    tab.press("2", "Space", "3", "Escape")
+    tab.sync()
+    assert tab.get("a.controller") == "manual"
+    tab.until("document.activeElement === document.body")
+    tab.press("e")
+    for side, agent in [("A", "ctr2"), ("B", "ctr4")]:
+        tab.page.get_by_label(f"Controller of board {side}").select_option(agent)
+        tab.until(f"{side.lower()}.controller === '{agent}'")
+        assert tab.get("[store.state.focus, store.state.draft.board]") == [0, 0]

@@ -1,11 +1,13 @@
 """A result is a fact of the finished match."""
 
+import re
 import time
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
+from polystack.game import movement
 from polystack.web.boards import seat
 
 
@@ -54,7 +56,7 @@ def test_someone_who_plays_alone_gets_a_result_at_once(visit, no_gravity, rules)
     tab = visit(f"rules={rules}")
     tab.start()
     tab.lose()
-    expect(tab.page.locator("#result")).to_contain_text("No one played board B")
+    expect(tab.page.locator("#result")).to_have_text(re.compile(r"^Game over\. \w+: \d+\.$"))
     first = tab.get("match.id")
     tab.page.get_by_role("button", name="Play again").click()
     tab.until(f"match.id !== {first} && !frame.paused")
@@ -79,3 +81,12 @@ def test_the_rate_is_real_however_soon_the_match_starts(visit, monkeypatch):
     tab.start()
     tab.until("rates.some(Boolean)")
     assert tab.get("rates.find(Boolean)") > 10  # Counting the wait would give next to nothing.
+
+
+def test_an_agent_does_not_beat_a_board_that_nobody_played(join, monkeypatch):
+    monkeypatch.setattr(movement, "gravity_seconds", lambda lines: 0.01)
+    monkeypatch.setattr(movement, "LOCK_SECONDS", 0.01)
+    client = join(height=4, controllers=["manual", "ctr1"])
+    client.run_to_end()
+    assert client.frame["result"] == {"winner": None, "final": True}
+    assert [each["unplayed"] for each in client.frame["finishers"]] == [True, False]

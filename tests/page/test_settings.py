@@ -49,7 +49,7 @@ def test_each_rule_set_fills_the_dialog_and_what_was_typed_stays_where_it_may(vi
     assert choose("classic") == "width=7 height=9 max_pieces=33 pieces=ojlszit preview=2 score=nes"
     assert choose("tower") == "width=7 height=() max_pieces=33 pieces=ojlszi preview=2 score=()"
     assert choose("versus") == modern.format(33, 2)
-    assert choose("farady") == "width=15 height=25 max_pieces=33 pieces=ojlszit preview=2"
+    assert choose("farady") == "width=7 height=9 max_pieces=33 pieces=ojlszit preview=2 score=nes"
 
 
 @pytest.mark.parametrize("seed", ["abc", "-1", "1.5", "9" * 19])

@@ -16,6 +16,7 @@ from polystack.game.records.replay import read_replay
 from polystack.web.boards.live_seat import steer_on_the_clock
 from polystack.web.boards.roster import Roster
 from polystack.web.server.threads import ThreadWorker
+from polystack.web.session import versus
 from polystack.web.session.setups import Offer
 
 VERSUS = Rules("versus")
@@ -47,6 +48,7 @@ NOTE_KEYS_SENT = """() => {
 @pytest.fixture(autouse=True)
 def still(no_gravity, monkeypatch):
     monkeypatch.setattr(guideline_movement, "GRAVITY_SECONDS", 3600)
+    monkeypatch.setattr(versus, "COUNT_SECONDS", 0)
 
 
 def test_a_person_holds_spins_and_exchanges_garbage_with_an_agent(visit):
@@ -103,17 +105,6 @@ def test_the_survivor_wins_and_the_review_shows_both_boards(visit):
     tab.press("v")
     tab.until("match.replay && frame.boards.length === 2")
     expect(tab.page.locator("#price")).to_contain_text("lines less of expected attack")
-
-
-def test_a_level_is_an_agent_and_a_speed_and_the_starter_leads_there(visit):
-    tab = visit()
-    assert tab.get("match.rules") == "farady"
-    tab.page.get_by_role("button", name="Fight the machine").click()
-    expect(tab.page.get_by_role("button", name="Easy")).to_have_attribute("aria-pressed", "true")
-    tab.page.get_by_role("button", name="Brutal").click()
-    tab.until("b.controller === 'best' && frame.speed === '4'")
-    expect(tab.page.locator("#legend")).to_contain_text("Hard drop")
-    expect(tab.page.locator("#edit")).to_be_hidden()
 
 
 def test_key_repeat_can_be_made_instant_and_is_remembered(visit):

@@ -1,5 +1,6 @@
 """Pricing the moves of a game, and the result."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -23,6 +24,10 @@ from polystack.text import count_of, printable
 
 MOVES_DRAWN = 5
 MOVES_AT_ONCE = 250  # between two reports of progress
+
+# The least loss that is a blunder. An agent's own score has no known scale, so there it is a multiple of the mean loss.
+_LEAST_BLUNDERS = {pricing.WASTE: 1.0, pricing.RISK: math.log2(10), pricing.ATTACK: 1.0, pricing.RANK: 3.0}
+_MEANS_IN_A_BLUNDER = 3
 
 _SPOT = np.dtype([("column", np.int32), ("degrees", np.int32), ("row", np.int32), ("spin", "U4"), ("hold", np.bool_)])
 _PRICED = np.dtype(
@@ -131,6 +136,11 @@ class Review:
     def costliest(self, count: int) -> list[ReviewedMove]:
         """Up to so many moves, of those that lost anything."""
         return [self._reviewed(index) for index in self._order[:count].tolist() if self.losses[index] > 0]
+
+    def blunders(self, count: int) -> list[ReviewedMove]:
+        """Those of the costliest moves that lost much, or lost the game."""
+        least = _LEAST_BLUNDERS.get(self.unit, _MEANS_IN_A_BLUNDER * self.mean_loss)
+        return [move for move in self.costliest(count) if move.fatal or move.loss >= least]
 
     def at_move(self, number: int) -> ReviewedMove | None:
         index = number - self.first_move

@@ -15,6 +15,7 @@ from polystack.game.records.playback import RecordedGame
 from polystack.web.boards import jobs
 from polystack.web.boards.clock import Clock, Turns
 from polystack.web.boards.cores import SLICE_SECONDS, Cores
+from polystack.web.boards.footage import Omission
 from polystack.web.boards.recording import (
     MOVES_KEPT,
     Recording,
@@ -40,6 +41,20 @@ class Snapshot(NamedTuple):
     recording: RecordingMark
     samples: list[Sample]
     edited: bool
+
+
+class SeatState(NamedTuple):
+    """All that a seat needs in order to go on. The piece in the air starts again from the top."""
+
+    game: Game
+    recording: Recording
+    chart: list[Sample]
+    controller: str
+    players: list[str]
+    edited: bool
+    has_had_keys: bool
+    is_stopped: bool
+    fault: AgentError | None
 
 
 class LiveSeat(Seat):
@@ -86,9 +101,21 @@ class LiveSeat(Seat):
         extend_chart(self._chart, samples_of(recorded, moves))
 
     @property
-    def is_untended(self) -> bool:
+    def is_unplayed(self) -> bool:
+        """Whether it is a person's board on which only gravity has placed pieces."""
         is_a_persons = self.controller == MANUAL and self.players.keys() <= {MANUAL}
-        return is_a_persons and not (self.has_had_keys or self.edited or self.end)
+        return is_a_persons and not (self.has_had_keys or self.edited)
+
+    @property
+    def omission(self) -> Omission | None:
+        if not self.recording.stopped:
+            return None
+        return "set_up" if self.edited else "length"
+
+    @property
+    def player(self) -> str:
+        """The name under which a result credits the next move."""
+        return self.controller
 
     def stop_untended(self) -> None:
         self._is_stopped = True
@@ -171,7 +198,7 @@ class LiveSeat(Seat):
         self.game.board = stretch.board
         self.recording.add(self.controller, stretch.log)
         if len(stretch.log):
-            self.players[self.controller] = None
+            self.players[self.player] = None
         extend_chart(self._chart, stretch.samples)
 
     async def _let_fall(self) -> None:
@@ -220,6 +247,7 @@ class LiveSeat(Seat):
 
     def set_up(self, game: Game) -> None:
         self.game = game
+        self._chart[1:] = [sample for sample in self._chart[1:] if sample[0] <= game.board.pieces]
         self.edited = True
         self.recording.stopped = True
         self._begin()
@@ -237,6 +265,34 @@ class LiveSeat(Seat):
         if not self._roster.can_join_mid_game(self.controller):  # the agent's own board cannot go back
             self._stop_worker()
         self._begin()
+
+    def state(self) -> SeatState:
+        return SeatState(
+            game=self.game.copy(),
+            recording=self.recording.copy(),
+            chart=list(self._chart),
+            controller=self.controller,
+            players=list(self.players),
+            edited=self.edited,
+            has_had_keys=self.has_had_keys,
+            is_stopped=self._is_stopped,
+            fault=self.fault,
+        )
+
+    def resume(self, state: SeatState) -> None:
+        """Go on from the state, under the controller that this seat was made with."""
+        self.game = state.game.copy()
+        self.recording = state.recording.copy()
+        self._chart = list(state.chart)
+        self.players = dict.fromkeys(state.players)
+        self.edited = state.edited
+        self.has_had_keys = state.has_had_keys
+        self._begin()
+        if state.fault:
+            self._drive(None)
+            self._fail(state.fault)
+        elif state.is_stopped:
+            self.stop_untended()
 
     def close(self) -> None:
         super().close()

@@ -56,6 +56,26 @@ class Recording:
         self._pending_at: dict[int, tuple[int, ...]] = {}  # in versus: the garbage, by move from 0
         self.stopped = False
 
+    @classmethod
+    def of(cls, game: RecordedGame, *, stopped: bool) -> "Recording":
+        """One that goes on from the end of a recorded game, unless it has `stopped`."""
+        recording = cls()
+        recording.add("", game.log)
+        recording._players = dict.fromkeys((game.agent or "").split(", "))
+        if game.opponent:
+            pending = (before.pending_garbage for before, _ in game.walk(0, len(game)))
+            recording._pending_at = {move: garbage for move, garbage in enumerate(pending) if garbage}
+        recording.stopped |= stopped
+        return recording
+
+    def copy(self) -> "Recording":
+        twin = Recording()
+        twin._numbers = self._numbers[:]
+        twin._players = dict(self._players)
+        twin._pending_at = dict(self._pending_at)
+        twin.stopped = self.stopped
+        return twin
+
     def __len__(self) -> int:
         return len(self._numbers) // LOG_COLUMNS
 

@@ -35,12 +35,13 @@ class ReplaySeat(Seat):
     def chart(self) -> list[Sample]:
         return [*self._samples[: self.recorded // self.replay.stride + 1], sample_of(self.board)]
 
-    def seek(self, moves: int) -> None:
+    def seek(self, moves: int, *, plays_on: bool = True) -> None:
+        """Unless it `plays_on`, the board stays there while the clock runs."""
         self.game = self.replay.game_after(min(max(moves, 0), len(self.replay)))
         self.meter.forget()
         self._new_position()
         turns = Turns(self._clock)
-        self._drive(lambda: self._play_on(turns))
+        self._drive((lambda: self._play_on(turns)) if plays_on else None)
 
     def review_by(self, agent: str, roster: Roster) -> None:
         if self.reviewer and self.reviewer.agent == agent and not self.reviewer.problem:

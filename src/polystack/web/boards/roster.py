@@ -21,12 +21,14 @@ PLAYBACK = "replay"
 PYTHON_LIMITS = Limits(startup_seconds=50, move_seconds=10)  # a person is watching, and may be debugging
 _LONGEST_NAME = 60
 
-# The opponents in versus: an agent, and its speed.
+_EFFORTS = ("best@1", "best@300", "best@3000")
+
+# The opponents in versus: an agent, and its speed. The first two send little garbage, and fill their own boards.
 LEVELS = {
-    "beginner": ("dt10", "1"),
-    "easy": ("best@1", YOUR_PACE),
-    "medium": ("best@300", "1"),
-    "hard": ("best@3000", "2"),
+    "beginner": ("ctr3", YOUR_PACE),
+    "easy": ("ctr4", YOUR_PACE),
+    "medium": ("dt10", "1"),
+    "hard": ("best@300", "1"),
     "brutal": ("best", "4"),
 }
 
@@ -53,7 +55,7 @@ class Roster:
         self._worker = worker
         self._sources: dict[str, AgentSource] = {}
         self.named = [self._add(source_of(spec), rules) for spec in specs]
-        self._sources |= {name: source_of(name) for name in [*BUILT_IN, *(agent for agent, _ in LEVELS.values())]}
+        self._sources |= {name: source_of(name) for name in [*BUILT_IN, *_EFFORTS]}
 
     def _add(self, source: AgentSource, rules: Rules) -> str:
         if source.kind == "built_in" and source.can_play(rules.family):  # loading it can wait, as it may compile
@@ -88,6 +90,9 @@ class Roster:
 
     def check_controller(self, name: Any, rules: Rules) -> str:
         return MANUAL if name == MANUAL else self.check(name, rules)
+
+    def offers(self, name: str, rules: Rules) -> bool:
+        return name in self._sources and self._sources[name].can_play(rules.family)
 
     def check_controllers(self, names: Any, rules: Rules) -> list[str]:
         if not isinstance(names, list) or len(names) != 2:

@@ -18,7 +18,7 @@ from polystack.web.session.updates import updates
 
 _HELLO_SECONDS = 10.0
 # What a request counts for in the rate limit, where it may start a process.
-_COSTS = {"start": 20, "control": 10, "review": 10, "play_on": 20, "open_game": 20}
+_COSTS = {"start": 20, "control": 10, "review": 10, "play_on": 20, "open_game": 20, "bring_back": 20}
 _CLOSED_FOR_GOOD = (status.WS_1000_NORMAL_CLOSURE, status.WS_1001_GOING_AWAY, status.WS_1009_MESSAGE_TOO_BIG)
 
 

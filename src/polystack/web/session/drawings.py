@@ -6,6 +6,7 @@ import numpy as np
 
 from polystack.errors import InputError
 from polystack.game.board import NO_PIECE, TOWER_ROWS_KEPT, Board
+from polystack.game.game import Game
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array
 
@@ -20,19 +21,34 @@ def drawing_of(cells: Array, rules: Rules) -> list[str]:
     return [text[start : start + rules.width] for start in range(0, len(text), rules.width)]
 
 
-def with_drawing(board: Board, first: int, rows: list[str]) -> Board:
-    """The board with its rows from `first` upward replaced. The counts of pieces and lines go on."""
-    rules = board.rules
-    most_rows = rules.family.rows_in_play(rules)
+def cells_of(rows: list[str], rules: Rules, most_rows: int) -> Array:
+    """The inverse of `drawing_of`, for a drawing that is yet to be checked."""
     marks = {mark: number for number, mark in enumerate("." + rules.letters)} | {"#": NO_PIECE}
     if len(rows) > most_rows or any(len(row) != rules.width or set(row) - set(marks) for row in rows):
         message = f"a position has at most {most_rows} rows of {rules.width} cells"
         raise InputError(message, code="bad_request")
+    return np.array([[marks[mark] for mark in row] for row in rows], np.int64).reshape(len(rows), rules.width)
+
+
+def with_drawing(board: Board, first: int, rows: list[str]) -> Board:
+    """The board with its rows from `first` upward replaced. The counts of pieces and lines go on."""
+    rules = board.rules
+    drawn = cells_of(rows, rules, rules.family.rows_in_play(rules))
     if (first and board.base) or first + len(rows) > TOWER_ROWS_KEPT:
         message = f"only a position below row {TOWER_ROWS_KEPT:,} can be set up by hand"
         raise InputError(message, code="too_high_to_edit", rows=TOWER_ROWS_KEPT)
     cells = np.zeros((first + len(rows), rules.width), np.int64)
     below = board.cells[:first]
     cells[: len(below)] = below
-    cells[first:] = np.reshape([[marks[mark] for mark in row] for row in rows], (len(rows), rules.width))
+    cells[first:] = drawn
     return board.with_cells(cells)
+
+
+def game_as_drawn(game: Game, first: int, rows: list[str], piece: str | None) -> Game:
+    """A copy with the drawing and the piece. At the piece limit the counts start again, so that it can be played."""
+    game = game.copy()
+    game.board = with_drawing(game.board, first, rows)
+    if game.pieces_left <= 0:
+        game.board = Board.from_cells(game.rules, game.board.cells)
+    game.force_piece(piece)
+    return game

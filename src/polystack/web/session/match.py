@@ -1,23 +1,23 @@
 """A match: two boards on the same pieces and one clock, or one or two replays."""
 
-import copy
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import count
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from polystack.checks import whole_number
 from polystack.errors import InputError
 from polystack.game.game import Game
-from polystack.game.records.playback import RecordedGame
 from polystack.game.rules import Rules
 from polystack.web.boards.clock import Clock
 from polystack.web.boards.cores import Cores
+from polystack.web.boards.footage import Footage
 from polystack.web.boards.live_seat import LiveSeat, Snapshot
 from polystack.web.boards.replay_seat import ReplaySeat
 from polystack.web.boards.roster import MANUAL, Roster
 from polystack.web.boards.seat import Seat
+from polystack.web.session.keeping.states import LiveState, Origin, ReplayState
 from polystack.web.session.result import MatchResult, next_result
 
 UNDO_STEPS = 50
@@ -27,18 +27,12 @@ SeatKind = TypeVar("SeatKind", bound=Seat, covariant=True)
 _numbers = count(1)
 
 
-class Origin(NamedTuple):
-    """The point of a replay from which a match plays on."""
-
-    board: int
-    move: int
-
-
 class Match(Generic[SeatKind]):
     """Seats on one clock. A match begins paused."""
 
     result: MatchResult | None = None
     origin: Origin | None = None
+    countdown: int | None = None  # the number on show, while a fight is about to start
 
     def __init__(self, rules: Rules, seed: int | None, speed: str) -> None:
         self.number = next(_numbers)
@@ -91,16 +85,34 @@ class LiveMatch(Match[LiveSeat]):
     def _next_result(self) -> MatchResult | None:
         return next_result(self.result, self.seats)
 
-    def recorded_game(self, board: int) -> RecordedGame:
+    def state(self) -> LiveState:
+        return LiveState(
+            [seat.state() for seat in self.seats], self.clock.speed, self.started, self.result, self.origin
+        )
+
+    def resume(self, state: LiveState) -> None:
+        """Make a new match go on from the state."""
+        seats = self.seats
+        self.seats = []  # no result is worked out while only one seat has its game
+        for seat, each in zip(seats, state.seats, strict=True):
+            seat.resume(each)
+        self.seats = seats
+        self.started = state.started
+        self.result = state.result
+        self.origin = state.origin
+        self._seats_are_ready()
+
+    def footage(self, board: int) -> Footage:
+        """The board's game so far."""
         seat = self.seat(board)
         if not seat.recorded:
             raise InputError("this board has no moves on record", code="no_moves")
-        return seat.recording.to_recorded(seat.game, seat.result_end)
+        return Footage([seat.recording.to_recorded(seat.game, seat.result_end)], board, omission=seat.omission)
 
     def replay_job(self, board: int) -> Callable[[], bytes]:
         """What writes the board's game so far as a replay file. It can run on another thread."""
         seat = self.seat(board)
-        return partial(copy.deepcopy(seat.recording).to_replay, seat.game.copy(), seat.result_end)
+        return partial(seat.recording.copy().to_replay, seat.game.copy(), seat.result_end)
 
     def _on_change(self) -> None:
         if self.seats:
@@ -112,7 +124,7 @@ class LiveMatch(Match[LiveSeat]):
     def _stop_untended_board(self) -> None:
         """A person who has played alone should not wait for the other board to fill up by itself."""
         for seat, other in (self.seats, self.seats[::-1]):
-            if seat.end and seat.controller == MANUAL and seat.has_had_keys and other.is_untended:
+            if seat.end and seat.controller == MANUAL and seat.has_had_keys and other.is_unplayed and not other.end:
                 other.stop_untended()
 
     def _settle_result(self) -> None:
@@ -153,6 +165,15 @@ class LiveMatch(Match[LiveSeat]):
     def can_undo(self) -> bool:
         return len(self._history) > 1 or (len(self._history) == 1 and not self._stands_at(self._history[0]))
 
+    @property
+    def moves_to_undo(self) -> int:
+        """The most pieces that `undo` would take off a board."""
+        before = next((each for each in reversed(self._history) if not self._stands_at(each)), [])
+        return max(
+            (seat.board.pieces - old.game.board.pieces for seat, old in zip(self.seats, before, strict=False)),
+            default=0,
+        )
+
     def undo(self) -> None:
         """Put both boards back as they were before the last change by hand, step or stretch of play."""
         self.pause(True)
@@ -166,18 +187,67 @@ class LiveMatch(Match[LiveSeat]):
 
 
 class ReplayMatch(Match[ReplaySeat]):
-    def __init__(self, games: list[RecordedGame], speed: str, changed: Callable[[], None]) -> None:
+    """Boards go by the number of the move, unless the footage has the order in which its sides moved at their own speeds.
+
+    Then the moves of the `lead` board count, and the other stands as it did when the lead's next move was made.
+    """
+
+    def __init__(self, footage: Footage, speed: str, changed: Callable[[], None]) -> None:
+        games = footage.games
         rules = games[0].rules
         if any(game.rules.replace(max_pieces=1) != rules.replace(max_pieces=1) for game in games):
             raise InputError("replays can be compared only under the same rules", code="other_rules")
-        super().__init__(rules, games[0].seed, speed)
-        self.seats = [ReplaySeat(game, self.clock, changed) for game in games]
+        super().__init__(rules, games[footage.subject].seed, speed)
+        self.footage = footage
+        self.lead = footage.subject
+        self._changed = changed
+        self._followed: int | None = None  # the move at which the board that does not lead was put
+        self._others_moves: list[list[int]] = [[], []]  # for each move of each board: those that the other had made
+        for side in footage.order or ():
+            self._others_moves[side].append(len(self._others_moves[1 - side]))
+        self.seats = [ReplaySeat(game, self.clock, self._on_change) for game in games]
+
+    @property
+    def _counted(self) -> Sequence[ReplaySeat]:
+        return [self.seats[self.lead]] if self.footage.order else self.seats
 
     @property
     def move(self) -> int:
-        return max(seat.recorded for seat in self.seats)
+        return max(seat.recorded for seat in self._counted)
+
+    @property
+    def moves(self) -> int:
+        return max(len(seat.replay) for seat in self._counted)
+
+    def state(self) -> ReplayState:
+        return ReplayState(
+            self.footage._replace(side=self.lead) if self.footage.order else self.footage, self.move, self.clock.speed
+        )
 
     def seek(self, move: int) -> None:
         self.pause(True)
-        for seat in self.seats:
+        for seat in self._counted:
             seat.seek(move)
+        self._followed = None
+        self._place_follower()
+
+    def lead_with(self, board: int) -> None:
+        if self.footage.order and board != self.lead:
+            move = self.seat(board).recorded
+            self.lead = board
+            self.seek(move)
+
+    def _on_change(self) -> None:
+        if self.seats:
+            self._place_follower()
+        self._changed()
+
+    def _place_follower(self) -> None:
+        if not self.footage.order:
+            return
+        follower = self.seats[1 - self.lead]
+        made = self._others_moves[self.lead]
+        move = made[self.move] if self.move < len(made) else len(follower.replay)
+        if move != self._followed:
+            self._followed = move
+            follower.seek(move, plays_on=False)

@@ -8,12 +8,12 @@ from polystack.errors import PolystackError
 from polystack.game.move_result import MoveResult
 from polystack.game.rules import RULE_SETS, Rules, family_named, settings_to_json
 from polystack.web.boards.clock import SPEEDS
+from polystack.web.boards.footage import Footage
 from polystack.web.boards.live_seat import LiveSeat
-from polystack.web.boards.replay_seat import ReplaySeat
 from polystack.web.boards.roster import LEVELS, MANUAL
 from polystack.web.boards.seat import Seat
 from polystack.web.session.drawings import drawing_of
-from polystack.web.session.match import LiveMatch, Match
+from polystack.web.session.match import LiveMatch, Match, ReplayMatch
 from polystack.web.session.setups import Offer
 
 Message = dict[str, Any]
@@ -52,8 +52,6 @@ def _settings(rules: Rules) -> Message:
 
 def match_view(match: Match[Seat]) -> Message:
     """What stays the same throughout a match."""
-    replays = [seat.replay for seat in match.seats if isinstance(seat, ReplaySeat)]
-    agents = [(replay.agent or "")[:100] for replay in replays]
     family = match.rules.family
     scoring = match.rules.scoring
     return {
@@ -73,9 +71,14 @@ def match_view(match: Match[Seat]) -> Message:
             for piece in match.rules.pieces
         },
         "best_has_model": has_usual_pieces(match.rules),
-        "replay": {"moves": max(map(len, replays)), "agents": agents} if replays else None,
+        "replay": _replay_view(match.footage) if isinstance(match, ReplayMatch) else None,
         "origin": match.origin and match.origin._asdict(),
     }
+
+
+def _replay_view(footage: Footage) -> Message:
+    agents = [(game.agent or "")[:100] for game in footage.games]
+    return {"agents": agents, "side": footage.side, "subject": footage.subject, "omission": footage.omission}
 
 
 def frame(match: Match[Seat]) -> Message:
@@ -84,6 +87,8 @@ def frame(match: Match[Seat]) -> Message:
         "type": "frame",
         "paused": match.clock.paused,
         "started": match.started,
+        "countdown": match.countdown,
+        "place": {"move": match.move, "moves": match.moves} if isinstance(match, ReplayMatch) else None,
         "speed": match.clock.speed,
         "beat": match.clock.beat_seconds,
         "boards": [_board(seat) for seat in match.seats],

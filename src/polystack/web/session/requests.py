@@ -89,13 +89,19 @@ class CloseReplay(_Request, tag="close_replay"):
     """Go back to the replay from a game that plays on from it, or else back to the match."""
 
 
+class BringBack(_Request, tag="bring_back"):
+    """Swap the present game for an earlier one."""
+
+    number: int
+
+
 class EndComparison(_Request, tag="end_comparison"):
     pass
 
 
 LiveRequest = Control | Press | Edit | CopyPosition | Undo | OpenGame
 ReplayRequest = Seek | ReviewReplay | PlayOn | EndComparison
-Request = NewMatch | Pause | Step | Speed | Advise | CloseReplay | LiveRequest | ReplayRequest
+Request = NewMatch | Pause | Step | Speed | Advise | CloseReplay | BringBack | LiveRequest | ReplayRequest
 
 
 def parse_request(data: Any) -> Request:

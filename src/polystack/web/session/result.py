@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from polystack.game.scoring import Racer, race_result
-from polystack.web.boards.live_seat import UNTENDED, LiveSeat
+from polystack.web.boards.live_seat import LiveSeat
 
 
 class Finisher(NamedTuple):
@@ -13,7 +13,7 @@ class Finisher(NamedTuple):
     players: list[str]  # the controllers that placed its pieces
     score: int
     failed: bool
-    untended: bool
+    unplayed: bool
 
 
 class MatchResult(NamedTuple):
@@ -23,9 +23,7 @@ class MatchResult(NamedTuple):
 
 
 def finisher_of(seat: LiveSeat) -> Finisher:
-    return Finisher(
-        list(seat.players) or [seat.controller], seat.board.score, seat.fault is not None, seat.end == UNTENDED
-    )
+    return Finisher(list(seat.players) or [seat.player], seat.board.score, seat.fault is not None, seat.is_unplayed)
 
 
 def next_result(result: MatchResult | None, seats: Sequence[LiveSeat]) -> MatchResult | None:
@@ -41,7 +39,8 @@ def next_result(result: MatchResult | None, seats: Sequence[LiveSeat]) -> MatchR
 
 
 def _first_result(seats: Sequence[LiveSeat]) -> MatchResult | None:
-    if any(seat.end == UNTENDED for seat in seats):
-        return MatchResult(None, True, [finisher_of(seat) for seat in seats])
+    if any(seat.is_unplayed for seat in seats):  # it is no race, but it becomes one if someone takes that board up
+        is_over = all(seat.end for seat in seats)
+        return MatchResult(None, True, [finisher_of(seat) for seat in seats]) if is_over else None
     race = race_result([Racer(seat.board, seat.end is not None, seat.fault is not None) for seat in seats])
     return race and MatchResult(race.winner, race.final, [finisher_of(seat) for seat in seats])

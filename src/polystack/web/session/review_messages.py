@@ -50,7 +50,7 @@ def _findings(review: Review) -> Message:
         "worse": int(np.count_nonzero(losses)),
         "mean": review.mean_loss,
         "bars": [[review.first_move + peak, float(losses[peak])] for peak in peaks],
-        "blunders": [[each.move, each.loss] for each in review.costliest(BLUNDERS)],
+        "blunders": [[each.move, each.loss] for each in review.blunders(BLUNDERS)],
     }
 
 

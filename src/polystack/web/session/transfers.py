@@ -7,8 +7,9 @@ from collections.abc import Callable
 from functools import partial
 
 from polystack.errors import InputError
-from polystack.game.records.playback import RecordedGame
 from polystack.text import quoted
+from polystack.web.boards.footage import read_footage
+from polystack.web.session.keeping.reading import read_stored
 from polystack.web.session.session import Session
 
 MAX_UPLOAD_BYTES = 64 << 20
@@ -26,9 +27,11 @@ def read_upload(name: str, data: bytes) -> Callable[[Session], None]:
     """Read the file, and return what gives it to a session."""
     match name:
         case "replay":
-            return partial(Session.open_replay, game=RecordedGame.read(data))
+            return partial(Session.open_replay, footage=read_footage(data))
         case "comparison":
-            return partial(Session.compare_replay, game=RecordedGame.read(data))
+            return partial(Session.compare_replay, footage=read_footage(data))
+        case "stored":
+            return partial(Session.restore, recovered=read_stored(data))
     raise _unknown(name)
 
 

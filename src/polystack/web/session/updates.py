@@ -6,6 +6,8 @@ import time
 from collections.abc import AsyncIterator
 
 from polystack.web.session import messages, review_messages
+from polystack.web.session.keeping.saver import Saver
+from polystack.web.session.match import LiveMatch
 from polystack.web.session.messages import Message
 from polystack.web.session.session import Session
 
@@ -16,6 +18,7 @@ _FLAT_OUT_CHART_SECONDS = 1.0  # leaves the browser free for keys
 
 async def updates(session: Session) -> AsyncIterator[Message]:
     """Each round tells the newest state, so a slow reader skips frames and nothing piles up."""
+    saver = Saver()
     while True:
         match = session.match
         yield messages.match_view(match)
@@ -23,8 +26,11 @@ async def updates(session: Session) -> AsyncIterator[Message]:
         chart_due = 0.0
         while session.match is match:
             session.changed.clear()
-            news = [messages.frame(match) | review_messages.prices(match)]
             versions = [seat.version for seat in match.seats]
+            stamp = (match.number, versions, match.clock.speed, match.started, match.result)
+            is_urgent = match.clock.paused and isinstance(match, LiveMatch)
+            news = saver.news(stamp, session.state, session.earlier, is_urgent)  # first, so what is on show is stored
+            news.append(messages.frame(match) | review_messages.prices(match))
             if versions != charted and time.monotonic() >= chart_due:
                 news.append(messages.chart(match))
                 charted = versions
@@ -36,6 +42,7 @@ async def updates(session: Session) -> AsyncIterator[Message]:
             session.outbox.clear()
             for message in news:
                 yield message
+            is_behind = saver.is_behind or versions != charted
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_HEARTBEAT_SECONDS if versions == charted else _CHART_SECONDS):
+                async with asyncio.timeout(_CHART_SECONDS if is_behind else _HEARTBEAT_SECONDS):
                     await session.changed.wait()

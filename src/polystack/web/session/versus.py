@@ -1,28 +1,49 @@
 """A versus match on the page. The two may play at different speeds, so an attack is pending from when it is sent."""
 
+import asyncio
 import io
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from polystack.errors import InputError
 from polystack.game.game import Game
-from polystack.game.records.playback import RecordedGame
 from polystack.game.records.writer import ReplayWriter
 from polystack.game.versus import AT_WILL, WIN, Versus
 from polystack.web.boards import jobs
 from polystack.web.boards.clock import Turns
+from polystack.web.boards.footage import Footage, versus_footage
 from polystack.web.boards.live_seat import UNTENDED, LiveSeat
 from polystack.web.boards.recording import sample_of
+from polystack.web.boards.roster import LEVELS, MANUAL
+from polystack.web.session.keeping.states import LiveState
 from polystack.web.session.match import LiveMatch
 from polystack.web.session.result import MatchResult, finisher_of, next_result
+
+COUNT_FROM = 3
+COUNT_SECONDS = 0.7
+_LOOK_SECONDS = 0.05  # between two looks at whether the opponent is ready
 
 
 class VersusSeat(LiveSeat):
     """It makes one move at a time, and on the game as it stands by then, since garbage may have come meanwhile."""
 
     most_moves_at_once = 1
-    verdict: str | None = None  # its end, once the match is decided
+    is_decided = False
+    verdict: str | None = None  # its end as a replay gives it, once the match is decided
     on_move: Callable[[], None] = staticmethod(lambda: None)
+    faces_person: Callable[[], bool] = staticmethod(lambda: False)
+
+    @property
+    def end(self) -> str | None:
+        """The other board's piece limit ends this one too."""
+        return super().end or ("limit" if self.is_decided else None)
+
+    @property
+    def player(self) -> str:
+        """A person's opponent goes by its level, as in "level:easy"."""
+        levels = (name for name, level in LEVELS.items() if level == (self.controller, self._clock.speed))
+        level = next(levels, None)
+        return f"level:{level}" if level and self.faces_person() else self.controller
 
     @property
     def result_end(self) -> str | None:
@@ -30,13 +51,14 @@ class VersusSeat(LiveSeat):
 
     def decide(self, has_won: bool) -> None:
         self.verdict = "won" if has_won else self.result_end
+        self.is_decided = True
         self.close()
         self.status = "playing"
         self.falling = None
         self.plan = None
 
     def hand_to(self, controller: str) -> None:
-        if self.verdict:
+        if self.is_decided:
             self.controller = controller
         else:
             super().hand_to(controller)
@@ -63,12 +85,61 @@ class VersusSeat(LiveSeat):
 class VersusMatch(LiveMatch):
     seat_kind = VersusSeat
     seats: Sequence[VersusSeat]
+    _counting: asyncio.Task[None] | None = None
 
     def _seats_are_ready(self) -> None:
         self._order: list[int] = []  # the board of each move on record
         self._versus = Versus([seat.game for seat in self.seats], AT_WILL)
         for side, seat in enumerate(self.seats):
             seat.on_move = partial(self._on_move, side)
+            seat.faces_person = lambda: self._is_a_fight
+
+    @property
+    def _is_a_fight(self) -> bool:
+        """Whether a person faces an agent."""
+        return [seat.controller for seat in self.seats].count(MANUAL) == 1
+
+    def state(self) -> LiveState:
+        return super().state()._replace(order=list(self._order))
+
+    def resume(self, state: LiveState) -> None:
+        super().resume(state)
+        self._order = list(state.order or ())
+        if self.result and not any(seat.end == UNTENDED for seat in self.seats):
+            self._decide(self.result.winner)
+
+    def pause(self, paused: bool) -> None:
+        """A fight starts after a countdown, which a pause calls off."""
+        if paused or self.started or not self._is_a_fight:
+            self._stop_counting()
+            super().pause(paused)
+        elif not self._counting:
+            self.countdown = COUNT_FROM
+            self._counting = asyncio.create_task(self._count_down())
+
+    async def _count_down(self) -> None:
+        while any(seat.status == "loading" for seat in self.seats):
+            await asyncio.sleep(_LOOK_SECONDS)
+        for number in range(COUNT_FROM, 0, -1):
+            self.countdown = number
+            self._changed()
+            await asyncio.sleep(COUNT_SECONDS)
+        self.started = True
+        self.pause(False)
+        self._changed()
+
+    def _stop_counting(self) -> None:
+        if self._counting:
+            self._counting.cancel()
+        self._counting = self.countdown = None
+
+    def step(self) -> None:
+        self._stop_counting()
+        super().step()
+
+    def close(self) -> None:
+        self._stop_counting()
+        super().close()
 
     def _on_move(self, side: int) -> None:
         self._versus.note_move(side)
@@ -83,11 +154,16 @@ class VersusMatch(LiveMatch):
         if self.result or any(seat.end == UNTENDED for seat in self.seats):
             return next_result(self.result, self.seats)
         points = self._versus.half_points([seat.fault is not None for seat in self.seats])
-        if points is None:
+        # A board at the piece limit takes no more garbage and could not be beaten, so the first to get there draws.
+        if points is None and not any(seat.game.over for seat in self.seats):
             return None
-        for seat, earned in zip(self.seats, points, strict=True):
-            seat.decide(earned == WIN)
-        return MatchResult(points.index(WIN) if WIN in points else None, True, list(map(finisher_of, self.seats)))
+        winner = points.index(WIN) if points and WIN in points else None
+        self._decide(winner)
+        return MatchResult(winner, True, [finisher_of(seat)._replace(unplayed=False) for seat in self.seats])
+
+    def _decide(self, winner: int | None) -> None:
+        for side, seat in enumerate(self.seats):
+            seat.decide(side == winner)
 
     def set_position(self, board: int, game: Game) -> None:
         raise InputError("a position cannot be set up in versus", code="not_in_versus")
@@ -95,11 +171,12 @@ class VersusMatch(LiveMatch):
     def _remember(self) -> None:
         """Nothing can be taken back."""
 
-    def recorded_game(self, board: int) -> RecordedGame:
-        game = super().recorded_game(board)
+    def footage(self, board: int) -> Footage:
+        own = super().footage(board)
         other = self.seat(1 - board)
-        game.opponent = other.recording.to_recorded(other.game, other.result_end)
-        return game
+        games = [other.recording.to_recorded(other.game, other.result_end)]
+        games.insert(board, own.games[0])
+        return versus_footage(games[0], games[1], list(self._order))._replace(side=board, omission=own.omission)
 
     def replay_job(self, board: int) -> Callable[[], bytes]:
         own = self.seat(board)

@@ -12,6 +12,9 @@ export const state = {
   /** @type {"connecting" | "open" | "lost" | "full" | "failed"} */ connection: "connecting",
   /** @type {(Review | null)[]} */ reviews: [],
   /** @type {(() => string)[]} */ problems: [],
+  /** @type {EarlierGame[]} */ earlier: [],
+  /** This is true while the session is being given the tab's stored games. Nothing is drawn meanwhile. */
+  restoring: false,
   focus: 0,
   adviser: "best",
   hints: false,
@@ -39,7 +42,7 @@ export function update(changes) {
   requestAnimationFrame(() => {
     scheduled = false;
     const { match, frame, hello } = state;
-    if (!match || !frame || !hello) return;
+    if (!match || !frame || !hello || state.restoring) return;
     for (const renderer of renderers) renderer(match, frame, hello);
   });
 }
@@ -49,6 +52,12 @@ export function hasMeasure(match, name) {
   if (name === "score" || name === "attack") return match.score === name;
   if (name === "holes") return match.score !== "attack"; // Garbage and spins need holes.
   return name !== (match.height === null ? "lines" : "excess");
+}
+
+/** Return whether a board on show is A, 0, or B, 1. A replay of B alone stays B. @param {number} board */
+export function sideOf(board) {
+  const replay = state.match?.replay;
+  return replay?.agents.length === 1 ? replay.side : board;
 }
 
 export function focusedBoard() {

@@ -38,7 +38,9 @@ type Match = {
   rows: number;
   shapes: Record<string, Shape[]>;
   best_has_model: boolean;
-  replay: { moves: number; agents: string[] } | null;
+  /** `side` is the board, A or B, whose game was asked for, and `subject` is its place among those on show.
+   * `omission` tells why that game's later moves are missing. */
+  replay: { agents: string[]; side: number; subject: number; omission: "set_up" | "length" | null } | null;
   /** The point of the replay from which this match plays on. */
   origin: { board: number; move: number } | null;
 };
@@ -87,15 +89,21 @@ type Board = Picture & {
 type Frame = {
   paused: boolean;
   started: boolean;
+  /** The number on show while a fight is about to start. */
+  countdown: number | null;
+  /** Where a replay stands. */
+  place: { move: number; moves: number } | null;
   speed: string;
   beat: number | null;
   boards: Board[];
   result: { winner: number | null; final: boolean } | null;
   /** The boards as they stood when the result was decided. */
-  finishers: { players: string[]; score: number; failed: boolean; untended: boolean }[] | null;
+  finishers: { players: string[]; score: number; failed: boolean; unplayed: boolean }[] | null;
   can_undo: boolean;
   prices: (Price | null)[];
 };
+
+type EarlierGame = { number: number; rules: string; controllers: string[]; pieces: number[] };
 
 type Candidate = Spot & { piece: string; rank: number; chosen: boolean; values: Record<string, number | null> };
 

@@ -6,7 +6,7 @@ import { control, focusBoard } from "../match/actions.js";
 import { downloadReplay } from "../replay/files.js";
 import { reviewGame } from "../replay/review.js";
 import { send } from "../server/connection.js";
-import { hasMeasure, onRender, personsSide, SIDES, state } from "../store.js";
+import { hasMeasure, onRender, personsSide, SIDES, sideOf, state } from "../store.js";
 import { Attacks } from "./attacks.js";
 import { attachEditor } from "./editor.js";
 import { drawOverlay } from "./overlay.js";
@@ -48,7 +48,6 @@ class BoardCard {
     this.side = side;
     this.root = find(".board", HTMLElement, document.importNode(template.content, true));
     this.root.dataset.side = `${side}`;
-    this.part(".badge").textContent = SIDES[side];
     this.menu = find("select", HTMLSelectElement, this.root);
     this.canvas = find("canvas", HTMLCanvasElement, this.root);
     this.well = new Well(side, this.canvas, this.part(".stage"));
@@ -56,7 +55,7 @@ class BoardCard {
     this.menu.onchange = () => {
       control(side, this.menu.value);
       const choosingOpponent = this.menu.value !== "manual" && state.frame?.boards[1 - side]?.controller === "manual";
-      focusBoard(choosingOpponent ? 1 - side : side);
+      if (!choosingOpponent && !state.draft) focusBoard(side);
     };
     this.part(".download").onclick = () => downloadReplay(side);
     this.part(".review").onclick = () => reviewGame(side);
@@ -90,7 +89,10 @@ class BoardCard {
     set(find(".review", HTMLButtonElement, root), { disabled: !board.recorded });
     root.classList.toggle("focused", state.focus === side);
     root.classList.toggle("editing", state.draft?.board === side);
-    root.classList.toggle("enlarged", state.draft ? state.draft.board === side : frame.started && hasKeys);
+    root.classList.toggle(
+      "enlarged",
+      state.draft ? state.draft.board === side : (frame.started || frame.countdown !== null) && hasKeys,
+    );
     this.renderStats(match, board);
     drawOverlay(this.part(".overlay"), side, match, frame);
     this.well.draw(match, frame, board);
@@ -99,7 +101,9 @@ class BoardCard {
 
   /** @param {Match} match @param {Hello} hello */
   label(match, hello) {
-    const side = SIDES[this.side];
+    const side = SIDES[sideOf(this.side)];
+    this.root.dataset.side = `${sideOf(this.side)}`;
+    this.part(".badge").textContent = side;
     translatePage(this.root);
     this.menu.replaceChildren(...menuOf(match, hello, this.side));
     set(this.menu, { disabled: match.replay !== null, ariaLabel: t("controllerOf", { side }) });
@@ -108,7 +112,7 @@ class BoardCard {
       const title = t(`${tool}Board`, { side });
       set(this.part(`.${tool}`), { hidden: match.replay !== null, ariaLabel: title, title });
     }
-    set(this.part(".remove"), { hidden: !match.replay || this.side === 0 || match.has_opponent });
+    set(this.part(".remove"), { hidden: !match.replay || this.side === match.replay.subject || match.has_opponent });
   }
 
   /** @param {Match} match @param {Board} board */

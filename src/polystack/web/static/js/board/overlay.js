@@ -4,7 +4,7 @@ import { find, set } from "../dom.js";
 import { controllerName, number, t } from "../language/i18n.js";
 import { personsSide, state } from "../store.js";
 
-/** @typedef {{kind?: "wait" | "small" | "note" | "fault" | "won", heading?: string, detail?: string}} Words */
+/** @typedef {{kind?: "wait" | "small" | "note" | "fault" | "won" | "count", heading?: string, detail?: string}} Words */
 
 /** @param {string} controller */
 function isBuiltIn(controller) {
@@ -32,6 +32,7 @@ function wordsFor(side, match, frame) {
   if (status === "waiting") return { kind: "note", heading: t("waiting"), detail: t("waitingDetail") };
   if (fault !== null) return { kind: "fault", heading: t(`end.${end}`), detail: fault };
   if (status === "over") return endingOf(side, match, frame);
+  if (frame.countdown) return controller === "manual" ? { kind: "count", heading: number(frame.countdown) } : {};
   if (frame.started && frame.paused && controller === "manual") return { kind: "small", heading: t("paused") };
   if (frame.started || match.replay || state.draft || side !== (personsSide() ?? state.focus)) return {};
   const isTouched = matchMedia("(pointer: coarse)").matches;

@@ -3,7 +3,7 @@
 import { colours, Painter, shapeOf, sideColour } from "../canvas/paint.js";
 import { changeDetector, find } from "../dom.js";
 import { number, t } from "../language/i18n.js";
-import { currentAdvice, state, update } from "../store.js";
+import { currentAdvice, sideOf, state, update } from "../store.js";
 import { meterColumns } from "./attacks.js";
 import { editorCursor } from "./editor.js";
 import { Motion } from "./motion.js";
@@ -93,6 +93,7 @@ export class Well {
     if (!flash || !match.shapes[flash.move.piece]) return;
     const { move, strength } = flash;
     const { pen, size, width } = painter;
+    const colour = sideColour(sideOf(this.side));
     pen.globalAlpha = 0.6 * strength ** 3;
     pen.fillStyle = "#fff";
     if (!move.cleared.length) {
@@ -101,11 +102,11 @@ export class Well {
       }
     } else {
       pen.globalAlpha = 0.85 * strength;
-      pen.fillStyle = sideColour(this.side);
+      pen.fillStyle = colour;
       for (const row of move.cleared) pen.fillRect(0, painter.top(row - (1 - strength) / 2), width, size * strength);
       pen.globalAlpha = Math.min(1, 2 * strength);
       const y = painter.top(Math.max(...move.cleared) + 3 - 2 * strength);
-      if (match.score !== "attack") painter.label(`+${move.cleared.length}`, width / 2, y, sideColour(this.side), 2.2);
+      if (match.score !== "attack") painter.label(`+${move.cleared.length}`, width / 2, y, colour, 2.2);
     }
     pen.globalAlpha = 1;
   }

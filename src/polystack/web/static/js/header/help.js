@@ -34,6 +34,7 @@ const OTHER_KEYS = {
   hintTitle: ["H"],
   editTitle: ["E"],
   undoTitle: ["U"],
+  bringBack: ["U"],
   settings: ["G"],
   openReplay: ["O"],
   "key.review": ["V"],

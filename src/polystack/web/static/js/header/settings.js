@@ -10,8 +10,8 @@ import { onMessage } from "../server/messages.js";
 import { onRender, state } from "../store.js";
 
 const dialog = find("#settings", HTMLDialogElement);
-/** The person has typed in these fields since the dialog opened. @type {Set<EventTarget | null>} */
-const typedIn = new Set();
+/** The person has typed these values since the dialog opened. @type {Map<HTMLInputElement, string>} */
+const typedIn = new Map();
 /** This is the preset of the rule set that is chosen in the dialog. @type {Settings} */
 let shownPreset = {};
 
@@ -38,16 +38,16 @@ function textOf({ type, checked, value, disabled }) {
   return value.replace(/\s/g, "").toLowerCase().slice(0, 60) || null;
 }
 
-/** A field of which the settings say nothing stays as it is, unless it is fixed or the last rule set filled it in.
+/** What was typed shows wherever the rules allow it. Any other field of which the settings say nothing stays as it is,
+ * unless it is fixed or the last rule set filled it in.
  * @param {Settings} settings @param {Settings} preset what an empty field stands for @param {Family} family */
 function fill(settings, preset, family) {
   for (const input of settingFields()) {
-    const wasFixed = input.disabled;
     input.disabled = family.fixed.includes(input.name);
-    if (wasFixed || input.disabled) typedIn.delete(input);
     const wasPreset = input.name in shownPreset;
     const followsRules = input.disabled || wasPreset || input.name in settings;
-    if (followsRules && !typedIn.has(input)) show(input, settings[input.name]);
+    if (typedIn.has(input) && !input.disabled) show(input, typedIn.get(input));
+    else if (followsRules) show(input, settings[input.name]);
     input.placeholder = `${preset[input.name] ?? ""}`;
   }
   shownPreset = preset;
@@ -62,7 +62,7 @@ function open() {
   const choices = Object.entries(hello.presets).map(([value, preset]) => {
     const checked = value === match.rules;
     const radio = make("input", { type: "radio", name: "rules", value, checked, autofocus: checked });
-    radio.onchange = () => fill(preset, preset, hello.families[value]);
+    radio.onchange = () => fill(checked ? match.settings : preset, preset, hello.families[value]);
     return make("label", {}, radio, make("b", {}, t(`rules.${value}`)), make("small", {}, t(`rules.${value}.more`)));
   });
   find("#rule-sets").replaceChildren(find("#rule-sets legend"), ...choices);
@@ -107,7 +107,9 @@ export function setUpSettings() {
   find("#rules").onclick = open;
   find("form", HTMLFormElement, dialog).onsubmit = submit;
   find("[data-close]", HTMLElement, dialog).onclick = () => dialog.close();
-  dialog.oninput = ({ target }) => typedIn.add(target);
+  for (const input of settingFields()) {
+    input.oninput = () => typedIn.set(input, input.type === "checkbox" && !input.checked ? "" : input.value);
+  }
   find("#fresh-seed").onclick = () => {
     field("seed").value = "";
   };

@@ -21,6 +21,7 @@ export function giveKeysToGame() {
 export function showDialog(dialog) {
   giveKeysToGame(); // Otherwise the browser would go back to the button that opened the dialog.
   dialog.showModal();
+  dialog.scrollTop = 0;
 }
 
 /** Return whether something other than the game has its own use for the key. @param {string} key */
@@ -30,7 +31,7 @@ export function belongsToControl(key) {
   if (document.querySelector("dialog[open]")) return true;
   if (!control || control.closest("dialog")) return false;
   if (control instanceof HTMLButtonElement) return key === " " || key === "Enter";
-  if (control.closest("select")) return key === "Escape" ? openMenu !== null : !/^\d$/.test(key);
+  if (control.closest("select")) return key !== "Escape" || openMenu !== null;
   return control instanceof HTMLInputElement && key.startsWith("Arrow");
 }
 

@@ -4,6 +4,7 @@ import { editorKey, toggleEditor, undo } from "../board/editor.js";
 import { find, findAll } from "../dom.js";
 import * as actions from "../match/actions.js";
 import { dismissProblem } from "../notices/problems.js";
+import { chooseEarlierGame } from "../panel/earlier.js";
 import { jumpToBlunder, reviewGame } from "../replay/review.js";
 import { state } from "../store.js";
 import { belongsToControl, giveKeysToGame } from "./keyboard-owner.js";
@@ -27,13 +28,11 @@ const MODERN_KEYS = {
   z: "rotate",
   y: "rotate",
   " ": "drop",
-  Shift: "hold",
 };
 
 /** @param {string} key @returns {Key | undefined} */
 function gameKey(key) {
   if (!actions.hasModernKeys()) return GAME_KEYS[key];
-  if (key === "Shift" && state.frame?.paused) return undefined; // Shift is then part of a shortcut, or goes with Tab.
   return MODERN_KEYS[key] ?? MODERN_KEYS[key.toLowerCase()];
 }
 
@@ -45,7 +44,7 @@ const SHORTCUTS = {
   n: actions.newGame,
   h: actions.toggleHints,
   e: toggleEditor,
-  u: undo,
+  u: () => (state.draft ? undo() : chooseEarlierGame()),
   g: () => find("#rules").click(),
   o: () => find("#open-replay").click(),
   v: () => reviewGame(state.focus),
@@ -58,10 +57,21 @@ const SHORTCUTS = {
   "?": () => find("#help").click(),
 };
 
+/** Shift holds the piece, but is also part of ?, + and Shift+Tab. So it waits for its release, or for a game key. */
+let shiftIsWaiting = false;
+
+/** @param {boolean} holds */
+function settleShift(holds) {
+  if (shiftIsWaiting && holds) hold("hold");
+  shiftIsWaiting = false;
+}
+
 /** @param {KeyboardEvent} event */
 function keyDown(event) {
   const { key } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || belongsToControl(key)) return;
+  if (key !== "Shift" && !event.repeat) settleShift(gameKey(key) !== undefined);
+  if (event.ctrlKey || event.metaKey || event.altKey || state.restoring || belongsToControl(key)) return;
+  if (key === "Shift" && !event.repeat) shiftIsWaiting = actions.hasModernKeys() && !state.frame?.paused;
   if (key === "Escape") {
     giveKeysToGame();
     if (state.problems.length) return dismissProblem();
@@ -81,9 +91,13 @@ export function setUpKeys() {
   addEventListener("keydown", keyDown);
   addEventListener("keyup", ({ key }) => {
     if (key === "Meta") releaseAll(); // macOS reports no other key's release while Command is down.
+    if (key === "Shift") settleShift(true);
     if (GAME_KEYS[key]) release(GAME_KEYS[key]);
   });
-  addEventListener("blur", releaseAll);
+  addEventListener("blur", () => {
+    settleShift(false);
+    releaseAll();
+  });
   document.addEventListener("visibilitychange", () => {
     if (!document.hidden) return;
     releaseAll();

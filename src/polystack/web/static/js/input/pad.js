@@ -23,6 +23,8 @@ export function setUpPad() {
     set(find('#pad [data-key="hold"]'), { hidden: !match.settings.hold });
     set(find('#pad [data-key="rotate_clockwise"]'), { hidden: match.keys !== "modern" });
     const board = frame.boards[personsSide() ?? -1];
-    set(find("#pad"), { hidden: !board || board.status === "over" || state.draft !== null });
+    set(find("#pad"), { hidden: !board || state.draft !== null });
+    // The buttons stay when the game ends, or else a tap that is on its way would land on something else.
+    find("#pad").classList.toggle("idle", board?.status === "over");
   });
 }

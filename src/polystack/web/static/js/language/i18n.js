@@ -57,9 +57,10 @@ export function scientific(value, digits) {
   return exponent ? `${number(mantissa, digits)}e${number(exponent)}` : number(mantissa, digits);
 }
 
-/** @param {string[]} players */
+/** A level goes by a name such as "level:easy". @param {string[]} players */
 export function playerNames(players) {
-  return players.map((name) => (name === "manual" ? t("manual") : name)).join(", ");
+  const isWord = (/** @type {string} */ name) => name === "manual" || name.startsWith("level:");
+  return players.map((name) => (isWord(name) && lookUp(name.replace(":", "."))) || name).join(", ");
 }
 
 /** Return the name of a board's controller. @param {string} controller @param {Match} match @param {number} side */

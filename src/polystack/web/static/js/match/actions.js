@@ -26,9 +26,14 @@ export function allOver() {
   return state.frame?.boards.every((board) => board.status === "over") ?? false;
 }
 
+/** Return whether the clock runs, or is being counted down to. @param {Frame | null} frame */
+export function isRunning(frame) {
+  return frame !== null && (!frame.paused || frame.countdown !== null);
+}
+
 /** The main button starts, pauses, resumes, or plays again. */
 export function playOrPause() {
-  if (!allOver()) return setPaused(!state.frame?.paused);
+  if (!allOver()) return setPaused(isRunning(state.frame));
   if (isHeldByDrawing()) return;
   if (!state.match?.replay && !state.match?.origin) return newGame();
   restart();
@@ -43,7 +48,7 @@ export function step() {
 function start(changes) {
   const { match, frame } = state;
   if (!match || !frame) return;
-  send("start", { setup: { ...setupOf(match, frame), ...changes }, paused: frame.paused && !allOver() });
+  send("start", { setup: { ...setupOf(match, frame), ...changes }, paused: !isRunning(frame) && !allOver() });
 }
 
 export function restart() {

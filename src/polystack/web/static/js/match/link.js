@@ -3,6 +3,7 @@
 import { changeDetector, find } from "../dom.js";
 import { t } from "../language/i18n.js";
 import { toast } from "../notices/toast.js";
+import { keepInTab } from "../storage.js";
 import { onRender } from "../store.js";
 
 const MOST_PARAMETERS = 20;
@@ -48,5 +49,6 @@ export function setUpLink() {
     if (!changed(match, frame.speed, frame.boards[0].controller, frame.boards[1]?.controller)) return;
     button.disabled = match.replay !== null || match.origin !== null;
     if (!button.disabled) history.replaceState(null, "", `?${queryOf(setupOf(match, frame))}`);
+    keepInTab("link", location.search); // The stored game belongs to this address.
   });
 }

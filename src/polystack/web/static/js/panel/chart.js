@@ -4,7 +4,7 @@ import { sideColour } from "../canvas/paint.js";
 import { MARGIN, Plot } from "../canvas/plot.js";
 import { changeDetector, find, findAll, set } from "../dom.js";
 import { controllerName, t } from "../language/i18n.js";
-import { hasMeasure, onRender, SIDES, state, update } from "../store.js";
+import { hasMeasure, onRender, SIDES, sideOf, state, update } from "../store.js";
 
 /** Each measure has this place in a sample. @type {Record<string, number>} */
 const MEASURES = { lines: 1, height: 2, holes: 3, excess: 4, score: 5, attack: 5 };
@@ -14,7 +14,8 @@ let chosen = "";
 
 /** @param {CanvasRenderingContext2D} pen @param {number} side @param {number[][]} points */
 function stroke(pen, side, points) {
-  Object.assign(pen, { strokeStyle: sideColour(side), fillStyle: sideColour(side), lineWidth: 1.8, lineJoin: "bevel" });
+  const colour = sideColour(sideOf(side));
+  Object.assign(pen, { strokeStyle: colour, fillStyle: colour, lineWidth: 1.8, lineJoin: "bevel" });
   pen.setLineDash(DASHES[side]);
   pen.beginPath();
   for (const [x, y] of points) pen.lineTo(x, y);
@@ -68,7 +69,7 @@ export function setUpChart() {
     const usual = match.height ? "height" : "excess";
     const measure = chosen && hasMeasure(match, chosen) ? chosen : usual;
     const names = frame.boards.map(
-      (board, side) => `${SIDES[side]} · ${controllerName(board.controller, match, side)}`,
+      (board, side) => `${SIDES[sideOf(side)]} · ${controllerName(board.controller, match, side)}`,
     );
     if (!changed(match, state.chart, plot.room, measure, state.theme, state.language, names.join())) return;
     for (const tab of tabs) {

@@ -2,7 +2,7 @@
 
 import { changeDetector, find, set } from "../dom.js";
 import { lookUp, number, t } from "../language/i18n.js";
-import { allOver, newGame, playOrPause, restart, step } from "../match/actions.js";
+import { allOver, isRunning, newGame, playOrPause, restart, step } from "../match/actions.js";
 import { send } from "../server/connection.js";
 import { onRender, state } from "../store.js";
 
@@ -34,7 +34,7 @@ function follow(slider, report) {
 /** @param {Frame} frame */
 function mainAction(frame) {
   if (allOver()) return "again";
-  if (!frame.paused) return "pause";
+  if (isRunning(frame)) return "pause";
   return frame.started ? "resume" : "start";
 }
 
@@ -51,9 +51,9 @@ export function setUpPlayback() {
   onRender(({ replay, origin }, frame, { speeds }) => {
     const speed = lookUp(`speed.${frame.speed}`) ?? t("speed.n", { n: number(Number(frame.speed)) });
     showSpeed(speeds.indexOf(frame.speed), speeds.length - 1, speed);
-    if (replay) {
-      const move = Math.max(...frame.boards.map((board) => board.recorded));
-      showPosition(move, replay.moves, `${number(move)} / ${number(replay.moves)}`);
+    if (frame.place) {
+      const { move, moves } = frame.place;
+      showPosition(move, moves, `${number(move)} / ${number(moves)}`);
     }
     const action = mainAction(frame);
     if (!changed(action, replay, origin, state.language)) return;

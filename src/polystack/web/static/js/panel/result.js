@@ -6,16 +6,16 @@ import { reviewGame } from "../replay/review.js";
 import { onRender, personsSide, SIDES, state } from "../store.js";
 
 /** @param {Match} match @param {Frame} frame */
-function resultText(match, { result, finishers }) {
+function resultText(match, { result, finishers, boards }) {
   if (!result || !finishers) return "";
-  const untended = finishers.findIndex((finisher) => finisher.untended);
-  const side = result.winner ?? (untended === 0 ? 1 : 0);
+  const side = result.winner ?? (finishers[0].unplayed && !finishers[1].unplayed ? 1 : 0);
   const first = finishers[side];
   const second = finishers[1 - side];
   const name = `${SIDES[side]} (${playerNames(first.players)})`;
   const values = { name, first: number(first.score), second: number(second.score), other: SIDES[1 - side] };
-  if (second.untended) return t(`result.alone.${match.score}`, values);
-  if (result.winner === null) return t("result.draw");
+  if (second.unplayed) return t(`result.alone.${match.score}`, values);
+  const isCutByLimit = match.has_opponent && boards.some(({ end }) => end === "limit");
+  if (result.winner === null) return t(isCutByLimit ? "result.limit" : "result.draw");
   if (second.failed) return t("result.fault", values);
   if (match.has_opponent) return t("result.versus", values);
   return t(`result.${result.final ? "won" : "playsOn"}.${match.score}`, values);
@@ -23,8 +23,8 @@ function resultText(match, { result, finishers }) {
 
 /** Return the board that has the most to learn: a person's, or else the loser's. @param {Frame} frame */
 function boardToReview({ result, finishers }) {
-  const untended = finishers?.findIndex((finisher) => finisher.untended) ?? -1;
-  if (untended >= 0) return 1 - untended;
+  const unplayed = finishers?.findLastIndex((finisher) => finisher.unplayed) ?? -1;
+  if (unplayed >= 0) return 1 - unplayed;
   return personsSide() ?? 1 - (result?.winner ?? 1);
 }
 

@@ -7,12 +7,13 @@ import { focusBoard } from "../match/actions.js";
 import { setupOf } from "../match/link.js";
 import { send } from "../server/connection.js";
 import { onRender, state } from "../store.js";
+import { chooseLevel } from "./levels.js";
 
-/** @param {Match} match @param {Frame} frame @returns {Record<string, Setup>} */
+/** The fight has no setup here, since it asks for a level first.
+ * @param {Match} match @param {Frame} frame @returns {Record<string, Setup>} */
 function startersFor(match, frame) {
   return {
     race: { ...setupOf(match, frame), controllers: ["manual", "best"], speed: "you" },
-    versus: { rules: "versus", controllers: ["manual", state.hello?.levels.easy[0] ?? "best"], speed: "you" },
     duel: { rules: "farady", controllers: ["ctr2", "ctr4"], speed: "10" },
     tower: { rules: "tower", controllers: ["greedy", "best"], speed: "10" },
   };
@@ -30,8 +31,10 @@ const EMBLEMS = {
 function starterButton(name) {
   const onclick = () => {
     if (!state.match || !state.frame) return;
+    const setup = startersFor(state.match, state.frame)[name];
+    if (!setup) return chooseLevel();
     focusBoard(0);
-    send("start", { setup: startersFor(state.match, state.frame)[name], paused: false });
+    send("start", { setup, paused: false });
     scrollTo(0, 0);
   };
   const emblem = make("canvas", { width: 110, height: 88 });
@@ -44,9 +47,9 @@ export function setUpStarters() {
   const changed = changeDetector();
   onRender((match, frame) => {
     if (changed(state.language, state.theme)) {
-      find("#starter-list").replaceChildren(...Object.keys(startersFor(match, frame)).map(starterButton));
+      find("#starter-list").replaceChildren(...Object.keys(EMBLEMS).map(starterButton));
     }
-    const suggesting = !frame.started && !match.replay && !match.origin;
+    const suggesting = !frame.started && !frame.countdown && !match.replay && !match.origin;
     set(find("#starters"), { hidden: !suggesting });
     set(find("#standing"), { hidden: suggesting });
   });

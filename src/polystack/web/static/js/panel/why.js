@@ -5,7 +5,7 @@ import { t } from "../language/i18n.js";
 import { toggleHints } from "../match/actions.js";
 import { setUpAdviserMenu } from "../match/advisers.js";
 import { send } from "../server/connection.js";
-import { currentAdvice, focusedBoard, onRender, SIDES, state } from "../store.js";
+import { currentAdvice, focusedBoard, onRender, SIDES, sideOf, state } from "../store.js";
 import { tableOf, valueName } from "./why-table.js";
 
 /** @param {Board} board */
@@ -60,8 +60,8 @@ export function setUpWhy() {
 
     const advice = wanted ? currentAdvice() : null;
     const awaited = wanted && !advice && !state.draft?.problem;
-    find("#why").dataset.side = `${state.focus}`;
-    set(find("#why-title"), { textContent: t(own ? "why" : "whatWould", { side: SIDES[state.focus] }) });
+    find("#why").dataset.side = `${sideOf(state.focus)}`;
+    set(find("#why-title"), { textContent: t(own ? "why" : "whatWould", { side: SIDES[sideOf(state.focus)] }) });
     set(find("#hint"), { ariaPressed: `${state.hints}` });
     set(menu, { hidden: own });
     if (awaited) return; // The last answer stays up, so that nothing flickers.

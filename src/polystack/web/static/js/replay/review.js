@@ -7,7 +7,7 @@ import { playOn } from "../match/actions.js";
 import { setUpAdviserMenu } from "../match/advisers.js";
 import { wordingOf } from "../notices/problems.js";
 import { send } from "../server/connection.js";
-import { currentReview, focusedBoard, onRender, SIDES, state } from "../store.js";
+import { currentReview, focusedBoard, onRender, SIDES, sideOf, state } from "../store.js";
 import { setUpLossChart } from "./loss-chart.js";
 
 const PICTURE_CELL = 36;
@@ -50,6 +50,17 @@ function summary(review) {
   return parts.join(" ").trim();
 }
 
+/** Return the words on the moves that the reviewed game had and its record lacks. @param {Match} match */
+function omissionText({ replay }) {
+  return replay?.omission && state.focus === replay.subject ? t(`review.omits.${replay.omission}`) : "";
+}
+
+/** Return the number of the move that lost the most, if any lost anything. @param {Findings} findings */
+function costliestMove({ blunders, bars }) {
+  const [move, loss] = blunders[0] ?? bars.toSorted((a, b) => b[1] - a[1])[0] ?? [];
+  return loss ? move : undefined;
+}
+
 /** @param {Price} price @param {Findings} findings @param {string} name */
 function verdict({ move, loss, fatal }, { unit, blunders }, name) {
   const rank = 1 + blunders.findIndex((blunder) => blunder[0] === move);
@@ -80,7 +91,8 @@ function drawPlacement(figure, picture, name, { column, degrees, hold }) {
 function showPrice(price, review) {
   find("#placements").classList.toggle("empty", !price || !review?.findings);
   if (!price || !review?.findings) {
-    find("#price").textContent = review?.findings?.blunders.length ? t("review.idle") : "";
+    const findings = review?.findings;
+    find("#price").textContent = findings ? t(findings.blunders.length ? "review.idle" : "review.noBlunder") : "";
     return;
   }
   find("#price").textContent = verdict(price, review.findings, review.agent);
@@ -114,16 +126,18 @@ export function setUpReview() {
     placeCard(card, frame);
     set(find("#compare"), { hidden: match.has_opponent });
     const review = currentReview();
-    const costliest = review?.findings?.blunders[0];
-    if (jumpsToCostliest && costliest && !frame.started && !focusedBoard()?.recorded) {
-      send("seek", { move: costliest[0] - 1 });
+    const costliest = jumpsToCostliest && review?.findings && costliestMove(review.findings);
+    if (costliest && !frame.started && !focusedBoard()?.recorded) {
+      send("seek", { move: costliest - 1 });
       card.scrollIntoView({ block: "nearest" });
     }
     if (review?.findings) jumpsToCostliest = false;
-    card.dataset.side = `${state.focus}`;
-    set(find("#review-title"), { textContent: t("reviewOf", { side: SIDES[state.focus] }) });
-    set(find("#review-text"), { textContent: summary(review), className: review?.problem ? "problem" : "" });
-    for (const id of ["#last-blunder", "#next-blunder"]) set(find(id, HTMLButtonElement), { disabled: !costliest });
+    card.dataset.side = `${sideOf(state.focus)}`;
+    set(find("#review-title"), { textContent: t("reviewOf", { side: SIDES[sideOf(state.focus)] }) });
+    const textContent = `${omissionText(match)} ${summary(review)}`.trim();
+    set(find("#review-text"), { textContent, className: review?.problem ? "problem" : "" });
+    const disabled = !review?.findings?.blunders.length;
+    for (const id of ["#last-blunder", "#next-blunder"]) set(find(id, HTMLButtonElement), { disabled });
     set(find("#play-on", HTMLButtonElement), {
       hidden: match.has_opponent,
       disabled: ["overflow", "limit"].includes(focusedBoard()?.end ?? ""),

@@ -25,6 +25,14 @@ export function onMessage(type, handler) {
   handlers[type] = handler;
 }
 
+/** @type {(hello: Hello, isFirst: boolean) => void} */
+let afterGreeting = () => {};
+
+/** @param {typeof afterGreeting} listener */
+export function onGreeting(listener) {
+  afterGreeting = listener;
+}
+
 /** @param {typeof state.connection} connection */
 function showConnection(connection) {
   const open = connection === "open";
@@ -35,14 +43,16 @@ function showConnection(connection) {
 
 /** @param {Hello} hello */
 function greeted(hello) {
-  if (state.hello) toast(t(hello.resumed ? "connection.resumed" : "connection.restarted"));
+  const isFirst = !state.hello;
+  if (!isFirst) toast(t("connection.resumed"));
   update({ hello });
   showConnection("open");
+  afterGreeting(hello, isFirst);
 }
 
 /** @param {Match} match */
 function showMatch(match) {
-  const focus = match.replay || match.origin ? 0 : state.focus;
+  const focus = match.replay?.subject ?? (match.origin ? 0 : state.focus);
   update({ match, frame: null, chart: [], reviews: [], advice: null, draft: null, focus, problems: [] });
 }
 
