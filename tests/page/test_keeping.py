@@ -239,7 +239,7 @@ def test_a_game_outlasts_a_reload_a_stray_key_and_another_link(visit, no_gravity
         tab.until(f"{BOARDS} === {boards!r}")
     visit("seed=8")
     assert tab.get("[match.seed, a.pieces]") == ["8", 0]
-    tab.page.get_by_role("button", name="Bring back an earlier game").click()
+    tab.page.get_by_role("button", name="Return to an earlier game").click()
     tab.page.get_by_role("button", name="A: Manual, pieces: 2").click()
     tab.until(f"{BOARDS} === {boards!r} && location.search.includes('seed=7')")
 

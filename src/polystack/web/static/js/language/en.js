@@ -61,7 +61,7 @@ export const en = {
   step: "Single step",
   restart: "Restart with the same pieces",
   newGame: "New game",
-  bringBack: "Bring back an earlier game",
+  bringBack: "Return to an earlier game",
   "earlier.board": "{side}: {name}, pieces: {n}",
   setAside: "Your game is kept. U or the ↩ button brings it back.",
   restored: "Your game is back, paused where it was.",
