@@ -57,17 +57,18 @@ def test_a_fight_starts_with_a_level_and_a_countdown_and_its_result_names_the_le
     tab.page.get_by_role("button", name="Fight the machine").click()
     expect(tab.page.locator("#fight .choices button")).to_have_count(5)
     assert tab.get("[match.has_opponent, frame.started]") == [False, False]
-    tab.page.locator("#fight").get_by_role("button", name="Medium").click()
+    tab.page.locator("#fight").get_by_role("button", name="Easy").click()
     tab.until("match.has_opponent && !frame.paused")
     assert tab.get("[counts.some(Boolean), a.pieces, b.pieces]") == [True, 0, 0]
-    expect(tab.page.locator("#levels [aria-pressed=true]")).to_have_text("Medium")
+    expect(tab.page.locator("#levels [aria-pressed=true]")).to_have_text("Easy")
     expect(tab.page.locator("#legend")).to_contain_text("Hard drop")
     expect(tab.page.locator("#edit")).to_be_hidden()
-    tab.press("Shift+?", "Escape", "Enter")
-    tab.until("!frame.paused")
+    tab.press("Shift+?", "Escape")
+    tab.until("frame.paused")
     assert tab.get("a.hold") is None
+    tab.start()
     tab.lose()
-    expect(tab.page.locator("#result")).to_have_text("B (Medium) wins: board A has topped out.")
+    expect(tab.page.locator("#result")).to_have_text("B (Easy) wins: board A has topped out.")
     tab.page.locator("#levels").get_by_role("button", name="Brutal").click()
     tab.until("b.controller === 'best' && frame.speed === '4' && !frame.started")
 

@@ -45,7 +45,7 @@ def test_a_low_laptop_shows_the_deciding_row(visit, locale, agent):
 
 def test_boards_are_large_in_landscape_with_captions_and_help_opens_at_its_top(visit):
     tab = visit("rules=versus&b=ctr4", touch=True)
-    for width, height, least in [(1024, 768, 440), (667, 375, 200), (844, 390, 300), (390, 844, 240)]:
+    for width, height, least in [(1024, 768, 440), (667, 375, 260), (844, 390, 300), (390, 844, 240)]:
         tab.page.set_viewport_size({"width": width, "height": height})
         tab.settle()
         tab.until_in_view(".well canvas", "#pause", "#pad", "#levels", ".hold figcaption", ".queue figcaption")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from polystack.errors import AgentError, InputError, PolystackError
+from polystack.errors import AgentError, InputError
 from polystack.game.board import Board, picture_rows
 from polystack.game.families.warm_up import warm_up_referee
 from polystack.game.game import Game
@@ -56,7 +56,7 @@ def _read_state(text: str) -> SessionState | None:
         replay = _replay_state(data.replay) if data.replay else None
         practice = _practice(data.practice, replay) if data.practice else None
         return SessionState(_live_state(data.live, None), replay, practice)
-    except (PolystackError, ValueError, RecursionError, msgspec.MsgspecError):
+    except Exception:  # the page would send the same data after each reload, so no failure may stop it from starting
         return None
 
 

@@ -30,9 +30,9 @@ function storedGames() {
 
 /** @param {Partial<Games>} changes */
 function store({ current, earlier }) {
-  const hasEarlier = !earlier || keepInTab("earlier", earlier.join("\n")) || keepInTab("earlier", "");
+  if (earlier && !keepInTab("earlier", earlier.join("\n"))) keepInTab("earlier", "");
   if (current === undefined) return;
-  const failed = !(keepInTab("current", current ?? "") && hasEarlier) && current !== null;
+  const failed = !keepInTab("current", current ?? "") && current !== null;
   if (storageFailed(failed) && failed) toast(t("notStored"));
 }
 
