@@ -15,8 +15,9 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from polystack.game.rules import Rules
 from polystack.web.boards.roster import Roster
-from polystack.web.server import app, guards, lobby
+from polystack.web.server import guards, lobby
 from polystack.web.server.threads import ThreadWorker
+from polystack.web.session import transfers
 from polystack.web.session.setups import Offer
 
 

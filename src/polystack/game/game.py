@@ -193,6 +193,10 @@ class Game:
         bag = (bag_after or self.rules.letters) if self.rules.has_bag else None
         self._deal = Deal(self.rules.letters, self.seed, bag, self._current_number, pieces)
 
+    def coming_pieces(self, count: int) -> str:
+        """The current piece as it was dealt, and those after it. No agent may see this."""
+        return self._deal.pieces(self._current_number, count)
+
     def give_up(self) -> None:
         """Lose at once, without a move. The game ends as an overflow does, with the board as it stands."""
         self.board.state["over"] = 1

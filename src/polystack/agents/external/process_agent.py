@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self, cast
 
 from polystack.agents.base import Agent
+from polystack.agents.external import verdicts
 from polystack.agents.external.prepared import Prepared
 from polystack.agents.external.processes.commands import WINDOWS, describe_status, find_program
 from polystack.agents.external.processes.limits import DEFAULT_LIMITS, Limits
@@ -26,10 +27,6 @@ SENT, RECEIVED, STDERR = "><!"  # the marks that a dialogue's listener is told
 STDERR_TOLD = 1 << 16  # bytes: the listener gets the first so many of a game
 
 _EXIT_SECONDS = 1.0
-FLUSH_HINT = (
-    "If it did print one, flush standard output after every line: "
-    "print(..., flush=True) in Python, fflush(stdout) in C, std::endl in C++, flush(output) in Pascal"
-)
 _HEAP_HINT = ". Java keeps its garbage until its heap is full: give it a smaller one, as in java -Xmx500m"
 
 
@@ -154,20 +151,18 @@ class ProcessAgent(Agent):
             text = self._note_received(line[: room + 1])
             room -= len(line)
             if room < 0:
-                raise AgentError(
-                    "malformed", f"the program printed more than {self._most_output:,} bytes for one answer"
-                )
+                raise verdicts.too_much_output(self._most_output)
             yield text
 
     def _timeout(self, process: Process) -> AgentError:
         problem = f"the program {process.clock.describe()}"
         if process.unread.strip():
             self._note_received(process.unread)
-            problem += ". The answer must end with a newline"
+            problem += f". {verdicts.NEWLINE_HINT}"
         elif process.ignores_input:
             problem += ". The program has stopped reading its input"
         elif process.clock.is_idle:
-            problem += f". {FLUSH_HINT}"
+            problem += f". {verdicts.FLUSH_HINT}"
         return AgentError("timeout", problem)
 
     def _note_received(self, line: bytes) -> str:
@@ -177,15 +172,11 @@ class ProcessAgent(Agent):
 
     def _report(self, process: Process, number: int, fault: AgentError) -> str:
         needs_heap_limit = self._program.stem == "java" and "of memory" in str(fault)
-        lines = [
-            f"move {number}: {fault}" + (_HEAP_HINT if needs_heap_limit else ""),
-            f"  sent:      {', '.join(map(quoted, self._sent[-3:]))}",
-            f"  received:  {'nothing' if self._received is None else quoted(self._received)}",
-        ]
-        if last := process.last_stderr_lines():
-            lines += ["  its last lines on standard error:", *(f"    {line}" for line in last)]
-            lines[0] += self._prepared.hint_for("\n".join(last)) if self._prepared else ""
-        return "\n".join(lines)
+        problem = str(fault) + (_HEAP_HINT if needs_heap_limit else "")
+        last = process.last_stderr_lines()
+        if last and self._prepared:
+            problem += self._prepared.hint_for("\n".join(last))
+        return verdicts.describe_fault(number, problem, self._sent, self._received, last)
 
     def _say_goodbye(self, process: Process) -> None:
         """Send what the protocol has for the end."""

@@ -3,18 +3,17 @@
 from contextlib import suppress
 
 from polystack.agents.external import contest_protocol as protocol
-from polystack.agents.external.process_agent import FLUSH_HINT, RECEIVED, ProcessAgent
+from polystack.agents.external import verdicts
+from polystack.agents.external.process_agent import RECEIVED, ProcessAgent
 from polystack.agents.external.processes.process import Process
-from polystack.errors import AgentError, IllegalMoveError, InputError, ProtocolError
+from polystack.errors import AgentError, InputError
 from polystack.game.board import Board
 from polystack.game.moves.forms import AnyMove, Move
-from polystack.game.position import Position, action_for, check_position
+from polystack.game.position import Position, check_position
 from polystack.game.rules import Rules
-from polystack.text import quoted
 
 _ITEMS_TO_FILL_A_BUFFER = 3000  # their answers are three times the usual 8 KB
 _TRIAL_SECONDS = 0.5
-_READS_AHEAD = "It reads all its input before it answers, but the next piece comes only after the answer"
 
 
 class ProgramAgent(ProcessAgent):
@@ -58,17 +57,10 @@ class ProgramAgent(ProcessAgent):
             self._send_line(process, protocol.start_line(self.rules))
         item = protocol.item_line(position)
         self._send_line(process, item)
-        answer = self._await_answer(process, item, is_first)
-        try:
-            move = protocol.parse_answer(answer)
-            action_for(position, move)
-        except ProtocolError as error:
-            raise AgentError("malformed", str(error)) from None
-        except IllegalMoveError as error:
-            raise AgentError("illegal", str(error)) from None
+        move = verdicts.checked_answer(position, self._await_answer(process, item, is_first))
         if extra := process.unread.decode(errors="replace").strip():
             self._tell(RECEIVED, extra[: self.limits.output_bytes])
-            raise AgentError("malformed", f"each item takes one line in answer, but {quoted(extra)} came after it")
+            raise verdicts.extra_output(extra)
         if is_first:
             process.check_usage()
         return move
@@ -80,7 +72,8 @@ class ProgramAgent(ProcessAgent):
                 return line
         if is_first and process.clock.is_idle and not process.unread.strip():
             problem = f"the program {process.clock.describe()}"
-            raise AgentError("timeout", f"{problem}. {_READS_AHEAD if _reads_ahead(process, item) else FLUSH_HINT}")
+            hint = verdicts.READS_AHEAD if _reads_ahead(process, item) else verdicts.FLUSH_HINT
+            raise AgentError("timeout", f"{problem}. {hint}")
         raise self._timeout(process)
 
 

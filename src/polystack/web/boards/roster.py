@@ -1,6 +1,7 @@
 """The agents on offer. A browser chooses among their names, and can never supply a file or a command."""
 
-from collections.abc import Iterable
+import copy
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from polystack.agents.external.processes.limits import DEFAULT_LIMITS, Limits
 from polystack.agents.sources.base import AgentSource
 from polystack.agents.sources.lookup import source_of
 from polystack.errors import AgentError, InputError
+from polystack.game.families.family import Family
 from polystack.game.rules import Rules
 from polystack.text import listed, quoted
 from polystack.web.boards.clock import YOUR_PACE
@@ -18,6 +20,7 @@ from polystack.web.boards.workers import Worker, WorkerMaker
 
 MANUAL = "manual"
 PLAYBACK = "replay"
+ENTRY = "my-bot"  # the program that a pupil has opened in the page
 PYTHON_LIMITS = Limits(startup_seconds=50, move_seconds=10)  # a person is watching, and may be debugging
 _LONGEST_NAME = 60
 
@@ -29,6 +32,21 @@ LEVELS = {
     "hard": ("best@3000", "2"),
     "brutal": ("best", "4"),
 }
+
+
+class _EntrySource(AgentSource):
+    """It describes `ENTRY`, which runs in the browser and so is never loaded."""
+
+    name = ENTRY
+    kind = "entry"
+    is_compiled = False
+    can_join_mid_game = False
+
+    def can_play(self, family: Family) -> bool:
+        return "contest" in family.protocols
+
+    def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
+        raise InputError(f"{ENTRY} runs only in the page", code="bad_request")
 
 
 def _load(source: AgentSource, rules: Rules, limits: Limits) -> Agent:
@@ -54,6 +72,14 @@ class Roster:
         self._sources: dict[str, AgentSource] = {}
         self.named = [self._add(source_of(spec), rules) for spec in specs]
         self._sources |= {name: source_of(name) for name in [*BUILT_IN, *(agent for agent, _ in LEVELS.values())]}
+        self._sources[ENTRY] = _EntrySource()
+        self._start_entry: Callable[[Rules], Worker] | None = None
+
+    def with_entry(self, start_worker: Callable[[Rules], Worker]) -> "Roster":
+        """The roster of one session, which has its own `ENTRY`."""
+        own = copy.copy(self)
+        own._start_entry = start_worker
+        return own
 
     def _add(self, source: AgentSource, rules: Rules) -> str:
         if source.kind == "built_in" and source.can_play(rules.family):  # loading it can wait, as it may compile
@@ -67,7 +93,7 @@ class Roster:
         stem = source.short_name[:_LONGEST_NAME]  # a link should not give folders away
         name = stem
         copies = 1
-        while name in (*self._sources, *BUILT_IN, MANUAL, PLAYBACK, ""):
+        while name in (*self._sources, *BUILT_IN, MANUAL, PLAYBACK, ENTRY, ""):
             copies += 1
             name = f"{stem} ({copies})"
         self._sources[name] = source
@@ -95,7 +121,7 @@ class Roster:
         return [self.check_controller(name, rules) for name in names]
 
     def is_program(self, name: str) -> bool:
-        return name in self._sources and self._sources[name].kind == "program"
+        return name in self._sources and self._sources[name].kind in ("program", "entry")
 
     def can_join_mid_game(self, name: str) -> bool:
         return name not in self._sources or self._sources[name].can_join_mid_game
@@ -104,6 +130,8 @@ class Roster:
         return self._sources[name].is_compiled
 
     def start_worker(self, name: str, rules: Rules) -> Worker:
+        if name == ENTRY and self._start_entry:
+            return self._start_entry(rules)
         return self._worker(name, partial(_load, self._sources[name], rules, self._limits))
 
     def describe(self) -> list[dict[str, Any]]:

@@ -16,10 +16,6 @@ Result = TypeVar("Result")
 class Worker(ABC):
     """Runs jobs on one agent, one at a time. The first job loads it. Every failure is an `AgentError`."""
 
-    def __init__(self, name: str, load: Callable[[], Agent]) -> None:
-        self._name = name
-        self._load = load
-
     @abstractmethod
     async def run(
         self, job: Callable[Concatenate[Agent, Arguments], Result], *arguments: Arguments.args, **_: Arguments.kwargs

@@ -41,7 +41,8 @@ class BrowserWorker(Worker):
     """It takes the thread that has the fewest agents. A job that has begun cannot be stopped, but each is short."""
 
     def __init__(self, threads: list[AgentThread], download: Download, name: str, load: Callable[[], Agent]) -> None:
-        super().__init__(name, load)
+        self._name = name
+        self._load = load
         self._number = next(_numbers)
         self._download = download
         self._thread = min(threads, key=lambda thread: thread.agents)

@@ -19,6 +19,8 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-cache",  # scripts of two releases must never mix
 }
+# The frame in which a pupil's program runs states the rest of its policy itself, since the static site has no headers.
+_SANDBOX_HEADERS = _HEADERS | {"Content-Security-Policy": "sandbox allow-scripts; frame-ancestors 'self'"}
 
 
 def is_loopback(host: str) -> bool:
@@ -56,7 +58,7 @@ class HostCheck:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                MutableHeaders(scope=message).update(_SANDBOX_HEADERS if scope["path"] == "/sandbox.html" else _HEADERS)
             await send(message)
 
         if scope["type"] == "lifespan" or self._admits(scope):

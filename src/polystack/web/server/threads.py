@@ -11,7 +11,8 @@ from polystack.web.boards.workers import Arguments, Result, Worker, failing_as_a
 
 class ThreadWorker(Worker):
     def __init__(self, name: str, load: Callable[[], Agent]) -> None:
-        super().__init__(name, load)
+        self._name = name
+        self._load = load
         self._executor = LocalExecutor(1)
 
     async def run(

@@ -93,9 +93,18 @@ class EndComparison(_Request, tag="end_comparison"):
     pass
 
 
+class EntryOutput(_Request, tag="entry_output"):
+    """What a pupil's program has printed since the last such request; see `web.entries`."""
+
+    run: int
+    replies: list[str]
+    stop: str | None = None
+    errors: str = ""
+
+
 LiveRequest = Control | Press | Edit | CopyPosition | Undo | OpenGame
 ReplayRequest = Seek | ReviewReplay | PlayOn | EndComparison
-Request = NewMatch | Pause | Step | Speed | Advise | CloseReplay | LiveRequest | ReplayRequest
+Request = NewMatch | Pause | Step | Speed | Advise | EntryOutput | CloseReplay | LiveRequest | ReplayRequest
 
 
 def parse_request(data: Any) -> Request:

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 from polystack.errors import InputError
@@ -10,6 +11,8 @@ from polystack.game.game import Game
 from polystack.game.records.playback import RecordedGame
 from polystack.web.boards.cores import Cores
 from polystack.web.boards.seat import Seat
+from polystack.web.entries.desk import EntryDesk
+from polystack.web.entries.judge import judges_lines
 from polystack.web.session import messages, requests
 from polystack.web.session.advice import Adviser
 from polystack.web.session.drawings import with_drawing
@@ -29,7 +32,8 @@ class Session:
         self.token = secrets.token_urlsafe(18)
         self.changed = asyncio.Event()
         self.outbox: deque[Message] = deque(maxlen=64)
-        self._offer = offer
+        self._entries = EntryDesk(offer.roster, self._tell)
+        self._offer = replace(offer, roster=offer.roster.with_entry(self._entries.start_worker))
         self._cores = cores
         self._adviser = Adviser(offer.roster, self._tell)
         setup, problems = offer.read_link(link)
@@ -77,6 +81,8 @@ class Session:
                 self.match.clock.set(speed=check_speed(speed))
             case requests.Advise(board, agent):
                 self._adviser.ask(board, self.match.seat(board), self._offer.roster.check(agent, self.match.rules))
+            case requests.EntryOutput(run, replies, stop, errors):
+                self._entries.take_output(run, replies, stop, errors)
             case requests.CloseReplay():
                 self._show(self._replay if self._practice else None)
             case _ if isinstance(request, requests.LiveRequest):
@@ -120,6 +126,11 @@ class Session:
         if not isinstance(self.match, LiveMatch):
             raise InputError("close the replay first", code="replay_is_open")
         return self.match
+
+    def input_file(self, settings: dict[str, str]) -> bytes:
+        """The judge's lines for a setup, which a program can read at home."""
+        setup = self._offer.read(settings)
+        return "".join(f"{line}\n" for line in judges_lines(Game(setup.rules, setup.seed))).encode()
 
     def _open_replay(self) -> ReplayMatch:
         if self._replay is None:
@@ -171,5 +182,6 @@ class Session:
         self._live.pause(paused)
 
     def close(self) -> None:
+        self._entries.close()
         self._show(None)
         self._live.close()

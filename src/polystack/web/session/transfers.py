@@ -5,6 +5,7 @@ Reading or writing one may be slow, so that part touches no session, and a trans
 
 from collections.abc import Callable
 from functools import partial
+from urllib.parse import parse_qsl
 
 from polystack.errors import InputError
 from polystack.game.records.playback import RecordedGame
@@ -19,6 +20,9 @@ def download_job(session: Session, name: str) -> Callable[[], bytes]:
     match name.split("/"):
         case ["boards", board] if board.isdecimal() and len(board) < 10:
             return session.live_match().replay_job(int(board))
+        case ["input", query]:
+            lines = session.input_file(dict(parse_qsl(query)))
+            return lambda: lines
     raise _unknown(name)
 
 

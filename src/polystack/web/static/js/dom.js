@@ -31,6 +31,16 @@ export function make(tag, properties, ...children) {
   return element;
 }
 
+/** The browser has this long to save a file before its address is withdrawn. */
+const SAVING_MS = 60000;
+
+/** @param {Blob} file @param {string} name */
+export function saveFile(file, name) {
+  const href = URL.createObjectURL(file);
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+}
+
 /** Assign only what differs, so that a frame causes no needless layout or announcement.
  * @template {Element} T @param {T} element @param {Partial<T>} properties */
 export function set(element, properties) {

@@ -2,6 +2,9 @@
 
 import { setUpBoards } from "./board/card.js";
 import { setUpEditor } from "./board/editor.js";
+import { setUpEntryDialog } from "./entry/dialog.js";
+import { setUpEntryReport } from "./entry/report.js";
+import { setUpRuns } from "./entry/runs.js";
 import { setUpHelp } from "./header/help.js";
 import { setUpPreferences } from "./header/preferences.js";
 import { setUpSettings } from "./header/settings.js";
@@ -35,6 +38,9 @@ setUpEditor();
 setUpSettings();
 setUpReplayFiles();
 setUpReview();
+setUpRuns();
+setUpEntryDialog();
+setUpEntryReport();
 setUpLink();
 setUpHelp();
 setUpHandling();

@@ -8,7 +8,12 @@ type Shape = { cells: [number, number][]; pivot: [number, number] };
 type Settings = Record<string, number | string | boolean | null>;
 /** Any settings stand beside these. */
 type Setup = { rules?: string; seed?: string; controllers?: string[]; speed?: string };
-type Agent = { name: string; kind: "built_in" | "effort" | "own" | "program"; summary: string; plays: string[] };
+type Agent = {
+  name: string;
+  kind: "built_in" | "effort" | "own" | "program" | "entry";
+  summary: string;
+  plays: string[];
+};
 
 /** Of a rule set: the settings that cannot be changed, and its usual limit on pieces. */
 type Family = { fixed: string[]; max_pieces: number | null };

@@ -1,6 +1,9 @@
 // The page's words in English.
 
+import { entry } from "./entry-en.js";
+
 export const en = {
+  ...entry,
   otherLanguageCode: "HU",
   otherLanguage: "Váltás magyarra",
   theme: "Light or dark",

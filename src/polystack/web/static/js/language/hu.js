@@ -1,7 +1,10 @@
 // The page's words in Hungarian.
 
+import { entry } from "./entry-hu.js";
+
 /** @type {typeof import("./en.js").en} */
 export const hu = {
+  ...entry,
   otherLanguageCode: "EN",
   otherLanguage: "Switch to English",
   theme: "Világos vagy sötét",

@@ -26,7 +26,7 @@ export function setupOf(match, frame) {
 }
 
 /** @param {Setup} setup */
-function queryOf({ controllers = [], ...rest }) {
+export function queryOf({ controllers = [], ...rest }) {
   const fields = Object.entries({ ...rest, a: controllers[0], b: controllers[1] });
   return new URLSearchParams(fields.filter(([, value]) => value != null).map(([name, value]) => [name, `${value}`]));
 }

@@ -1,6 +1,7 @@
 // Downloading a board's game, and opening a replay file.
 
-import { find, make } from "../dom.js";
+import { find, saveFile } from "../dom.js";
+import { isEntryFile, openEntryFile } from "../entry/dialog.js";
 import { number, t } from "../language/i18n.js";
 import { setPaused } from "../match/actions.js";
 import { dismissProblem, showProblem, showRefusal, wordingOf } from "../notices/problems.js";
@@ -8,19 +9,13 @@ import { hideToast, toast } from "../notices/toast.js";
 import { getFile, sendFile } from "../server/connection.js";
 import { state } from "../store.js";
 
-/** The browser has this long to save a file before its address is withdrawn. */
-const SAVING_MS = 60000;
-
 /** @param {number} side */
 export async function downloadReplay(side) {
   const board = state.frame?.boards[side];
   const file = await getFile(`boards/${side}`);
   if (!(file instanceof Blob)) return showRefusal(file);
   if (!board) return;
-  const href = URL.createObjectURL(file);
-  const download = `polystack-${state.match?.rules}-${state.match?.seed ?? "replay"}-${"ab"[side]}.json`;
-  make("a", { href, download }).click();
-  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+  saveFile(file, `polystack-${state.match?.rules}-${state.match?.seed ?? "replay"}-${"ab"[side]}.json`);
   if (board.edited) toast(t("downloadEdited", { n: number(board.recorded) }));
   else if (board.recorded < board.pieces) toast(t("downloadCut", { n: number(board.recorded) }));
 }
@@ -58,6 +53,8 @@ export function setUpReplayFiles() {
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();
-    open(event.dataTransfer?.files[0], false);
+    const file = event.dataTransfer?.files[0];
+    if (file && isEntryFile(file)) openEntryFile(file);
+    else open(file, false);
   });
 }

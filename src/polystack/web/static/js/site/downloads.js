@@ -8,10 +8,15 @@ const CACHE = `polystack engine ${FOLDER}`;
 /** @type {Promise<{manifest: Manifest, cache: Cache | undefined}> | undefined} */
 let opening;
 
+/** Return the code of the server's error, if it is one. @param {Response} response */
+function problemCode(response) {
+  return JSON.parse(response.headers.get("Polystack-Error") ?? "{}").code;
+}
+
 /** Read the manifest, and drop the files of other builds. A page that came by plain HTTP has no cache of its own. */
 async function open() {
   const response = await fetch(new URL("files.json", FOLDER), { cache: "no-cache" });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Error(await response.text(), { cause: problemCode(response) });
   /** @type {Manifest} */
   const manifest = await response.json();
   const cache = await globalThis.caches?.open(CACHE).catch(() => undefined);
@@ -58,4 +63,14 @@ export async function download(names, progress) {
     names.map((name) => fetchUnpacked(new URL(manifest[name].address, FOLDER), cache, arrived)),
   );
   return Object.fromEntries(names.map((name, index) => [name, files[index]]));
+}
+
+/** Return some of the page's own files, by their paths from the scripts' folder.
+ * @param {string[]} paths @returns {Promise<Files>} */
+export async function pageFiles(paths) {
+  const fetching = paths.map(async (path) => [
+    path,
+    await (await fetch(new URL(`../${path}`, import.meta.url))).blob(),
+  ]);
+  return Object.fromEntries(await Promise.all(fetching));
 }
