@@ -2,11 +2,14 @@ import os
 import shutil
 import sys
 from contextlib import ExitStack
+from importlib.util import find_spec
+from inspect import signature
 from pathlib import Path
 
 import pytest
 from page.chromium import Chromium
 from page.firefox import running_firefox
+from page.hosting import build_site, hosting
 from page.tools import PATIENCE, Client, serving
 from support import program, wait_for
 
@@ -18,7 +21,9 @@ from polystack.web.session.setups import Offer
 
 BOTS = Path(__file__).with_name("bots.py")
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-BROWSER_FIXTURES = {"chromium", "firefox", "visit_in_each_browser"}
+BROWSER_FIXTURES = {"chromium", "firefox", "visit_in_each_browser", "site_root"}
+# A test that has one of these reaches into the server, or needs its bots, and so cannot run on the static site.
+SERVER_FIXTURES = {"served", "join", "no_gravity", "monkeypatch"}
 HOW_TO_GET_ONE = (
     "the page's browser tests need Chromium: install it (on Debian, `apt install chromium`), "
     "or run `.venv/bin/playwright install chromium`, or set CHROMIUM to the path of Chrome"
@@ -28,6 +33,35 @@ HOW_TO_GET_ONE = (
 def pytest_itemcollected(item):
     if BROWSER_FIXTURES.intersection(item.fixturenames):
         item.add_marker(pytest.mark.slow)
+
+
+def pytest_generate_tests(metafunc):
+    """Each load of the site starts Python twice, so only the marked tests run there, unless `make test-site` asks for all."""
+    if "page_host" not in metafunc.fixturenames:
+        return
+    marks = {mark.name for mark in metafunc.definition.iter_markers()}
+    applies = "server_only" not in marks and not SERVER_FIXTURES.intersection(signature(metafunc.function).parameters)
+    if "both_transports" in marks or (applies and os.environ.get("POLYSTACK_ALL_ON_SITE")):
+        metafunc.parametrize("page_host", ["served", "hosted"], indirect=True)
+
+
+@pytest.fixture
+def page_host(request):
+    """Where `visit` opens the page."""
+    return request.getfixturevalue(getattr(request, "param", "served"))
+
+
+@pytest.fixture(scope="session")
+def site_root(tmp_path_factory):
+    if not (find_spec("deno") and find_spec("ziglang")):
+        (pytest.fail if os.environ.get("POLYSTACK_REQUIRE_TOOLS") else pytest.skip)("it needs the extra `site`")
+    return build_site(tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture(scope="session")
+def hosted(site_root, tmp_path_factory):
+    with hosting(site_root, tmp_path_factory.mktemp("host") / "log") as host:
+        yield host
 
 
 @pytest.fixture(scope="session")
@@ -73,7 +107,7 @@ def chromium():
 
 
 @pytest.fixture
-def visit(chromium, served, request):
+def visit(chromium, page_host, request):
     """Open the page: `visit("seed=1")`. The settings are those of `Chromium.tab`, and like settings give the same tab.
 
     The test fails on a script's error, or a request to any other site.
@@ -81,7 +115,7 @@ def visit(chromium, served, request):
     tabs = set()
     failures = request.session.testsfailed
 
-    def open_tab(query="", server=served, **settings):
+    def open_tab(query="", server=page_host, **settings):
         tab = chromium.tab(**settings)
         tabs.add(tab)
         return tab.open(f"{server.address}?{query}")
@@ -105,13 +139,13 @@ def firefox(tmp_path_factory):
 
 
 @pytest.fixture(params=["chromium", "firefox"])
-def visit_in_each_browser(request, served):
+def visit_in_each_browser(request, page_host):
     """As `visit`, for tests that need no more than `until`, `get`, `press` and `choose_file`."""
     if request.param == "chromium":
         yield request.getfixturevalue("visit")
         return
     tab = request.getfixturevalue("firefox")
-    yield lambda query="": tab.open(f"{served.address}?{query}")
+    yield lambda query="": tab.open(f"{page_host.address}?{query}")
     assert not tab.leave()
 
 

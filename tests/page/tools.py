@@ -159,7 +159,7 @@ class Tab:
             self._problems.append(message.text)
 
     def _check_request(self, request):
-        if self._site not in request.url:
+        if self._site not in request.url and not request.url.startswith(("blob:", "data:")):
             self._problems.append(request.url)
 
     def open(self, url):
@@ -184,6 +184,10 @@ class Tab:
         """Wait until the newest frame shows the effect of all that was sent."""
         self.page.evaluate(SYNC)
         self.until("synced")
+
+    def send(self, kind, **fields):
+        script = "async request => (await import('./js/server/connection.js')).send(...request)"
+        self.page.evaluate(script, [kind, fields])
 
     def settle(self):
         """It takes three frames for a change to be drawn, measured, and drawn again at its new size."""

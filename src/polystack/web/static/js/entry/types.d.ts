@@ -26,8 +26,8 @@ interface Streams {
   nextLine(): string | null;
   print(text: string): void;
   printError(text: string): void;
-  /** The program wants more input though it owes an answer. `flush` writes what it has printed and not flushed. */
-  waitsInVain(flush?: () => void): void;
+  /** The program wants more input though it owes an answer. */
+  waitsInVain(isUnflushed?: boolean): void;
   ends(hasFailed: boolean): void;
 }
 

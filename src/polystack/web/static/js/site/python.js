@@ -3,18 +3,21 @@
 export const PYTHON_FILES = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"];
 export const PACKAGE_FILES = ["libraries.zip", "polystack.zip"];
 
-/** Return Pyodide. From here on, this worker's `fetch` gives only these files. @param {Files} files */
+/** Return Pyodide. While it starts, its `fetch` is answered from these files. @param {Files} files */
 export async function startPython(files) {
   const script = (/** @type {string} */ name) =>
     import(URL.createObjectURL(new Blob([files[name]], { type: "text/javascript" })));
+  const usualFetch = globalThis.fetch;
   globalThis.fetch = async (address) =>
     new Response(files[`${address}`.split("/").pop() ?? ""], { headers: { "Content-Type": "application/wasm" } });
   const [loader, runtime] = await Promise.all([script("pyodide.mjs"), script("pyodide.asm.mjs")]);
-  return loader.loadPyodide({
+  const pyodide = await loader.loadPyodide({
     indexURL: "file:///",
     createPyodideModule: runtime.default,
     lockFileContents: { info: { abi_version: "2026_0" }, packages: {} },
   });
+  globalThis.fetch = usualFetch;
+  return pyodide;
 }
 
 /** Start Python, and return one of polystack's modules with Pyodide. @param {Files} files @param {string} name */

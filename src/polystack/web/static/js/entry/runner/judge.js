@@ -48,10 +48,9 @@ function streamsFor({ lines, limits }, post) {
       if (told) tell({ errors: told });
       lastErrors = (lastErrors + text.slice(told.length)).slice(-ERRORS_KEPT);
     },
-    waitsInVain(flush) {
-      if (printed.trim()) return stop("no_newline");
-      flush?.();
-      stop(printed.trim() ? "unflushed" : "reads_ahead");
+    waitsInVain(isUnflushed) {
+      if (isUnflushed) stop("unflushed");
+      else stop(printed.trim() ? "no_newline" : "reads_ahead");
     },
     ends(hasFailed) {
       passReply();

@@ -2,14 +2,16 @@
 
 // Standard output is opened again so that it is buffered as a pipe is. A program that does not flush then fails here too.
 const MAIN = `
-import linecache, sys, traceback, types
+import io, linecache, sys, traceback, types
 
-def flush():
-    sys.stdout.flush()
+class Buffer(io.BufferedWriter):
+    def write(self, data):
+        note_write(len(data))
+        return super().write(data)
 
 def run(source):
     """Return whether the program failed."""
-    sys.stdout = sys.__stdout__ = open(1, "w", encoding="utf-8", closefd=False)
+    sys.stdout = sys.__stdout__ = io.TextIOWrapper(Buffer(io.FileIO(1, "w", False)), "utf-8", write_through=True)
     sys.argv = ["bot.py"]
     linecache.cache["bot.py"] = (len(source), None, source.splitlines(True), "bot.py")
     main = sys.modules["__main__"] = types.ModuleType("__main__")
@@ -25,7 +27,8 @@ def run(source):
         return True
     finally:
         sys.stderr.flush()
-        sys.stdout.closed or flush()
+        if not sys.stdout.closed:
+            sys.stdout.flush()
     return False
 `;
 
@@ -43,12 +46,20 @@ function writerTo(take) {
 export async function prepare(streams, files, load) {
   const { startPython } = /** @type {typeof import("../../site/python.js")} */ (await load("site/python.js"));
   const pyodide = await startPython(files);
-  const globals = pyodide.toPy({});
+  let isUnflushed = false;
+  const noteWrite = (/** @type {number} */ bytes) => {
+    isUnflushed ||= bytes > 0;
+  };
+  const print = (/** @type {string} */ text) => {
+    isUnflushed = false;
+    streams.print(text);
+  };
+  const globals = pyodide.toPy({ note_write: noteWrite });
   pyodide.runPython(MAIN, { globals });
   let unread = new Uint8Array();
   const read = (/** @type {Uint8Array} */ buffer) => {
     if (!unread.length) {
-      if (streams.awaitsAnswer) streams.waitsInVain(globals.get("flush"));
+      if (streams.awaitsAnswer) streams.waitsInVain(isUnflushed);
       const line = streams.nextLine();
       unread = new TextEncoder().encode(line === null ? "" : `${line}\n`);
     }
@@ -58,7 +69,7 @@ export async function prepare(streams, files, load) {
     return part.length;
   };
   pyodide.setStdin({ read, isatty: false });
-  pyodide.setStdout(writerTo(streams.print));
+  pyodide.setStdout(writerTo(print));
   pyodide.setStderr(writerTo(streams.printError));
   return async (/** @type {string} */ source) => streams.ends(globals.get("run")(source));
 }
