@@ -167,7 +167,7 @@ def test_any_reply_is_a_move_or_a_fault(reply):
 
 
 def test_rules_with_a_hold_and_stray_output_stop_nothing_else(join):
-    client = join(rules="classic", hold=True, controllers=["my-bot", "ctr2"])
+    client = join(rules="classic", preview=1, hold=True, controllers=["my-bot", "ctr2"])
     assert "no hold" in client.until(lambda: client.a["fault"])
     client.send("entry_output", run=10**9, replies=["pos 1 0"])
     assert "stops" in client.refused("entry_output", run=1, replies=[], stop="nothing")

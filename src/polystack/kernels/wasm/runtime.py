@@ -13,7 +13,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from polystack.kernels.wasm.slots import entry_name, fill_slots, kind_of
+from polystack.kernels.wasm.slots import entry_name, pack_tuple
 
 LIBRARY = Path(__file__).with_name("kernels.so")
 RESULTS = Path(__file__).with_name("results.json")  # for each entry, what `emit.result_of` gives
@@ -45,10 +45,8 @@ def _entry(function: Call, kinds: str) -> Call:
     holder = results[name]["tuple"] and resolve_name(results[name]["tuple"])
     result = ctypes.create_string_buffer(_RESULT_BYTES)
 
-    def call(*arguments: Any) -> Any:
-        slots: list[int] = []
-        fill_slots(slots, arguments)
-        if entry(struct.pack(f"{len(slots)}q", *slots), result):
+    def call(slots: bytes) -> Any:
+        if entry(slots, result):
             raise RuntimeError(f"the kernel {function.__name__} failed")
         values = layout.unpack_from(result)
         return tuple.__new__(holder, values) if holder else next(iter(values), None)
@@ -61,14 +59,15 @@ class Kernel:
         self.function = function
 
     def __call__(self, *arguments: Any) -> Any:
-        return machine_code(self, arguments)(*arguments)
+        kinds, slots = pack_tuple(arguments)
+        return _entry(self.function, kinds)(slots)
 
 
 kernel = Kernel
 
 
 def machine_code(compiled: Kernel, arguments: tuple[Any, ...]) -> Call:
-    return _entry(compiled.function, kind_of(arguments))
+    return compiled
 
 
 def _placeholder(argument: Any) -> Call:

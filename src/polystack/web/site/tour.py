@@ -13,7 +13,6 @@ from polystack.agents.sources.lookup import source_of
 from polystack.errors import InputError
 from polystack.game.families.warm_up import warm_up_engine
 from polystack.game.game import Game
-from polystack.game.records.playback import RecordedGame
 from polystack.game.rules import RULE_SETS, Rules
 from polystack.kernels.wasm import emit
 from polystack.web.boards import jobs
@@ -42,8 +41,6 @@ def _visit(name: str, rules: Rules) -> None:
     recording = Recording()
     recording.add("ctr1", jobs.play(source_of("ctr1").load(rules), game, moves=1, seconds=0, logged=1).log)
     replay = recording.to_recorded(game, None)
-    if not rules.family.has_opponent:
-        replay = RecordedGame.read(recording.to_replay(game, None))
     jobs.price(agent, replay, 0, 1)
 
 
@@ -51,7 +48,7 @@ def make_tour(part: list[dict[str, int]]) -> None:
     for rules in _rule_sets(part):
         warm_up_engine(rules)
         for name in _AGENTS:
-            if source_of(name).can_play(rules.family) and not (name == "best" and rules.family.takes_effort):
+            if source_of(name).can_play(rules.family):
                 _visit(name, rules)
 
 
