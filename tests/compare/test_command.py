@@ -9,6 +9,7 @@ import sys
 from contextlib import closing
 from html.parser import HTMLParser
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
@@ -194,7 +195,7 @@ def test_names_stay_text_everywhere(cli):
     assert [tag for tag, _ in page.tags if tag in ("script", "img")] == ["script"]
     assert all(page.texts.count(name) >= 3 for name in names[:4])  # in the table and in both charts
     links = [value for _, found in page.tags for key, value in found.items() if key.endswith(("src", "href"))]
-    assert all(link.startswith(("#", "data:")) for link in links)
+    assert all(link.startswith(("#", "data:")) or Path("run", unquote(link)).is_file() for link in links)
     for table in ("ranking", "pairs", "games"):
         cells = {cell for row in csv.reader(Path(f"run/{table}.csv").read_text("utf-8").splitlines()) for cell in row}
         assert "=1+1" not in cells and {"'=1+1", names[0], names[2], names[3]} <= cells

@@ -217,7 +217,7 @@ def test_no_page_or_replay_tells_the_seed_and_no_page_spells_out_a_game(cli):
     late, early = (Path(f"run/feedback/{name}.html").read_text("utf-8") for name in ("late", "early"))
     assert all(words in late for words in ("move 40", "exited with status 1", "an index outside"))
     assert f"IndexError: {first_game[:3]}" in early
-    picture = re.search(r'Its worst game</h2>.*?base64,([^"]*)', late, re.DOTALL)[1]
+    picture = re.search(r'<h2>Its [^<]*game.*?base64,([^"]*)', late, re.DOTALL)[1]
     colours = {
         f"#{bytes(each).hex()}" for each in np.reshape(Image.open(io.BytesIO(base64.b64decode(picture))), (-1, 3))
     }

@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from compare.submissions import lay_out, python
@@ -38,6 +39,24 @@ def marks(delimiter=","):
 def first_replay_command():
     before, seed = re.search(r'data-before="([^"]*)".*?data-worst="(\d+)"', report(), re.DOTALL).groups()
     return split_command(html.unescape(before) + seed)[1:]
+
+
+def links(page="run/report.html"):
+    """The text and the file of each link that leaves the page."""
+    found = re.findall(r'<a href="([^"#][^"]*)"[^>]*>([^<]*)</a>', Path(page).read_text("utf-8"))
+    assert all(re.fullmatch(r"[\w%.-]+(/[\w%.-]+)*", address, re.ASCII) for address, _ in found)
+    return {(html.unescape(text), unquote(address)) for address, text in found}
+
+
+def results_in(folder):
+    files = {path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file()}
+    return {name for name in files if not name.startswith(("report.", "results.", "."))}
+
+
+def crashes_after_an_early_i(board, piece):
+    if board.pieces < 3 and piece == "i":
+        raise KeyError
+    return 1, 0
 
 
 def test_an_entrant_that_always_crashes_does_not_set_the_charts_scale(monkeypatch):
@@ -80,7 +99,7 @@ def test_an_agent_has_one_colour(monkeypatch):
 def test_a_large_field_draws_only_its_head(monkeypatch):
     monkeypatch.setattr("polystack.arena.reporting.report.MOST_DRAWN", 3)
     compare(["ctr1"] * 8, TOWER, games=2, out="run")
-    assert report().count('<td class="tie"') == 6 and "pairs.csv has every pair" in report() and len(marks()) == 8
+    assert report().count('<td class="tie"') == 6 and "pairs.csv</a> has every pair" in report() and len(marks()) == 8
 
 
 def test_the_replay_command_of_a_timeout_gives_the_same_timeout(cli):
@@ -150,3 +169,76 @@ def test_the_rule_for_points_can_be_changed(cli, options, points):
 def test_a_wrong_rule_for_points_is_refused_before_any_game(cli, rule):
     run = cli("compare", "greedy", "--rules", "tower", "--points", rule, "--out", "run")
     assert run.status == 2 and "points" in run.err and not Path("run").exists()
+
+
+def test_tied_with_is_explained_wherever_a_table_has_it():
+    tied = compare(["ctr1", "ctr1"], TOWER, games=2, seed=1, out="run")
+    assert "tied with: the places (#) of the agents that these games cannot tell apart" in tied.to_text()
+    assert "<b>tied with</b>: the places (#)" in report() and "<b>excess</b>" in report() and "<b>MB" not in report()
+    assert "tell apart" not in str(tied.to_json())
+    settled = compare(["greedy", "ctr1"], TOWER, games=10, seed=1)
+    assert "tied with" not in settled.to_text()
+
+
+def test_tied_with_is_explained_where_only_one_widths_table_has_it():
+    def worse_at_8(board, piece):
+        return (1, 90) if board.rules.width == 8 else (1 + board.pieces % 2 * 3, 90)
+
+    def steady(board, piece):
+        return 1 + board.pieces % 2 * 3, 90
+
+    result = compare([worse_at_8, steady], TOWER, widths=[7, 8], games=10, seed=1)
+    assert not result.ranking[0].tied_with and "tied with: the places" in result.to_text()
+
+
+def test_the_report_links_to_every_result_after_a_move_and_whatever_the_names():
+    names = ["Szűcs Győző", "a#b?c%20", '"><a href="x', "javascript:x", "../up"]
+    compare(dict.fromkeys(names, crashes_after_an_early_i), TOWER, widths=[7, 8], games=8, seed=1, out="run")
+    Path("run").rename("moved #1")
+    found = links("moved #1/report.html")
+    assert {file for _, file in found} == results_in("moved #1")
+    for name in names:
+        (page,) = [file for text, file in found if text == name]
+        text = Path("moved #1", page).read_text("utf-8")
+        assert html.unescape(re.search("<h1>(.*)</h1>", text)[1]) == name
+        assert "<a " not in text and "Width 8: its worst game without a fault" in text
+    first_faults = [read_replay(Path("moved #1", file)) for text, file in found if text == "replay"]
+    assert len(first_faults) == 10 and all(each.result["end"] == "crash" for each in first_faults)
+
+
+def test_the_links_follow_files_that_got_another_name(monkeypatch):
+    monkeypatch.setattr("polystack.arena.reporting.report.MOST_DRAWN", 1)
+    mine = ["marks.csv", "pairs.csv", "feedback/ctr1.html", "replays/ctr1/w10-worst.json"]
+    lay_out("run", dict.fromkeys([*mine, "report.html"], "mine"))
+    compare(["ctr1", "greedy"], TOWER, games=5, seed=1, out="run")
+    found = links("run/report.new.html")
+    assert {file for _, file in found} == results_in("run").difference(mine)
+    assert {("ctr1", "feedback/ctr1.new.html"), ("worst game", "replays/ctr1/w10-worst.new.json")} <= found
+    assert not re.search(r"(marks|pairs)\.csv", Path("run/report.new.html").read_text("utf-8"))
+
+
+def test_in_versus_the_links_and_the_feedback_tell_whose_games_they_are():
+    compare(["dt10", "ctr1", "ctr2"], Rules("versus", max_pieces=60), games=2, seed=1, out="run")
+    assert {("duels.csv", "duels.csv")} <= links()
+    assert 'against ctr1: <a href="replays/dt10/against-ctr1/w10-worst.json">first game (all 2 score' in report()
+    assert "its hardest opponent" in Path("run/feedback/dt10.html").read_text("utf-8")
+
+
+def test_the_button_the_replay_and_the_feedback_agree_on_the_worst_game(cli):
+    lay_out(".", {"bot.py": "def choose(board, piece): return (1, 0) if board.pieces > 2 or piece != 'i' else 1 / 0"})
+    compare(["bot.py:choose"], TOWER, games=8, seed=1, out="run")
+    name = "worst game without a fault"
+    (file,) = [file for text, file in links() if text == name]
+    (game,) = cli(*first_replay_command(), "--json").json["games"]
+    assert marks()[0]["crash"] != "0" and f'data-worst-name="{name}"' in report()
+    assert (game["end"], game["height"]) == ("limit", read_replay(Path("run", file)).board.height)
+    page = Path("run", marks()[0]["feedback"]).read_text("utf-8")
+    assert f"<h2>Its {name}</h2>" in page and f"It is {game['height']} high" in page
+
+
+@pytest.mark.parametrize(("games", "name"), [(1, "only game"), (3, "first game (all 3 score the same)")])
+def test_a_game_that_is_both_the_best_and_the_worst_is_called_neither(games, name):
+    compare({"a": "greedy"}, Rules("tower", pieces="o", max_pieces=9), games=games, seed=1, out="run")
+    assert [text for text, file in links() if file.startswith("replays/")] == [name]
+    page = Path("run/feedback/a.html").read_text("utf-8")
+    assert f"<h2>Its {name}</h2>" in page and not re.search("(best|worst) game", page + report())

@@ -50,6 +50,8 @@ class Comparison(Findings):
             parts += [Text(f"\nWidth {width}", style="bold"), _rich_table(wording.ranking_grid(table, self.score))]
         parts.append(Text("\nAveraged over the widths" if self.by_width else "", style="bold"))
         parts.append(_rich_table(wording.ranking_grid(self, self.score, self)))
+        if meaning := wording.legend(self).get(wording.TIED_WITH):
+            parts.append(Text(f"\n{wording.TIED_WITH}: {meaning}"))
         if self.duels:
             parts += [Text("\nHead to head: the row's share of the points against the column", style="bold")]
             parts += [

@@ -1,7 +1,7 @@
 """A page for each entrant, which needs no other file. `feedback.html` is its template.
 
-A page names no other entrant, and gives a later entry no help with the pieces: it has no seed, its stacks are drawn in one
-colour, and it quotes a program only where that had seen too few pieces to spell out a game.
+A page names no other entrant, and gives a later entry no help with the pieces: it has no seed and no link, its stacks are
+drawn in one colour, and it quotes a program only where that had seen too few pieces to spell out a game.
 """
 
 import re
@@ -19,7 +19,7 @@ from polystack.arena.grading.causes import causes_in, clockwise_cause
 from polystack.arena.grading.marks import Mark
 from polystack.arena.reporting import wording
 from polystack.arena.reporting.findings import Fault, Findings
-from polystack.arena.reporting.kept_games import KeptGame, games_to_keep, replay_bytes
+from polystack.arena.reporting.kept_games import KeptGame, KeptReplay, best_and_worst, games_to_keep, replay_bytes
 from polystack.arena.reporting.results_folder import PAGES, REPLAYS, ResultsFolder
 from polystack.arena.reporting.templates import render
 from polystack.arena.reviewing.pictures import in_one_colour
@@ -47,11 +47,19 @@ class ShownFault(NamedTuple):
     is_whole: bool = False  # whether the page may quote the program
 
 
+class EntrantFiles(NamedTuple):
+    """The entrants' files, each under its usual name in the results folder."""
+
+    pages: dict[str, str]  # by entrant that has a mark
+    replays: dict[int, list[KeptReplay]]  # by the entry's number
+
+
 class WidthResults(NamedTuple):
     rules: Rules
     own: Standing
     baselines: list[Standing]
     worst: KeptGame | None
+    worst_name: str
     review: Review | None  # of the worst game
 
     @property
@@ -78,33 +86,44 @@ def file_names(names: Iterable[str]) -> dict[str, str]:
     return chosen
 
 
-def write_feedback(folder: ResultsFolder, store: Store, comparison: Findings, played: Played) -> dict[str, str]:
-    """Write everyone's replays, and a page for each entrant that has a mark. Return where each page is."""
+def write_feedback(folder: ResultsFolder, store: Store, comparison: Findings, played: Played) -> EntrantFiles:
+    """Write everyone's replays, and a page for each entrant that has a mark."""
     files = file_names(sorted({entry.name for entry, _ in played}.union(comparison.unplayed)))
     baselines = {rules.width: _baselines(comparison, rules, played) for rules in comparison.plan.variants}
     reviewers = {rules.width: strongest_agent(rules) for rules in comparison.plan.variants}
     marks = {mark.agent: mark for mark in comparison.marks}
-    pages = {}
+    written = EntrantFiles({}, {})
     for name, file in files.items():
         own = [(entry, records) for entry, records in played if entry.name == name]
         widths: list[WidthResults] = []
         for entry, records in sorted(own, key=lambda each: each[1]["half_points"].sum()):
             kept = list(games_to_keep(entry, records, store))
-            against = f"against-{files[entry.opponent.name]}/" if entry.opponent else ""
-            for game in kept:
-                with folder.writing(f"{REPLAYS}/{file}/{against}{game.file_name(comparison.plan.seeds)}") as replay:
-                    replay.write(replay_bytes(game, entry))
+            against = f"/against-{files[entry.opponent.name]}" if entry.opponent else ""
+            within = f"{REPLAYS}/{file}{against}"
+            written.replays[entry.number] = _write_replays(folder, within, kept, entry, comparison.plan.seeds)
             if name not in marks or (entry.opponent and widths):  # a page shows only the hardest opponent's game
                 continue
             table = comparison.by_width.get(entry.rules.width, comparison)
             standing = next(row for row in table.ranking if row.agent == name)
             worst = next((game for game in kept if game.label == "worst" and game.board.height), None)
             review = _review(reviewers[entry.rules.width], worst, entry) if worst else None
-            widths.append(WidthResults(entry.rules, standing, baselines[entry.rules.width], worst, review))
+            worst_name = best_and_worst(entry, records)[1].name
+            widths.append(WidthResults(entry.rules, standing, baselines[entry.rules.width], worst, worst_name, review))
         if name in marks:
             page = _render(comparison, marks[name], widths, [entry for entry, _ in own], store)
-            pages[name] = f"{PAGES}/" + folder.write(f"{PAGES}/{file}.html", page).name
-    return pages
+            written.pages[name] = f"{PAGES}/{file}.html"
+            folder.write(written.pages[name], page)
+    return written
+
+
+def _write_replays(
+    folder: ResultsFolder, within: str, kept: list[KeptGame], entry: Entry, seeds: range
+) -> list[KeptReplay]:
+    replays = [KeptReplay(game.label, game.seed, f"{within}/{game.file_name(seeds)}") for game in kept]
+    for game, replay in zip(kept, replays, strict=True):
+        with folder.writing(replay.file) as file:
+            file.write(replay_bytes(game, entry))
+    return replays
 
 
 def _review(reviewer: Agent, kept: KeptGame, entry: Entry) -> Review:
@@ -127,6 +146,7 @@ def _render(comparison: Findings, mark: Mark, widths: list[WidthResults], own: l
         mark=mark,
         file=comparison.files[mark.agent],
         widths=widths,
+        opponents=sum(entry.opponent is not None for entry in own),
         reason=comparison.unplayed.get(mark.agent, ""),
         remark=_QUOTATION.sub("more", comparison.remarks.get(mark.agent, "")),
         causes=causes_in(fault.message for fault in faults) + list(filter(None, turned))[:1],

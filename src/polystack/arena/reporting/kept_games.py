@@ -23,6 +23,12 @@ MOST_FAULTS_KEPT = 10  # at each width
 LONGEST_KEPT = 100_000  # pieces
 
 
+class KeptReplay(NamedTuple):
+    label: str  # as a `KeptGame`'s
+    seed: int
+    file: str  # its usual name in the results folder
+
+
 class KeptGame(NamedTuple):
     label: str  # "best", "worst", or the verdict
     seed: int
@@ -37,14 +43,34 @@ class KeptGame(NamedTuple):
         return f"w{self.board.rules.width}-{self.label}{number}.json"
 
 
-def games_to_keep(entry: Entry, games: Array, store: Store) -> Iterator[KeptGame]:
-    """The best and the worst are among the games without a fault, if there are any."""
+class Extreme(NamedTuple):
+    """An entry's best or worst game."""
+
+    record: Array
+    name: str  # what the pages call it, as in "worst game without a fault"
+
+    @property
+    def seed(self) -> int:
+        return int(self.record["seed"])
+
+
+def best_and_worst(entry: Entry, games: Array) -> tuple[Extreme, Extreme]:
+    """They are among the games without a fault, if there are any. Where those score the same, both are the first."""
     scoring = entry.rules.scoring
     is_faulty = is_fault(games["end"])
     sound = games if is_faulty.all() else games[~is_faulty]
+    game = "game without a fault" if len(sound) < len(games) else "game"
     merit = scoring.sign * scoring.within_limit(sound, entry.rules)
-    chosen = [("best", sound[merit.argmax()]), ("worst", sound[merit.argmin()])]
-    chosen += [(ENDS[record["end"]], record) for record in games[is_faulty][:MOST_FAULTS_KEPT]]
+    if merit.min() < merit.max():
+        return Extreme(sound[merit.argmax()], f"best {game}"), Extreme(sound[merit.argmin()], f"worst {game}")
+    first = Extreme(sound[0], f"first {game} (all {len(sound):,} score the same)" if len(sound) > 1 else f"only {game}")
+    return first, first
+
+
+def games_to_keep(entry: Entry, games: Array, store: Store) -> Iterator[KeptGame]:
+    best, worst = best_and_worst(entry, games)
+    chosen = [("best", best.record), ("worst", worst.record)]
+    chosen += [(ENDS[record["end"]], record) for record in games[is_fault(games["end"])][:MOST_FAULTS_KEPT]]
     for label, record in chosen:
         play_back = _play_back_versus if entry.opponent else _play_back_alone
         if kept := play_back(entry, label, record, store):

@@ -41,14 +41,15 @@ def write_outputs(folder: ResultsFolder, store: Store, comparison: Comparison, p
     if comparison.duels:
         _write_csv(folder, "duels.csv", [_csv([asdict(comparison.duels[0]), *map(astuple, comparison.duels)])])
     _write_csv(folder, "games.csv", _game_lines(comparison, played))
-    pages = write_feedback(folder, store, comparison, played)
+    entrant_files = write_feedback(folder, store, comparison, played)
+    pages = {name: folder.name_given(page) for name, page in entrant_files.pages.items()}
     _write_csv(folder, MARKS, [_marks_csv(_mark_rows(comparison, pages), comparison.marking.decimal_comma)])
     if not isinstance(pieces := rules_to_json(comparison.rules)["pieces"], str):
         folder.write(_PIECES, "\n".join("\n".join([name, *rows, ""]) for name, rows in pieces.items()))
     if comparison.plan.sequence is not None:
         folder.write(_SEQUENCE, comparison.plan.sequence + "\n")
     files = PlayedFiles(*(folder.written.get(name, Path(name)).absolute() for name in (_PIECES, _SEQUENCE)))
-    folder.write(REPORT, render_report(comparison, played, files, folder.written[MARKS].name))
+    folder.write(REPORT, render_report(comparison, played, files, folder, entrant_files))
     folder.remove_outdated()
 
 

@@ -1,18 +1,23 @@
-"""A comparison as one HTML page that needs no other file. `report.html` is its template."""
+"""A comparison as one HTML page, which can be read alone and links to the files beside it. `report.html` is its template."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from polystack.agents.external.processes.commands import WINDOWS, join_command
 from polystack.agents.external.processes.limits import Limits
 from polystack.agents.sources.base import AgentSource
 from polystack.arena.comparing.plan import Plan
 from polystack.arena.comparing.ranking import Pair, Standing, Table
-from polystack.arena.comparing.work import Played
+from polystack.arena.comparing.work import Entry, Played
 from polystack.arena.reporting import plots, wording
 from polystack.arena.reporting.comparison import Comparison
+from polystack.arena.reporting.feedback import EntrantFiles
+from polystack.arena.reporting.findings import Fault
+from polystack.arena.reporting.kept_games import Extreme, KeptReplay, best_and_worst
+from polystack.arena.reporting.results_folder import MARKS, ResultsFolder
 from polystack.arena.reporting.templates import render
 from polystack.game.rules import Rules, rules_to_options
 from polystack.kernels.core.layout import Array
@@ -39,24 +44,81 @@ class ReplayChoice(NamedTuple):
     label: str
     before_seed: str
     after_seed: str
-    best_seed: int
-    worst_seed: int
+    best: Extreme
+    worst: Extreme
 
 
-def render_report(comparison: Comparison, played: Played, files: PlayedFiles, marks_file: str) -> str:
+class Link(NamedTuple):
+    text: str
+    address: str  # relative to the report, so that the folder can be moved
+
+
+class ReplayLinks(NamedTuple):
+    """The kept games of one entry."""
+
+    heading: str  # its width or its opponent, or nothing if the entrant has no other entry
+    links: list[Link]
+
+
+def render_report(
+    comparison: Comparison, played: Played, files: PlayedFiles, folder: ResultsFolder, entrant_files: EntrantFiles
+) -> str:
     sections = [_section(comparison, rules, played) for rules in comparison.plan.variants]
+    beside = [name for name, path in folder.written.items() if path.parent == folder.path]
     return render(
         "report.html",
         comparison=comparison,
         sections=sections,
         choices=list(_replay_choices(sections, played, comparison.plan, files)),
         colours={row.agent: number for number, row in enumerate(comparison.ranking)},
-        marks_file=marks_file,
+        files={name: Link(folder.name_given(name), _address(folder, name)) for name in beside},
+        pages={name: _address(folder, page) for name, page in entrant_files.pages.items()},
+        replays=_replay_links(comparison, played, folder, entrant_files.replays),
+        fault_replays=_fault_replays(comparison.first_faults, played, folder, entrant_files.replays),
         wording=wording,
         plots=plots,
         pairs_among=_pairs_among,
+        MARKS=MARKS,
         MOST_DRAWN=MOST_DRAWN,
     )
+
+
+def _address(folder: ResultsFolder, name: str) -> str:
+    return quote(folder.name_given(name))
+
+
+def _replay_links(
+    comparison: Comparison, played: Played, folder: ResultsFolder, replays: dict[int, list[KeptReplay]]
+) -> dict[str, list[ReplayLinks]]:
+    """By entrant that played, best first."""
+    found: dict[str, list[ReplayLinks]] = {row.agent: [] for row in comparison.ranking}
+    for entry, records in played:
+        heading = f"width {entry.rules.width}" if comparison.by_width else ""
+        if entry.opponent:
+            heading = f"against {entry.opponent.name}"
+        named = _named_replays(entry, records, replays[entry.number])
+        if links := [Link(text, _address(folder, replay.file)) for text, replay in named.items()]:
+            found[entry.name].append(ReplayLinks(heading, links))
+    return found
+
+
+def _named_replays(entry: Entry, records: Array, replays: list[KeptReplay]) -> dict[str, KeptReplay]:
+    """A game that is both the best and the worst has one name, so it is listed once."""
+    best, worst = best_and_worst(entry, records)
+    names = {"best": best.name, "worst": worst.name}
+    return {names.get(replay.label, f"{replay.label} with seed {replay.seed}"): replay for replay in replays}
+
+
+def _fault_replays(
+    faults: list[Fault], played: Played, folder: ResultsFolder, replays: dict[int, list[KeptReplay]]
+) -> dict[Fault, str]:
+    """The address of each fault's replay, if that was kept. In versus, a fault is from the first opponent that saw one."""
+    files: dict[tuple[str, int, int, str], str] = {}
+    for entry, _ in played:
+        for replay in replays[entry.number]:
+            files.setdefault((entry.name, entry.rules.width, replay.seed, replay.label), replay.file)
+    keys = {fault: (fault.agent, fault.width, fault.seed, fault.verdict) for fault in faults}
+    return {fault: _address(folder, files[key]) for fault, key in keys.items() if key in files}
 
 
 def _section(comparison: Comparison, rules: Rules, played: Played) -> WidthSection:
@@ -74,19 +136,16 @@ def _replay_choices(
     sections: list[WidthSection], played: Played, plan: Plan, files: PlayedFiles
 ) -> Iterator[ReplayChoice]:
     """A choice for each entry that a command can name, by width and then by place."""
-    scoring = plan.variants[0].scoring
     ranked = [(section.rules, row.agent) for section in sections for row in section.table.ranking]
     order = {key: index for index, key in enumerate(ranked)}
     for entry, records in sorted(played, key=lambda each: order[each[0].rules, each[0].name]):
         source, *others = (side.entrant.source for side in entry.sides)
         if all(each.text is not None for each in (source, *others)):
             name = " against ".join(side.name for side in entry.sides)
-            merit = scoring.sign * scoring.within_limit(records, entry.rules)
             yield ReplayChoice(
                 f"{name}, width {entry.rules.width}" if len(sections) > 1 else name,
                 *replay_commands(source, entry.rules, plan, files, *others),
-                best_seed=int(records["seed"][merit.argmax()]),
-                worst_seed=int(records["seed"][merit.argmin()]),
+                *best_and_worst(entry, records),
             )
 
 

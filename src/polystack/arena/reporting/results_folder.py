@@ -52,6 +52,10 @@ class ResultsFolder:
             file.write(text.encode(errors="replace"))
         return self.written[name]
 
+    def name_given(self, name: str) -> str:
+        """The relative name under which this run wrote the file that usually has this one."""
+        return self.written[name].relative_to(self.path).as_posix()
+
     def remove_outdated(self) -> None:
         """Remove the files that only an earlier run wrote, such as the page of an entrant that has left."""
         current = set(self.written.values())

@@ -18,7 +18,17 @@ Grid = tuple[list[str], list[list[str]]]  # headings, and rows of plain text
 
 INTERIM = "This is an interim result: the run was stopped, and only the games that every entrant had played count."
 _INFINITIES = {math.inf: "∞", -math.inf: "-∞"}
-TEXT_COLUMNS = ("agent", "pair", "faults", "tied with", "verdict", "file")  # the others hold numbers
+TIED_WITH = "tied with"
+TEXT_COLUMNS = ("agent", "pair", "faults", TIED_WITH, "verdict", "file")  # the others hold numbers
+_MEANINGS = {
+    "95% interval": "where the mean of very many games probably lies.",
+    "excess": "the height above a tower with no gaps, in the games without a fault.",
+    "attack a piece": "the lines of attack for each piece placed.",
+    "faults": "the games that ended in a crash, a timeout, or an illegal or malformed answer.",
+    TIED_WITH: "the places (#) of the agents that these games cannot tell apart from this one; any gap may be luck.",
+    "CPU s": "the seconds of CPU time in a game, on average.",
+    "MB": "the most memory that it used.",
+}
 
 
 def title(findings: Findings, tells_seed: bool = True) -> str:
@@ -67,7 +77,7 @@ def ranking_grid(table: Table, score: str, whole: Findings | None = None) -> Gri
         "games",
         "censored",
         "faults",
-        "tied with",
+        TIED_WITH,
         "CPU s",
         "MB",
     ]
@@ -79,6 +89,16 @@ def ranking_grid(table: Table, score: str, whole: Findings | None = None) -> Gri
     ]
     used = [column for column in range(len(headings)) if any(row[column] for row in rows)]
     return [headings[column] for column in used], [[row[column] for column in used] for row in rows]
+
+
+def legend(findings: Findings) -> dict[str, str]:
+    """What the columns of the rankings mean, by heading. It has only those that some ranking shows."""
+    shown = set(ranking_grid(findings, findings.score, findings)[0])
+    shown.update(*(ranking_grid(table, findings.score)[0] for table in findings.by_width.values()))
+    meanings = {heading: meaning for heading, meaning in _MEANINGS.items() if heading in shown}
+    if findings.is_class and TIED_WITH in meanings:
+        meanings[TIED_WITH] += " Places and points still follow the scores."
+    return meanings
 
 
 def _ranking_row(standing: Standing, places: dict[str, int], usage: Usage | None) -> list[str]:
