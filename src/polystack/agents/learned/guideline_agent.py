@@ -2,6 +2,7 @@
 
 import math
 import threading
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from polystack.game.engine import empty_states
 from polystack.game.families.guideline.placements import NO_ROOM
 from polystack.game.game import Game
 from polystack.game.movement import overflows
-from polystack.game.moves.explanation import Candidate, Explanation, as_explanation
+from polystack.game.moves.explanation import Candidate, Explanation, as_explanation, rank_candidates
 from polystack.game.moves.forms import AnyMove, Placement
 from polystack.game.moves.packed import any_move_of
 from polystack.game.position import Position, action_for, check_position, piece_of, write_position
@@ -26,8 +27,15 @@ from polystack.kernels.guideline.search import ANY_ACTION, LOST, MOST_NODES, Fou
 from polystack.kernels.policies.net import Net
 
 DEFAULT_NODES = 50_000
+_DEATH_VALUE = -30.0  # in lines of attack, as in training
 
 _REVIEW_SHARE = 4  # each of the two moves that a review compares gets one node in so many
+_REASONS_SHARE = 2  # and so does each move that an explanation follows
+_REASONS_EFFORT = 4  # an explanation follows no further move once it has valued so many times the nodes of a search
+_FINALISTS = 4  # the moves that an explanation follows, and as many again of those that hold
+_CHILDREN = 50  # that a node has on average, with the hold
+_NO_LIMIT = 16 * MOST_NODES
+_SCORE_STEPS = 1 << 16  # to a line of attack; the search tells no closer scores apart
 
 
 def net_of(model: Model, rules: Rules) -> Net:
@@ -57,16 +65,15 @@ class GuidelineAgent(Agent):
     def __reduce__(self) -> tuple[object, ...]:
         return GuidelineAgent, (self.name, self.rules, self.model, self.nodes)
 
-    def search(self, position: Position, nodes: int, only_action: int = ANY_ACTION) -> tuple[Found, Array]:
+    def search(self, position: Position, nodes: int) -> tuple[Found, Array]:
         """What was found, and the first moves with their scores. Those are good until the next search."""
         rules = check_position(position).board.rules
         if rules.family.models_of != self.model.rule_set:
             raise other_rules_error(self.name, self.rules, rules)
         room = self._room
-        pending = min(sum(position.pending_garbage), 2 * HEIGHT)
         room.states[0] = position.board.state
         write_position(room.states[0], position, rules)
-        found = search(room.searcher, room.states[0], pending, nodes, only_action)
+        found = search(room.searcher, room.states[0], _pending(position), nodes, ANY_ACTION)
         return found, room.searcher.roots[: found.roots]
 
     def choose(self, board: Board, piece: str) -> Placement:  # type: ignore[override]
@@ -78,33 +85,93 @@ class GuidelineAgent(Agent):
         return any_move_of(int(roots["action"][found.choice])) if found.roots else NO_ROOM
 
     def _explain_choice(self, position: Position) -> Explanation:
-        """Moves that stayed in the beam for longer come first, so the values need not be in order throughout."""
+        """All the values are of one depth. The moves that were not followed so far have none, and come last."""
         found, roots = self.search(position, self.nodes)
         if not found.roots:
             return as_explanation(NO_ROOM)
         is_other = np.arange(len(roots)) != found.choice
-        ranked = roots[np.lexsort((-roots["score"], -roots["ply"], is_other))].tolist()
+        ranked = roots[np.lexsort((-roots["score"], -roots["ply"], is_other))]
+        actions = ranked["action"].tolist()
+        depth, chosen = self._deciding_depth(position, ranked)
+        scores = [chosen, *np.where(ranked["ply"] == depth, ranked["score"], LOST)[1:].tolist()]
+        if depth:
+            self._follow_finalists(position, actions, scores, depth)
+        scores = [math.trunc(score * _SCORE_STEPS) / _SCORE_STEPS for score in scores]
         candidates = [
-            Candidate(any_move_of(action), {"expected_attack": score, "pieces_ahead": ply} if score > LOST else {})
-            for action, score, ply in ranked
+            Candidate(any_move_of(action), {"expected_attack": score, "pieces_ahead": depth} if score > LOST else {})
+            for action, score in zip(actions, scores, strict=True)
         ]
-        return Explanation(candidates, "expected_attack")
+        explanation = rank_candidates(candidates, scores, candidates[0].move, "expected_attack")
+        return replace(explanation, decided_by="search_order") if explanation.tied else explanation
 
     _explain_fully = _explain_choice
 
+    def _deciding_depth(self, position: Position, ranked: Array) -> tuple[int, float]:
+        """The depth at which to compare the moves, and the score there of the choice, which is the first of `ranked`.
+
+        A narrow beam drops the last rival within one piece ahead, where scores are exact, and then follows the choice
+        alone. Single lines that go deeper would rank the moves by luck. The exception is a rival that led until it died.
+        """
+        action, score, depth = ranked[0].item()
+        _, rivals_score, parting = ranked[:2][-1].item()
+        if parting < min(depth, 2):
+            early_score, _ = self._follow(position, action, parting, effort=0)
+            if early_score > rivals_score - 1 / _SCORE_STEPS:
+                return parting, early_score
+        return depth, score
+
+    def _follow_finalists(self, position: Position, actions: list[int], scores: list[float], depth: int) -> None:
+        """Give the first moves a search each, and raise their `scores` to those of the best lines that are then known.
+
+        The best move that holds is always among them, since a person who has held can make no other kind.
+        """
+        holding = [index for index, action in enumerate(actions) if action & HOLD][:_FINALISTS]
+        needed = {*range(min(_FINALISTS, len(actions))), *holding[:1]}
+        spent = 0
+        for index in sorted(needed.union(holding)):
+            if index in needed or spent < _REASONS_EFFORT * self.nodes:
+                score, nodes = self._follow(position, actions[index], depth, self.nodes // _REASONS_SHARE)
+                scores[index] = max(scores[index], score)
+                spent += nodes
+
+    def _follow(self, position: Position, action: int, depth: int, effort: int) -> tuple[float, int]:
+        """A move's score exactly `depth` pieces ahead, or LOST if no line got so far; and the nodes that this took.
+
+        It must follow a `search` of the same position. The kernel stops only at the last known piece, or after the ply
+        that uses up its budget. So the beam's width sets the effort, and an earlier stop is found by trying budgets.
+        """
+        room = self._room
+        is_last = depth >= len(position.queue) - (position.hold is None)
+        width = max(1, effort // (max(depth, 1) * _CHILDREN)) if is_last else 1
+        searcher = room.searcher._replace(children=room.searcher.children[:width])
+        budget = _NO_LIMIT if is_last else max(1, (2 * depth - 1) * _CHILDREN // 2)
+        spent = 0
+        while True:
+            found = search(searcher, room.states[0], _pending(position), budget, action)
+            spent += found.nodes
+            _, score, ply = searcher.roots[0].item()
+            if not found.roots or (ply < depth and found.nodes < budget):
+                return LOST, spent
+            if ply == depth:
+                return score, spent
+            # A beam of one goes the same way under any budget, so one more node takes it exactly one ply further.
+            budget = found.nodes + 1 if ply < depth else budget // 2
+
     def price_move(self, position: Position, played: Placement) -> Price:
-        """Both moves are followed through the known pieces, with equal effort."""
-        choice = self.decide(position)
+        """Both moves are followed as far ahead as the choice was, with equal effort."""
+        found, roots = self.search(position, self.nodes)
+        if not found.roots:
+            return Price(NO_ROOM, math.nan, ATTACK)
+        best, _, depth = roots[found.choice].item()
+        choice = any_move_of(best)
         if overflows(position.board, piece_of(position, played), played):
             return Price(choice, math.nan, ATTACK)
         actions = [_without_idle_hold(position, action_for(position, move)) for move in (choice, played)]
         if actions[0] == actions[1]:
             return Price(choice, 0.0, ATTACK)
-        chosen, other = (self._score_of(position, action) for action in actions)
+        scores = [self._follow(position, action, depth, self.nodes // _REVIEW_SHARE)[0] for action in actions]
+        chosen, other = (score if score > LOST else _DEATH_VALUE for score in scores)
         return Price(choice, chosen - other, ATTACK)
-
-    def _score_of(self, position: Position, action: int) -> float:
-        return float(self.search(position, max(1, self.nodes // _REVIEW_SHARE), action)[1]["score"][0])
 
     def load_for_play(self) -> None:
         self.search(Game(self.rules, 0).position, 1)
@@ -119,6 +186,10 @@ class GuidelineAgent(Agent):
 
 def _alone(board: Board, piece: str) -> Position:
     return Position(board, piece, combo=int(board.state["combo"]), back_to_back=bool(board.state["back_to_back"]))
+
+
+def _pending(position: Position) -> int:
+    return min(sum(position.pending_garbage), 2 * HEIGHT)
 
 
 def _without_idle_hold(position: Position, action: int) -> int:
