@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-quick lint format compile
+.PHONY: run site test test-quick test-site lint format compile
 
 run: $(VENV)/.run
 	$(BIN)/polystack serve $(ARGS)
@@ -10,11 +10,18 @@ run: $(VENV)/.run
 # Many tests wait for a child process or a browser, so there is one worker more than the cores of a small machine.
 PYTEST := $(BIN)/pytest -n 3 --dist worksteal
 
-test: compile
+test: compile site
 	$(PYTEST) -rs $(ARGS)
 
 test-quick: $(VENV)/.test
 	$(PYTEST) -q -m "not slow" $(ARGS)
+
+# `make test` runs only some of the page's tests on the static site. This runs all that apply, and Firefox's games.
+test-site: compile site
+	POLYSTACK_ALL_ON_SITE=1 $(PYTEST) tests/page -k hosted $(ARGS)
+
+site: $(VENV)/.test
+	$(BIN)/polystack site --out build/site
 
 # Or else each worker would compile the same kernels, and each child process the same Python.
 compile: $(VENV)/.test

@@ -27,7 +27,7 @@ from polystack.kernels.guideline.search import ANY_ACTION, LOST, MOST_NODES, Fou
 from polystack.kernels.policies.net import Net
 
 DEFAULT_NODES = 50_000
-_DEATH_VALUE = -30.0  # in lines of attack, as in training
+DEATH_VALUE = -30.0  # in lines of attack, both in training and in a review
 
 _REVIEW_SHARE = 4  # each of the two moves that a review compares gets one node in so many
 _REASONS_SHARE = 2  # and so does each move that an explanation follows
@@ -170,7 +170,7 @@ class GuidelineAgent(Agent):
         if actions[0] == actions[1]:
             return Price(choice, 0.0, ATTACK)
         scores = [self._follow(position, action, depth, self.nodes // _REVIEW_SHARE)[0] for action in actions]
-        chosen, other = (score if score > LOST else _DEATH_VALUE for score in scores)
+        chosen, other = (score if score > LOST else DEATH_VALUE for score in scores)
         return Price(choice, chosen - other, ATTACK)
 
     def load_for_play(self) -> None:

@@ -9,7 +9,7 @@ net is told so: it is bolder alone than in versus. A bonus for T-spins, which ha
 import numpy as np
 
 from polystack.agents.builtin.greedy import TRAINING_SEEDS
-from polystack.agents.learned.guideline_agent import GuidelineAgent, net_of
+from polystack.agents.learned.guideline_agent import DEATH_VALUE, GuidelineAgent, net_of
 from polystack.agents.learned.model import Model
 from polystack.agents.learned.untrained import guideline_model
 from polystack.arena.running.series import play_seeds
@@ -29,7 +29,6 @@ _LEARNING_RATE = 0.1
 _SPELL_MOVES = 250
 _CALM_SHARE = 0.15  # the share of spells that have no garbage
 _MOST_GARBAGE = 1.2  # lines a piece
-_DEATH_VALUE = -30.0  # lines of attack
 _SPIN_BONUS = 1.0  # lines of attack, at first
 _BONUS_SHARE = 0.15  # the share of the budget over which that bonus fades
 _CURVE_NODES = 2000
@@ -55,7 +54,7 @@ class _SelfPlay:
                 under_attack=under_attack, spin_bonus=_SPIN_BONUS * max(0.0, 1 - done / _BONUS_SHARE)
             )
             garbage = under_attack * _MOST_GARBAGE * random.random()
-            spell = Spell(_LEARNING_RATE * rate_share(done), garbage, _DEATH_VALUE, floats, self._board, self._inputs)
+            spell = Spell(_LEARNING_RATE * rate_share(done), garbage, DEATH_VALUE, floats, self._board, self._inputs)
             squares += learn(searcher, spell, self._states[0], int(random.integers(2**63)), min(moves, _SPELL_MOVES))
         return squares / max(moves, 1)
 

@@ -31,7 +31,7 @@ def compiled_kernels() -> Path:
 def _compile(folder: Path) -> None:
     check_installed("ziglang")
     with tempfile.TemporaryDirectory() as workshop, executor_for(count_workers()) as executor:
-        parts = executor.map(lambda number: _compile_part(number, Path(workshop, str(number))), range(len(tour.PARTS)))
+        parts = executor.map(lambda number: _compile_part(number, Path(workshop, str(number))), range(tour.PARTS))
         objects = {path.stem: path for part in parts for path in part.glob("*.o")}  # some are in several parts
         library = folder / runtime.LIBRARY.name
         run("link the kernels", "ziglang", *_LINKER, "-o", library, *sorted(objects.values()))

@@ -18,17 +18,20 @@ from polystack.kernels.wasm import emit
 from polystack.web.boards import jobs
 from polystack.web.boards.recording import Recording
 
-# A kernel's types depend on the family, on whether a row fits 16 bits, and on whether there is a preview.
-# The parts take about equally long, and can run side by side.
-PARTS = [[{}, {"width": 20}], [{"preview": 1}, {"width": 20, "preview": 1}]]
+PARTS = 2  # the usual boards, and those whose rows need wider lanes; they can run side by side
+
+_WIDE = 20
 _AGENTS = ("best", "best@1", "ctr1", "ctr2", "dt10", "greedy")  # one of each kind
 
 
-def _rule_sets(part: list[dict[str, int]]) -> Iterator[Rules]:
-    for name in RULE_SETS:
-        for settings in part:
-            with suppress(InputError):  # from a family that fixes the setting
-                yield Rules(name, **settings)
+def _rule_sets(part: int) -> Iterator[Rules]:
+    """A kernel's types depend on the family, on the type of a lane, and on whether there is a preview."""
+    for usual in map(Rules, RULE_SETS):
+        with suppress(InputError):  # from a family that fixes the width or the preview
+            rules = usual.replace(width=_WIDE) if part else usual
+            if not part or rules.family.lane_type(rules) != usual.family.lane_type(usual):
+                yield rules
+                yield rules.replace(preview=1)
 
 
 def _visit(name: str, rules: Rules) -> None:
@@ -44,7 +47,7 @@ def _visit(name: str, rules: Rules) -> None:
     jobs.price(agent, replay, 0, 1)
 
 
-def make_tour(part: list[dict[str, int]]) -> None:
+def make_tour(part: int) -> None:
     for rules in _rule_sets(part):
         warm_up_engine(rules)
         for name in _AGENTS:
@@ -53,7 +56,7 @@ def make_tour(part: list[dict[str, int]]) -> None:
 
 
 def main(part: int, folder: Path) -> None:
-    make_tour(PARTS[part])
+    make_tour(part)
     for name, compiled in emit.compiled_entries().items():
         emit.emit_object(name, compiled, folder / f"{name}.o")
         (folder / f"{name}.json").write_text(json.dumps(emit.result_of(compiled)))

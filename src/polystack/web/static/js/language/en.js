@@ -228,7 +228,7 @@ export const en = {
   "why.decided": "The best of {n} placements. “{value}” decided.",
   "why.tie": "A tie between {tied} of {n} placements. “{value}” broke it.",
   "why.overlooked":
-    "{name} takes no. {rank} of {n}. To be quick, it drops most placements early, and here it missed a better one.",
+    "{name} takes no. {rank} of {n}. To be quick, it drops most placements early, and here one of those scores higher.",
   "why.noPosition": "There is no advice until the drawing is a position.",
   choice: "The agent's choice",
   "why.only": "This is the placement that {name} takes.",
@@ -247,6 +247,7 @@ export const en = {
   clearBoard: "Clear",
   pieceToPlace: "Piece to place: {piece}",
 
+  "value.search_order": "Search order",
   "value.full_rows": "Most full rows",
   "value.pivot_row": "Deepest (row)",
   "value.pivot_row.more": "The row of the pivot cell. Lower is better.",

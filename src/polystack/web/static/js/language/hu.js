@@ -229,7 +229,7 @@ export const hu = {
   "why.decided": "{n} lerakásból a legjobbak. Ez döntött: {value}.",
   "why.tie": "{n} lerakásból {tied} holtversenyben áll az élen. Ez döntött: {value}.",
   "why.overlooked":
-    "{name} választása: {rank}. hely, {n} lerakásból. A gyorsaság kedvéért a legtöbbet hamar elveti, és itt elnézett egy jobbat.",
+    "{name} választása: {rank}. hely, {n} lerakásból. A gyorsaság kedvéért a legtöbbet hamar elveti, és itt az egyik elvetett jobb értéket kapott.",
   "why.noPosition": "Amíg a rajz nem szabályos állás, nincs tanács.",
   choice: "Az ágens ezt választja",
   "why.only": "{name} ezt a lerakást választja.",
@@ -248,6 +248,7 @@ export const hu = {
   clearBoard: "Törlés",
   pieceToPlace: "A lerakandó elem: {piece}",
 
+  "value.search_order": "Keresési sorrend",
   "value.full_rows": "Legtöbb teli sor",
   "value.pivot_row": "Legmélyebb (sor)",
   "value.pivot_row.more": "A középpont sora. A kisebb a jobb.",
