@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 from polystack.errors import InputError
@@ -11,6 +12,8 @@ from polystack.web.boards.cores import Cores
 from polystack.web.boards.footage import Footage
 from polystack.web.boards.roster import MANUAL
 from polystack.web.boards.seat import Seat
+from polystack.web.entries.desk import EntryDesk
+from polystack.web.entries.judge import judges_lines
 from polystack.web.session import messages, requests
 from polystack.web.session.advice import Adviser
 from polystack.web.session.drawings import game_as_drawn
@@ -36,7 +39,8 @@ class Session:
         self.changed = asyncio.Event()
         self.outbox: deque[Message] = deque(maxlen=64)
         self.earlier = EarlierGames()
-        self._offer = offer
+        self._entries = EntryDesk(offer.roster, self._tell)
+        self._offer = replace(offer, roster=offer.roster.with_entry(self._entries.start_worker))
         self._cores = cores
         self._adviser = Adviser(offer.roster, self._tell)
         setup, problems = offer.read_link(link)
@@ -88,6 +92,8 @@ class Session:
                 state = self.earlier.take(number)
                 self.earlier.add(self.state())
                 self._resume(state)
+            case requests.EntryOutput(run, replies, stop, errors):
+                self._entries.take_output(run, replies, stop, errors)
             case requests.CloseReplay():
                 self._show(self._replay if self._practice else None)
             case _ if isinstance(request, requests.LiveRequest):
@@ -137,6 +143,11 @@ class Session:
         if not isinstance(self.match, LiveMatch):
             raise InputError("close the replay first", code="replay_is_open")
         return self.match
+
+    def input_file(self, settings: dict[str, str]) -> bytes:
+        """The judge's lines for a setup, which a program can read at home."""
+        setup = self._offer.read(settings)
+        return "".join(f"{line}\n" for line in judges_lines(Game(setup.rules, setup.seed))).encode()
 
     def _open_replay(self) -> ReplayMatch:
         if self._replay is None:
@@ -192,7 +203,7 @@ class Session:
     def _start(self, setup: Setup, paused: bool) -> None:
         self.outbox.clear()
         self._set_aside(self._practice, self._live)
-        self.close()
+        self._close_matches()
         self._live = self._new_match(setup)
         self._live.pause(paused)
 
@@ -230,12 +241,16 @@ class Session:
             return match
 
         self.outbox.clear()
-        self.close()
+        self._close_matches()
         self._live = match_from(state.live)
         self._replay = self._replay_of(*state.replay) if state.replay else None
         self._practice = match_from(state.practice) if state.practice else None
         return missing
 
-    def close(self) -> None:
+    def _close_matches(self) -> None:
         self._swap(None, None)
         self._live.close()
+
+    def close(self) -> None:
+        self._entries.close()
+        self._close_matches()

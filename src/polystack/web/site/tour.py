@@ -13,23 +13,25 @@ from polystack.agents.sources.lookup import source_of
 from polystack.errors import InputError
 from polystack.game.families.warm_up import warm_up_engine
 from polystack.game.game import Game
-from polystack.game.records.playback import RecordedGame
 from polystack.game.rules import RULE_SETS, Rules
 from polystack.kernels.wasm import emit
 from polystack.web.boards import jobs
 from polystack.web.boards.recording import Recording
 
-# A kernel's types depend on the family, on whether a row fits 16 bits, and on whether there is a preview.
-# The parts take about equally long, and can run side by side.
-PARTS = [[{}, {"width": 20}], [{"preview": 1}, {"width": 20, "preview": 1}]]
+PARTS = 2  # the usual boards, and those whose rows need wider lanes; they can run side by side
+
+_WIDE = 20
 _AGENTS = ("best", "best@1", "ctr1", "ctr2", "dt10", "greedy")  # one of each kind
 
 
-def _rule_sets(part: list[dict[str, int]]) -> Iterator[Rules]:
-    for name in RULE_SETS:
-        for settings in part:
-            with suppress(InputError):  # from a family that fixes the setting
-                yield Rules(name, **settings)
+def _rule_sets(part: int) -> Iterator[Rules]:
+    """A kernel's types depend on the family, on the type of a lane, and on whether there is a preview."""
+    for usual in map(Rules, RULE_SETS):
+        with suppress(InputError):  # from a family that fixes the width or the preview
+            rules = usual.replace(width=_WIDE) if part else usual
+            if not part or rules.family.lane_type(rules) != usual.family.lane_type(usual):
+                yield rules
+                yield rules.replace(preview=1)
 
 
 def _visit(name: str, rules: Rules) -> None:
@@ -42,21 +44,19 @@ def _visit(name: str, rules: Rules) -> None:
     recording = Recording()
     recording.add("ctr1", jobs.play(source_of("ctr1").load(rules), game, moves=1, seconds=0, logged=1).log)
     replay = recording.to_recorded(game, None)
-    if not rules.family.has_opponent:
-        replay = RecordedGame.read(recording.to_replay(game, None))
     jobs.price(agent, replay, 0, 1)
 
 
-def make_tour(part: list[dict[str, int]]) -> None:
+def make_tour(part: int) -> None:
     for rules in _rule_sets(part):
         warm_up_engine(rules)
         for name in _AGENTS:
-            if source_of(name).can_play(rules.family) and not (name == "best" and rules.family.takes_effort):
+            if source_of(name).can_play(rules.family):
                 _visit(name, rules)
 
 
 def main(part: int, folder: Path) -> None:
-    make_tour(PARTS[part])
+    make_tour(part)
     for name, compiled in emit.compiled_entries().items():
         emit.emit_object(name, compiled, folder / f"{name}.o")
         (folder / f"{name}.json").write_text(json.dumps(emit.result_of(compiled)))
