@@ -24,7 +24,7 @@ FIGURES = ("controller", "end", "fault", "pieces", "lines", "height", "holes", "
 LOOKS = (*FIGURES, "first", "cells", "piece", "edited")
 BOARDS = "JSON.stringify([match.seed, frame.boards.map(each => [each.controller, each.pieces, each.cells])])"
 # The server drops a match whose connection closes with this code, as if it had been restarted.
-DROP_MATCH = """async () => {
+DROP_MATCH = """() => {
     const send = WebSocket.prototype.send;
     WebSocket.prototype.send = function () {
         WebSocket.prototype.send = send;
@@ -225,7 +225,8 @@ def played(tab):
     return tab.get(BOARDS)
 
 
-def test_a_game_outlasts_a_reload_a_stray_key_and_another_link(visit, no_gravity):
+@pytest.mark.both_transports
+def test_a_game_outlasts_a_reload_and_a_stray_key(visit):
     tab = visit("seed=7")
     boards = played(tab)
     tab.open(tab.page.url)
@@ -237,6 +238,11 @@ def test_a_game_outlasts_a_reload_a_stray_key_and_another_link(visit, no_gravity
         expect(tab.page.locator("#toast")).to_contain_text("Your game is kept")
         tab.press("u", "Enter")
         tab.until(f"{BOARDS} === {boards!r}")
+
+
+def test_another_link_opens_its_own_match_and_a_damaged_store_a_fresh_one(visit):
+    tab = visit("seed=7")
+    boards = played(tab)
     visit("seed=8")
     assert tab.get("[match.seed, a.pieces]") == ["8", 0]
     tab.page.get_by_role("button", name="Return to an earlier game").click()
@@ -249,7 +255,8 @@ def test_a_game_outlasts_a_reload_a_stray_key_and_another_link(visit, no_gravity
     assert tab.get("[match.seed, a.pieces]") == ["7", 0]
 
 
-def test_a_game_outlasts_the_server(visit, no_gravity):
+@pytest.mark.server_only
+def test_a_game_outlasts_the_server(visit):
     tab = visit()
     boards = played(tab)
     token = tab.get("store.state.hello.token")
