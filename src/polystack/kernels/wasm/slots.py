@@ -72,5 +72,5 @@ def _slots_of(*numbers: int) -> bytes:
 
 
 def _address(array: np.ndarray[Any, Any]) -> int:
-    """By NumPy's C interface, the first field of an array is its data's address. Asking NumPy takes longer than most kernels."""
+    """In NumPy's C interface, an array's first field is this address. Asking NumPy takes longer than most kernels."""
     return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value

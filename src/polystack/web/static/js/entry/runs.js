@@ -84,7 +84,7 @@ function begin(game) {
     run.hear({ stop: "file_ended" });
   } else if (entry.program) {
     runInSandbox(entry.program, game, run.hear.bind(run), run.running.signal).catch((error) => {
-      showProblem(() => t(error.cause === "no_extra" ? "entry.needsExtra" : "entry.noPython"));
+      showProblem(() => t(error.cause ? `error.${error.cause}` : "entry.noPython"));
       run.hear({ stop: "not_run" });
     });
   } else {
