@@ -22,12 +22,15 @@ def build(compiler, *arguments):
     subprocess.run([compiler, *arguments], check=True)
 
 
-@pytest.fixture(params=["bot.py", "bot.cpp", "Bot.java"])
+@pytest.fixture(params=["bot.py", "bot.js", "bot.cpp", "Bot.java"])
 def command(request, tmp_path):
     source = EXAMPLES / request.param
     if source.suffix == ".cpp":
         build("g++", "-std=c++17", "-Wall", "-Werror", "-o", tmp_path / "bot", source)
         return [tmp_path / "bot"]
+    if source.suffix == ".js":
+        build("node", "--check", source)
+        return ["node", source]
     if source.suffix == ".java":
         build("javac", "-d", tmp_path, source)
         return ["java", "-cp", tmp_path, "Bot"]

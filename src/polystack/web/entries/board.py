@@ -26,7 +26,9 @@ class _JudgedAgent(Agent):
     def choose(self, board: Board, piece: str) -> Move:
         if board.pieces < len(self.judge.moves):
             return cast(Move, self.judge.moves[board.pieces])
-        raise self.judge.fault or AgentError("timeout", f"the page tries a program for at most {MOST_PIECES:,} pieces")
+        if fault := self.judge.fault:  # the board shows only its first line, and the entry's own card the rest
+            raise AgentError(fault.verdict, fault.message.partition("\n")[0])
+        raise AgentError("timeout", f"the page tries a program for at most {MOST_PIECES:,} pieces")
 
 
 class EntryWorker(Worker):

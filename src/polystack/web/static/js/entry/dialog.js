@@ -2,7 +2,7 @@
 
 import { find, findAll, make, saveFile, set } from "../dom.js";
 import { showDialog } from "../input/keyboard-owner.js";
-import { t } from "../language/i18n.js";
+import { playerNames, t } from "../language/i18n.js";
 import { focusBoard, setPaused } from "../match/actions.js";
 import { queryOf, setupOf } from "../match/link.js";
 import { wordingOf } from "../notices/problems.js";
@@ -14,6 +14,7 @@ import { entry } from "./runs.js";
 /** The session's name for the pupil's bot. */
 export const MY_BOT = "my-bot";
 
+const CONTEST = "tower";
 /** The largest file, in bytes. */
 const LARGEST = 4 << 20;
 const LOOKS_LIKE_JAVASCRIPT = /\brequire\(|\bconsole\.log\(|\bprocess\.std|from ["'](node:)?readline/;
@@ -24,6 +25,7 @@ const dialog = find("#entry", HTMLDialogElement);
 const source = find("textarea", HTMLTextAreaElement, dialog);
 const language = find("[name=language]", HTMLSelectElement, dialog);
 const opponent = find("[name=opponent]", HTMLSelectElement, dialog);
+const ruleSet = find("[name=rule_set]", HTMLSelectElement, dialog);
 const width = find("[name=width]", HTMLInputElement, dialog);
 const seed = find("[name=seed]", HTMLInputElement, dialog);
 
@@ -39,11 +41,11 @@ function showWay(way) {
   complain("");
 }
 
-/** Return the present match's rules if a bot can be tried under them, and otherwise the contest's. */
-function rulesToTry(towerOnly = false) {
+/** Return the setup for a rule set. That of the present match counts, if a bot can be tried under it.
+ * @param {string} rules @returns {Setup} */
+function setupFor(rules) {
   const { match, frame } = state;
-  const fits = match && frame && !match.settings.hold && (!towerOnly || match.score === "height");
-  return fits ? setupOf(match, frame) : { rules: "tower" };
+  return match?.rules === rules && frame && !match.settings.hold ? setupOf(match, frame) : { rules };
 }
 
 /** @param {Setup} setup @param {string} speed */
@@ -69,12 +71,12 @@ function keepProgram() {
 function runProgram() {
   if (!entry.program) return complain(t("entry.empty"));
   entry.answers = null;
-  race(rulesToTry(), opponent.value === "manual" ? "you" : "30");
+  race(setupFor(ruleSet.value), opponent.value === "manual" ? "you" : "30");
 }
 
 /** Return the judge's lines for the width and the seed that are typed in, with their setup. */
 async function chosenInput() {
-  const setup = { ...rulesToTry(true), width: width.value.trim(), seed: seed.value.trim(), controllers: undefined };
+  const setup = { ...setupFor(CONTEST), width: width.value.trim(), seed: seed.value.trim(), controllers: undefined };
   if (!/^\d+ \d+$/.test(`${setup.width} ${setup.seed}`)) return complain(t("entry.needsNumbers"));
   const file = await getFile(`input/${queryOf(setup)}`);
   if (!(file instanceof Blob)) return complain(wordingOf(file));
@@ -133,18 +135,35 @@ export function isEntryFile(file) {
   return dialog.open || Boolean(languageOf(file)) || /\.(txt|out)$/i.test(file.name.replace(/\.json\.txt$/i, ""));
 }
 
+/** @param {HTMLSelectElement} menu @param {[value: string, label: string][]} choices @param {string} usual */
+function fillMenu(menu, choices, usual) {
+  const chosen = choices.some(([value]) => value === menu.value) ? menu.value : usual;
+  menu.replaceChildren(
+    ...choices.map(([value, label]) => make("option", { value, selected: value === chosen }, label)),
+  );
+}
+
+function offerOpponents() {
+  const agents = state.hello?.agents.filter(({ name, plays }) => name !== MY_BOT && plays.includes(ruleSet.value));
+  const names = [...(agents ?? []).map(({ name }) => name), "manual"];
+  fillMenu(
+    opponent,
+    names.map((name) => [name, playerNames([name])]),
+    "best",
+  );
+}
+
 export function openDialog() {
   const { match, hello } = state;
   if (!match || !hello) return;
-  const chosen = opponent.value || "best";
-  const agents = hello.agents.filter(({ kind }) => kind !== "effort" && kind !== "entry");
-  const rules = rulesToTry().rules ?? "";
-  const names = agents.filter(({ plays }) => plays.includes(rules)).map(({ name }) => name);
-  opponent.replaceChildren(
-    ...names.map((name) => make("option", { value: name, selected: name === chosen }, name)),
-    make("option", { value: "manual", selected: chosen === "manual" }, t("manual")),
+  const plays = hello.agents.find(({ name }) => name === MY_BOT)?.plays ?? [];
+  const names = plays.filter((name) => !(hello.presets[name].hold && hello.families[name].fixed.includes("hold")));
+  fillMenu(
+    ruleSet,
+    names.map((name) => [name, t(`rules.${name}`)]),
+    CONTEST,
   );
-  find("#entry-rules").textContent = t("entry.rules", { rules: t(`rules.${rules}`) });
+  offerOpponents();
   width.value ||= recall("entry.width") ?? `${match.score === "height" ? match.width : 10}`;
   seed.value ||= recall("entry.seed") ?? match.seed ?? "1";
   complain("");
@@ -164,6 +183,7 @@ export function setUpEntryDialog() {
     if (replacesAll)
       language.value = LOOKS_LIKE_JAVASCRIPT.test(clipboardData?.getData("text") ?? "") ? "javascript" : "python";
   };
+  ruleSet.onchange = offerOpponents;
   language.onchange = keepProgram;
   picker.onchange = () => {
     openEntryFile(picker.files?.[0]);

@@ -8,6 +8,9 @@ import { onRender, state } from "../store.js";
 import { MY_BOT, openDialog } from "./dialog.js";
 import { entry, isRunning, stopRuns } from "./runs.js";
 
+/** A fault's further lines repeat the standard error, which the card shows whole. */
+const VERDICT_LINES = 3;
+
 function botsSide() {
   return state.frame?.boards.findIndex(({ controller }) => controller === MY_BOT) ?? -1;
 }
@@ -32,7 +35,8 @@ function scoreTable(report, match) {
 function findingsOf(report, match) {
   if (!report) return [];
   const causes = report.causes.map((cause) => make("p", {}, make("b", {}, t("entry.likelyCause")), ` ${cause}`));
-  return [...causes, report.fault ? make("pre", {}, report.fault) : scoreTable(report, match)];
+  const verdict = report.fault?.split("\n").slice(0, VERDICT_LINES).join("\n");
+  return [...causes, verdict ? make("pre", {}, verdict) : scoreTable(report, match)];
 }
 
 export function setUpEntryReport() {

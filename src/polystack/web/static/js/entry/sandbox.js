@@ -9,6 +9,8 @@ const RUNNER = ["judge", "javascript", "node", "python"].map((name) => `entry/ru
 const SCRIPTS = [...RUNNER, "site/python.js"];
 /** The sandbox has this long to start Python, which is not the program's time. */
 const START_SECONDS = 120;
+/** Time is counted in ticks, so that a moment in which the whole browser stands still is not held against the program. */
+const TICK_SECONDS = 0.1;
 
 /** The server's policy would forbid the script of an inline frame, and a site with no connection can load no other. */
 async function openFrame() {
@@ -35,24 +37,23 @@ export async function runInSandbox(program, game, tell, signal) {
   const frame = await openFrame();
   if (signal.aborted) return frame.remove();
   const { port1, port2 } = new MessageChannel();
-  let watchdog = 0;
+  let secondsLeft = START_SECONDS;
   let hasStarted = false;
-  const allow = (/** @type {number} */ seconds) => {
-    clearTimeout(watchdog);
-    watchdog = setTimeout(() => tell({ stop: hasStarted ? "busy" : "not_run" }), 1000 * seconds);
-  };
+  const watchdog = setInterval(() => {
+    secondsLeft -= TICK_SECONDS;
+    if (secondsLeft < 0) tell({ stop: hasStarted ? "busy" : "not_run" });
+  }, 1000 * TICK_SECONDS);
   signal.addEventListener("abort", () => {
-    clearTimeout(watchdog);
+    clearInterval(watchdog);
     port1.close();
     frame.remove();
   });
   port1.onmessage = ({ data }) => {
     const reply = asText(data?.reply);
-    if (reply !== undefined) allow(game.limits.move_seconds);
-    else if (!hasStarted) allow(game.limits.first_seconds);
+    if (reply !== undefined) secondsLeft = game.limits.move_seconds;
+    else if (!hasStarted) secondsLeft = game.limits.first_seconds;
     hasStarted = true;
     tell({ started: true, reply, errors: asText(data?.errors), stop: asText(data?.stop) });
   };
-  allow(START_SECONDS);
   frame.contentWindow?.postMessage({ game, program, files }, "*", [port2]);
 }

@@ -9,7 +9,6 @@ export const entry = {
   "entry.source": "Your program",
   "entry.language": "Language",
   "entry.against": "Against",
-  "entry.rules": "Rules: {rules}",
   "entry.open": "Open a file",
   "entry.run": "Run",
   "entry.empty": "Open or paste a program first.",

@@ -9,7 +9,6 @@ export const entry = {
   "entry.source": "A programod",
   "entry.language": "Nyelv",
   "entry.against": "Ellenfél",
-  "entry.rules": "Szabályok: {rules}",
   "entry.open": "Fájl megnyitása",
   "entry.run": "Futtatás",
   "entry.empty": "Előbb nyiss meg vagy illessz be egy programot.",
