@@ -89,6 +89,12 @@ class CloseReplay(_Request, tag="close_replay"):
     """Go back to the replay from a game that plays on from it, or else back to the match."""
 
 
+class BringBack(_Request, tag="bring_back"):
+    """Swap the present game for an earlier one."""
+
+    number: int
+
+
 class EndComparison(_Request, tag="end_comparison"):
     pass
 
@@ -104,7 +110,7 @@ class EntryOutput(_Request, tag="entry_output"):
 
 LiveRequest = Control | Press | Edit | CopyPosition | Undo | OpenGame
 ReplayRequest = Seek | ReviewReplay | PlayOn | EndComparison
-Request = NewMatch | Pause | Step | Speed | Advise | EntryOutput | CloseReplay | LiveRequest | ReplayRequest
+Request = NewMatch | Pause | Step | Speed | Advise | EntryOutput | CloseReplay | BringBack | LiveRequest | ReplayRequest
 
 
 def parse_request(data: Any) -> Request:
