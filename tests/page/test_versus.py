@@ -1,8 +1,10 @@
 """The guideline game and versus on the page."""
 
+import json
 import re
 import sys
 
+import httpx
 import pytest
 from guideline.test_tbp_frontend import EXAMPLE, mock, tbp
 from page.tools import NO_SCROLLING, Client, serving
@@ -12,6 +14,7 @@ from polystack import Board, Rules
 from polystack.game import movement
 from polystack.game.families.guideline import movement as guideline_movement
 from polystack.game.families.guideline.movement import LOCK_RESETS, GuidelineFalling
+from polystack.game.records.playback import RecordedGame
 from polystack.game.records.replay import read_replay
 from polystack.web.boards.live_seat import steer_on_the_clock
 from polystack.web.boards.roster import Roster
@@ -190,3 +193,29 @@ def test_a_bot_that_gives_up_in_a_lost_position_has_lost(rules):
         assert not rules.family.has_opponent or client.frame["result"]["winner"] == 1
         match = server.lobby.sessions[client.hello["token"]].live_match()
         assert read_replay(match.replay_job(0)()).result["end"] == "overflow"
+
+
+@pytest.mark.parametrize("controllers", [["best@300", "dt10"], ["ctr4", "best@1"], ["best@1", "best@1"]], ids=str)
+def test_two_agents_play_the_command_lines_game(join, served, cli, tmp_path, controllers):
+    client = join(rules="versus", seed="5", max_pieces="120", controllers=controllers)
+    client.run_to_end()
+    for side in (0, 1):
+        native = tmp_path / f"{side}.json"
+        players = ["--agent", controllers[side], "--opponent", controllers[1 - side]]
+        cli("play", *players, "--rules", "versus", "--seed", 5, "--max-pieces", 120, "--record", native)
+        address = f"{served.address}matches/{client.hello['token']}/boards/{side}"
+        assert httpx.get(address, trust_env=False).json() == json.loads(native.read_text())
+
+
+def test_a_person_who_takes_over_such_a_game_keeps_to_its_turns(join, served, no_gravity):
+    client = join(rules="versus", seed="5", speed="you", controllers=["dt10", "best@1"])
+    client.send("step")
+    client.until(lambda: client.a["pieces"] == client.b["pieces"] == 1)
+    client.send("control", board=1, agent="manual")
+    client.send("pause", paused=False)
+    for pieces in (2, 3, 4):
+        client.send("key", board=1, key="drop")
+        client.until(lambda pieces=pieces: client.b["pieces"] == pieces)
+        assert client.a["pieces"] == pieces
+    replay = httpx.get(f"{served.address}matches/{client.hello['token']}/boards/1", trust_env=False)
+    assert replay.json()["in_turns"] and len(RecordedGame.read(replay.content)) == 4

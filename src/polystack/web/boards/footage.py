@@ -54,6 +54,11 @@ def versus_footage(first: RecordedGame, second: RecordedGame, order: Sequence[in
     return Footage([first, second], order=order)
 
 
+def order_in_turns(counts: Sequence[int]) -> list[int]:
+    """The board of each move, where the boards took turns to make so many."""
+    return [side for turn in range(max(counts)) for side, count in enumerate(counts) if turn < count]
+
+
 def _order_in(data: bytes) -> list[int] | None:
     with split_replay(io.BytesIO(data)) as (header, batches):
         if known_keys(header, ["in_turns"]).get("in_turns", True):

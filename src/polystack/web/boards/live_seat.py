@@ -236,7 +236,10 @@ class LiveSeat(Seat):
         made = game.make(move, move.row)
         if self._clock.follows_person:
             self._clock.beat()
-        self._make(jobs.Stretch(game.board, log_of(made), [sample_of(game.board)]))
+        self._make_persons_move(jobs.Stretch(game.board, log_of(made), [sample_of(game.board)]))
+
+    def _make_persons_move(self, stretch: jobs.Stretch) -> None:
+        self._make(stretch)
 
     def shows(self, game: Game) -> bool:
         """Whether the game stands as this board's does."""

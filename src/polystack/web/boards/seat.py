@@ -132,7 +132,11 @@ class Seat(ABC):
                 await clock.change()
                 continue
             turns.use(stretch.board.pieces - self.board.pieces)
-            self._make(stretch)
+            await self._deliver(stretch)
+
+    async def _deliver(self, stretch: Stretch) -> None:
+        """Make an agent's moves. A seat that must first wait for the other board does so here."""
+        self._make(stretch)
 
     async def _think_and_show(self, turns: Turns) -> Stretch:
         """One move, whose plan is on show until it is due."""

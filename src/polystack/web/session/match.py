@@ -43,7 +43,7 @@ class Match(Generic[SeatKind]):
         self.started = False
 
     def _has_person(self) -> bool:
-        return any(seat.controller == MANUAL and seat.piece for seat in self.seats)
+        return any(seat.controller == MANUAL and seat.falling for seat in self.seats)
 
     def seat(self, board: int) -> SeatKind:
         return self.seats[whole_number("the board", board, 0, len(self.seats) - 1)]

@@ -1,23 +1,29 @@
-"""A versus match on the page. The two may play at different speeds, so an attack is pending from when it is sent."""
+"""A versus match on the page.
+
+A game that two agents begin is played in turns, so it is the command line's game. If a person begins it, each side moves at
+its own speed, and an attack is pending from when it is sent.
+"""
 
 import asyncio
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from polystack.errors import InputError
 from polystack.game.game import Game
+from polystack.game.moves.packed import placement_of
 from polystack.game.records.writer import ReplayWriter
-from polystack.game.versus import AT_WILL, WIN, Versus
+from polystack.game.versus import AT_WILL, IN_TURNS, WIN, Versus
 from polystack.web.boards import jobs
 from polystack.web.boards.clock import Turns
-from polystack.web.boards.footage import Footage, versus_footage
+from polystack.web.boards.footage import Footage, order_in_turns, versus_footage
 from polystack.web.boards.live_seat import UNTENDED, LiveSeat
 from polystack.web.boards.recording import sample_of
 from polystack.web.boards.roster import LEVELS, MANUAL
 from polystack.web.session.keeping.states import LiveState
 from polystack.web.session.match import LiveMatch
 from polystack.web.session.result import MatchResult, finisher_of, next_result
+from polystack.web.session.turn import Turn
 
 COUNT_FROM = 3
 COUNT_SECONDS = 0.7
@@ -32,6 +38,8 @@ class VersusSeat(LiveSeat):
     verdict: str | None = None  # its end as a replay gives it, once the match is decided
     on_move: Callable[[], None] = staticmethod(lambda: None)
     faces_person: Callable[[], bool] = staticmethod(lambda: False)
+    take_turn: Callable[[Callable[[], None]], Awaitable[None]] | None = None  # in a game that is played in turns
+    _locked: jobs.Stretch | None = None  # a person's move that waits for its turn
 
     @property
     def end(self) -> str | None:
@@ -69,6 +77,31 @@ class VersusSeat(LiveSeat):
         has_news = self.game.pending_garbage != pending and self._roster.is_compiled(self.controller)
         return await self._think(1) if has_news else stretch
 
+    async def _deliver(self, stretch: jobs.Stretch) -> None:
+        if self.take_turn:
+            await self.take_turn(partial(self._make, stretch))
+        else:
+            self._make(stretch)
+
+    def _make_persons_move(self, stretch: jobs.Stretch) -> None:
+        if self.take_turn:
+            self._locked = stretch
+            self.falling = None
+            self.plan = placement_of(stretch.log[0])
+            self._changed()
+        else:
+            self._make(stretch)
+
+    async def _let_fall(self) -> None:
+        await super()._let_fall()
+        while self._locked:
+            await self._deliver(self._locked)
+            await super()._let_fall()
+
+    def _new_position(self) -> None:
+        self._locked = None
+        super()._new_position()
+
     def _apply(self, stretch: jobs.Stretch) -> None:
         game = self.game
         game.board = game.board.copy()
@@ -89,10 +122,22 @@ class VersusMatch(LiveMatch):
 
     def _seats_are_ready(self) -> None:
         self._order: list[int] = []  # the board of each move on record
-        self._versus = Versus([seat.game for seat in self.seats], AT_WILL)
+        self._turn = Turn(self._on_change)
+        self._set_timing(in_turns=not self._has_person())
         for side, seat in enumerate(self.seats):
             seat.on_move = partial(self._on_move, side)
             seat.faces_person = lambda: self._is_a_fight
+
+    def _set_timing(self, in_turns: bool) -> None:
+        self._in_turns = in_turns
+        self._versus = Versus([seat.game for seat in self.seats], IN_TURNS if in_turns else AT_WILL)
+        for side, seat in enumerate(self.seats):
+            seat.take_turn = partial(self._turn.take, side) if in_turns else None
+
+    def hand_over(self, board: int, controller: str) -> None:
+        super().hand_over(board, controller)
+        if not self.started:
+            self._set_timing(in_turns=not self._has_person())
 
     @property
     def _is_a_fight(self) -> bool:
@@ -100,11 +145,12 @@ class VersusMatch(LiveMatch):
         return [seat.controller for seat in self.seats].count(MANUAL) == 1
 
     def state(self) -> LiveState:
-        return super().state()._replace(order=list(self._order))
+        return super().state()._replace(order=list(self._order), in_turns=self._in_turns)
 
     def resume(self, state: LiveState) -> None:
         super().resume(state)
         self._order = list(state.order or ())
+        self._set_timing(state.in_turns)
         if self.result and not any(seat.end == UNTENDED for seat in self.seats):
             self._decide(self.result.winner)
 
@@ -151,6 +197,8 @@ class VersusMatch(LiveMatch):
         return any(seat.recording.stopped for seat in self.seats)
 
     def _next_result(self) -> MatchResult | None:
+        if self._turn.is_under_way:
+            return self.result
         if self.result or any(seat.end == UNTENDED for seat in self.seats):
             return next_result(self.result, self.seats)
         points = self._versus.half_points([seat.fault is not None for seat in self.seats])
@@ -176,15 +224,16 @@ class VersusMatch(LiveMatch):
         other = self.seat(1 - board)
         games = [other.recording.to_recorded(other.game, other.result_end)]
         games.insert(board, own.games[0])
-        return versus_footage(games[0], games[1], list(self._order))._replace(side=board, omission=own.omission)
+        order = None if self._in_turns else list(self._order)
+        return versus_footage(games[0], games[1], order)._replace(side=board, omission=own.omission)
 
     def replay_job(self, board: int) -> Callable[[], bytes]:
         own = self.seat(board)
         other = self.seat(1 - board)
         stream = io.BytesIO()
-        writer = ReplayWriter(stream, self.rules, self.seed, own.recording.names, other.recording.names, in_turns=False)
+        writer = ReplayWriter(stream, self.rules, self.seed, own.recording.names, other.recording.names, self._in_turns)
         logs = [own.recording.log, other.recording.log]
-        sides = [side ^ board for side in self._order]
+        sides = order_in_turns(list(map(len, logs))) if self._in_turns else [side ^ board for side in self._order]
         result = () if self._is_cut_short else (own.board, own.result_end, (other.board, other.result_end))
 
         def write() -> bytes:

@@ -13,7 +13,7 @@ from polystack.game.position import check_position
 from polystack.game.records.playback import RecordedGame
 from polystack.game.rules import Rules, differ_only_in_length
 from polystack.kernels.core.dimensions import PIECE_SPAN
-from polystack.web.boards.footage import Footage, read_footage
+from polystack.web.boards.footage import Footage, order_in_turns, read_footage
 from polystack.web.boards.live_seat import SeatState
 from polystack.web.boards.recording import Recording, samples_of
 from polystack.web.session.drawings import cells_of
@@ -88,12 +88,13 @@ def _live_state(data: saved.SavedLive, source: RecordedGame | None) -> LiveState
     footage = _footage(data.replays)
     first = footage.games[0]
     _require(source or first.seed is not None)
-    _require(footage.is_versus == (footage.order is not None))
     start = source.game_after(0) if source else Game(first.rules, first.seed)
     _require(differ_only_in_length(start.rules, first.rules))
     seats = [_seat_state(seat, game, start) for seat, game in zip(data.seats, footage.games, strict=True)]
     result = MatchResult(data.result.winner, data.result.final, list(data.result.finishers)) if data.result else None
-    return LiveState(seats, check_speed(data.speed), data.started, result, None, footage.order)
+    in_turns = footage.is_versus and footage.order is None
+    order = order_in_turns(list(map(len, footage.games))) if in_turns else footage.order
+    return LiveState(seats, check_speed(data.speed), data.started, result, None, order, in_turns)
 
 
 def _seat_state(data: saved.SavedSeat, recorded: RecordedGame, start: Game) -> SeatState:

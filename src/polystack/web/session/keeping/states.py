@@ -23,6 +23,7 @@ class LiveState(NamedTuple):
     result: MatchResult | None
     origin: Origin | None
     order: Sequence[int] | None = None  # in versus: the board of each move on record
+    in_turns: bool = False
 
     @property
     def has_play(self) -> bool:

@@ -12,6 +12,7 @@ from polystack.game.moves.packed import PackedMove
 from polystack.game.records import writer
 from polystack.game.rules import Rules, rules_to_json
 from polystack.kernels.core.layout import Array
+from polystack.web.boards.footage import order_in_turns
 from polystack.web.boards.live_seat import SeatState
 from polystack.web.boards.recording import Sample
 from polystack.web.session.drawings import drawing_of
@@ -48,7 +49,7 @@ def _saved_live(state: LiveState) -> saved.SavedLive:
         counts = [MOVES_SAVED, MOVES_SAVED]
     else:
         order = state.order[: 2 * MOVES_SAVED]
-        replays = [_replay(game.rules, game.known_seed, tracks, order)]
+        replays = [_replay(game.rules, game.known_seed, tracks, order, state.in_turns)]
         counts = [order.count(side) for side in (0, 1)]
     is_whole = [
         not seat.recording.stopped and len(seat.recording) <= n for seat, n in zip(state.seats, counts, strict=True)
@@ -95,7 +96,7 @@ def _saved_replay(state: ReplayState) -> saved.SavedReplay:
     games = footage.games
     tracks = [_Track(game.agent, game.log) for game in games]
     if footage.is_versus:
-        order = _in_turns(tracks) if footage.order is None else footage.order
+        order = order_in_turns(list(map(len, games))) if footage.order is None else footage.order
         replays = [_replay(games[0].rules, games[0].seed, tracks, order[: 2 * MOVES_SAVED], footage.order is None)]
         are_cut = [len(order) > 2 * MOVES_SAVED] * 2
     else:
@@ -106,11 +107,6 @@ def _saved_replay(state: ReplayState) -> saved.SavedReplay:
     return saved.SavedReplay(
         replays, cast(Any, ends), cast(saved.Side, footage.side), omission, state.move, state.speed
     )
-
-
-def _in_turns(tracks: list[_Track]) -> list[int]:
-    turns = range(min(MOVES_SAVED + 1, max(len(track.log) for track in tracks)))
-    return [side for turn in turns for side, track in enumerate(tracks) if turn < len(track.log)]
 
 
 def _replay(
