@@ -98,7 +98,7 @@ def test_the_tower_is_chosen_in_the_dialog_and_its_view_follows_the_top(visit):
     tab.page.click("#rules")
     tab.page.get_by_label("Tower").check()
     for label, value in {"Width": "8", "Piece limit": "300", "Pieces (ojlszit)": "oo", "Seed": "9"}.items():
-        tab.page.get_by_label(label, exact=True).fill(value)
+        tab.page.locator("#settings").get_by_label(label, exact=True).fill(value)
     tab.press("Enter")
     expect(tab.page.locator("#settings-problem")).to_contain_text("twice")
     tab.page.get_by_label("Pieces (ojlszit)").fill("")

@@ -74,7 +74,7 @@ def test_the_examples_get_the_judges_heights(visit, cli, tmp_path, site_root):
     tab.page.click("#entry-to-end")
     tab.until(f"a.end === 'limit' && a.height === {report['score']}")
     tab.page.click("#entry-review")
-    tab.until("match.replay?.moves === 1000")
+    tab.until("frame.place?.moves === 1000")
 
     output.write_text(answers[: answers.index("\n") + 1])
     report = report_after(tab, lambda: tab.page.set_input_files("#entry-file", output))

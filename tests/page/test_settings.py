@@ -20,7 +20,7 @@ FIELDS = """() => [...document.querySelectorAll('#settings .fields input:not([na
 def test_a_typed_width_outlasts_the_choice_of_a_game_and_the_seed_is_kept(visit):
     tab = visit("seed=41")
     tab.press("g")
-    tab.page.get_by_label("Width").fill("7")
+    tab.page.locator("#settings").get_by_label("Width").fill("7")
     tab.page.get_by_label("Tower").check()
     tab.press("Enter")
     tab.until("match.rules === 'tower'")
@@ -56,7 +56,7 @@ def test_each_rule_set_fills_the_dialog_and_what_was_typed_stays_where_it_may(vi
 def test_a_bad_seed_gets_a_real_message(visit, seed):
     tab = visit()
     tab.press("g")
-    tab.page.get_by_label("Seed", exact=True).fill(seed)
+    tab.page.locator("#settings").get_by_label("Seed", exact=True).fill(seed)
     tab.press("Enter")
     message = "The seed must be a whole number from 0 to 9,223,372,036,854,775,807."
     expect(tab.page.locator("#settings-problem")).to_have_text(message)
