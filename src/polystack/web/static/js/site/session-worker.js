@@ -33,7 +33,8 @@ async function serve({ files, rules, ports }) {
   const module = await startPolystack(files, "polystack.web.browser.connection");
   const post = (/** @type {string} */ text) => postMessage(text);
   const connection = module.Connection(rules, post, ports.map(exchangeWith), fetchModel);
-  self.onmessage = ({ data }) => (typeof data === "string" ? connection.receive(data) : transfer(connection, data));
+  self.onmessage = ({ data }) =>
+    typeof data === "string" ? connection.receive(data) : transfer(connection, data).catch(reportError);
   postMessage(null); // This says that the session can begin.
 }
 
