@@ -98,7 +98,7 @@ def fight(page):
 
 def mistype_a_seed(page):
     page.keyboard.press("g")
-    page.fill("[name=seed]", "abc")
+    page.fill("#settings [name=seed]", "abc")
     page.keyboard.press("Enter")
 
 

@@ -20,7 +20,7 @@ from page.chromium import QUIET
 from page.hosting import build_site, hosting
 from page.tools import Tab
 
-ROUNDS = 5
+ROUNDS = 3
 RACE = "a=ctr2&b=ctr4&speed=30"
 GAMES = {
     "tower": {"rules": "tower", "max_pieces": 20_000},
@@ -43,6 +43,7 @@ KEY_DELAYS = """async () => {
 
 
 def seconds_to_first_piece(tab, address):
+    tab.leave()
     start = time.perf_counter()
     tab.open(f"{address}?{RACE}").start()
     tab.until("a.pieces > 0")

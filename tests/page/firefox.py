@@ -76,6 +76,7 @@ class FirefoxTab:
 
     def leave(self):
         """Leave the page, and return the errors that its scripts raised."""
+        self._evaluate("location.protocol === 'http:' && sessionStorage.clear()")
         self._call("browsingContext.navigate", context=self._context, url="about:blank", wait="complete")
         errors = [entry["text"] for entry in self._events_of("log.entryAdded") if entry["type"] == "javascript"]
         self._events.clear()

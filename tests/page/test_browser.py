@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from page.tools import NO_SCROLLING, seed_that_starts
 from playwright.sync_api import expect
 from support import wait_for
@@ -271,6 +272,7 @@ def test_a_lost_connection_is_shown_and_the_match_comes_back(visit, served, no_g
     assert token not in served.lobby.sessions
 
 
+@pytest.mark.server_only
 def test_a_bots_failure_is_shown_as_text(visit):
     tab = visit("a=bots.py:raises&speed=max")
     tab.start()

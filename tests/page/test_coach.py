@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 import polystack
@@ -103,6 +104,7 @@ def test_two_replays_move_together_and_each_has_its_review(visit, record):
     tab.until("!b && a.pieces === 90")
 
 
+@pytest.mark.server_only
 def test_the_reviewer_is_chosen_and_must_give_scores(visit, record):
     tab = opened(visit, record("ctr4", "--seed", 1, "--max-pieces", 40))
     menu, text = tab.page.get_by_label("The agent that reviews"), tab.page.locator("#review-text")

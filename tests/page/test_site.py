@@ -36,7 +36,7 @@ PLAY = """async setup => {
     await until(() => state.match.id !== before && state.frame?.boards.every(board => board.end));
     const faults = state.frame.boards.map(board => board.fault);
     const replays = await Promise.all([0, 1].map(async side => (await getFile(`boards/${side}`)).text()));
-    const agent = setup.controllers[0];
+    const agent = state.adviser = setup.controllers[0];
     send('open_game', { board: 0 });
     await until(() => state.match.replay && state.frame);
     send('review', { board: 0, agent });

@@ -110,6 +110,7 @@ def test_the_survivor_wins_and_the_review_shows_both_boards(visit):
     expect(tab.page.locator("#price")).to_contain_text("lines less of expected attack")
 
 
+@pytest.mark.server_only
 def test_key_repeat_can_be_made_instant_and_is_remembered(visit):
     tab = visit("rules=guideline&seed=545")
     tab.press("?")

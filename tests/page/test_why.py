@@ -1,5 +1,6 @@
 """The panel "why this move"."""
 
+import pytest
 from page.tools import seed_that_starts
 from playwright.sync_api import expect
 
@@ -50,6 +51,7 @@ def test_it_says_so_when_best_overlooked_a_better_placement(visit):
     expect(tab.page.locator("#why-text")).to_contain_text(f"best takes no. {explanation.choice_rank + 1} of")
 
 
+@pytest.mark.server_only
 def test_a_users_function_shows_its_own_reasons(visit):
     tab = visit("a=bots.py:reasons")
     expect(tab.page.locator("#why-table tbody th").last).to_have_text("My reason")

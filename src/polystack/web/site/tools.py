@@ -30,7 +30,8 @@ def cached(name: str, sources: Iterable[Path], make: Callable[[Path], None]) -> 
 
 def cache_root() -> Path:
     if (kernels := cache_folder()) is None or not os.access(kernels.parent, os.W_OK):
-        raise InputError("there is no folder where the site's parts can be kept; set POLYSTACK_CACHE to a writable one")
+        message = "there is no folder where the site's parts can be kept; set POLYSTACK_CACHE to a writable one"
+        raise InputError(message, code="build_failed")
     return kernels.parent
 
 
