@@ -14,6 +14,7 @@ from playwright.sync_api import sync_playwright
 
 import polystack
 
+sys.path.remove(str(Path(__file__).parent))  # the page.py here would hide the tests' folder of that name
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from page.chromium import QUIET
