@@ -21,7 +21,7 @@ from page.chromium import QUIET
 from page.hosting import build_site, hosting
 from page.tools import Tab
 
-ROUNDS = 3
+ROUNDS = 5
 RACE = "a=ctr2&b=ctr4&speed=30"
 GAMES = {
     "tower": {"rules": "tower", "max_pieces": 20_000},

@@ -20,7 +20,8 @@ from polystack.game.records.playback import RecordedGame, even_stride
 from polystack.kernels.core.layout import Array
 from polystack.web.boards.recording import Sample, sample_of
 
-_CHUNK_SECONDS = 0.004  # of play between two looks at the time
+_CHUNK_SECONDS = 0.004  # the least play between two looks at the time
+_CHUNKS = 4  # in a longer stretch; each costs a round of Python, which in the browser is as dear as a hundred moves
 
 
 class Stretch(NamedTuple):
@@ -62,7 +63,7 @@ def play(agent: Agent, game: Game, moves: int, seconds: float, logged: int) -> S
         return min(moves - made, stride - board.pieces % stride)
 
     try:
-        play_on(agent, game, take, allowed, _CHUNK_SECONDS)
+        play_on(agent, game, take, allowed, max(_CHUNK_SECONDS, seconds / _CHUNKS))
     except AgentError as error:
         fault = error
     return Stretch(board, np.concatenate(logs), samples, fault)
