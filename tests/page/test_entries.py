@@ -40,11 +40,11 @@ def judged(cli, bot, width):
     return cli("judge", "--width", width, "--seed", 3, "--json", "--", EXAMPLES / bot).json["games"][0]["height"]
 
 
-@pytest.mark.both_transports
-def test_the_examples_get_the_judges_heights(visit, cli, tmp_path, site_root):
+@pytest.mark.server_only
+def test_the_examples_get_the_judges_heights_on_the_hosted_site(visit, cli, tmp_path, hosted):
     if not (shutil.which("node") and shutil.which("g++")):
         pytest.skip("it needs Node and g++")
-    tab = visit("rules=tower&seed=3&width=9")
+    tab = visit("rules=tower&seed=3&width=9", server=hosted)
     for bot in ("bot.py", "bot.js"):
         tab.page.set_input_files("#entry-file", EXAMPLES / bot)
         tab.until(f"document.querySelector('#entry textarea').value.includes('examples/{bot}')")

@@ -96,8 +96,7 @@ def test_a_first_visit_is_small_and_the_second_needs_no_host(visit, site_root, t
         paths = host.paths_served()
         assert sum((host.folder / (path or "index.html")).stat().st_size for path in paths) < 15e6
         assert len([path for path in paths if path.endswith(".bin")]) == 6  # no model, and nothing twice
-        tab.page.evaluate("actions.control(0, 'best')")
-        tab.page.evaluate("actions.restart()")
+        tab.send("start", paused=False, setup={"controllers": ["best", "ctr4"], "speed": "max"})
         tab.until("a.controller === 'best' && a.pieces > 2000")
         assert host.paths_served()[len(paths) :] == ["engine/classic-15-15x25-60.zip.bin"]
     tab = visit("a=best&b=ctr4&speed=max&seed=1", server=host)

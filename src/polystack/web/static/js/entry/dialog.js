@@ -15,6 +15,8 @@ import { entry } from "./runs.js";
 export const MY_BOT = "my-bot";
 
 const CONTEST = "tower";
+/** The session judges a bot for at most so many pieces. */
+const MOST_PIECES = 10000;
 /** The largest file, in bytes. */
 const LARGEST = 4 << 20;
 const LOOKS_LIKE_JAVASCRIPT = /\brequire\(|\bconsole\.log\(|\bprocess\.std|from ["'](node:)?readline/;
@@ -42,10 +44,12 @@ function showWay(way) {
 }
 
 /** Return the setup for a rule set. That of the present match counts, if a bot can be tried under it.
- * @param {string} rules @returns {Setup} */
+ * @param {string} rules */
 function setupFor(rules) {
-  const { match, frame } = state;
-  return match?.rules === rules && frame && !match.settings.hold ? setupOf(match, frame) : { rules };
+  const { match, frame, hello } = state;
+  const isPresent = match?.rules === rules && frame && !match.settings.hold;
+  const limit = (isPresent ? match.settings.max_pieces : hello?.families[rules].max_pieces) ?? MOST_PIECES;
+  return { ...(isPresent ? setupOf(match, frame) : { rules }), max_pieces: Math.min(Number(limit), MOST_PIECES) };
 }
 
 /** @param {Setup} setup @param {string} speed */
