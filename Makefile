@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run site test test-quick test-site lint format compile
+.PHONY: run site test test-quick test-site lint format compile translations
 
 run: $(VENV)/.run
 	$(BIN)/polystack serve $(ARGS)
@@ -41,6 +41,17 @@ format: $(VENV)/.test node_modules/.installed
 	$(BIN)/ruff check --fix --exit-zero --quiet .
 	$(BIN)/ruff format .
 	npm run --silent format
+
+# Bring the catalogues in step with the source, and compile them. Run it again after filling in the new entries.
+LOCALE := src/polystack/locale
+KEYWORDS_pages := -k _ -k gettext
+KEYWORDS_phrases := -k phrase
+translations: translations-pages translations-phrases
+translations-%: $(VENV)/.test
+	mkdir -p build
+	$(BIN)/pybabel -q extract -F pyproject.toml --no-default-keywords $(KEYWORDS_$*) --add-location=file -o build/$*.pot src/polystack
+	$(BIN)/pybabel -q update -D $* -i build/$*.pot -d $(LOCALE) --ignore-obsolete --ignore-pot-creation-date -w 120
+	$(BIN)/pybabel compile -D $* -d $(LOCALE) --statistics
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

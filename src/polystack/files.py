@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, TypeVar
 from polystack.cancellation import INTERRUPTIONS
 from polystack.checks import unique_keys
 from polystack.errors import InputError
+from polystack.text import phrase
 
 Parsed = TypeVar("Parsed")
 
@@ -74,7 +75,9 @@ def decode_text(data: bytes) -> str:
     """Text with LF line ends and no invisible marks, whatever its line ends and encoding."""
     text = data.decode(encoding_of(data), errors="replace")
     if "\0" in text:
-        raise InputError("it is not a text file, or it is in UTF-16 without a byte order mark; save it as UTF-8")
+        raise InputError(
+            phrase("it is not a text file, or it is in UTF-16 without a byte order mark; save it as UTF-8")
+        )
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ").replace("\ufeff", "")
     return unicodedata.normalize("NFC", text.replace("\u200b", "").rstrip("\x1a"))
 

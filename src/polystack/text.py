@@ -3,6 +3,14 @@
 from collections.abc import Sequence
 
 
+def phrase(template: str, /, **values: object) -> str:
+    """English words that a pupil may read. They are stored as they are, and `translation` finds the template in them again.
+
+    So a template must have words of its own, and words between any two of its values. Without values, it is left unfilled.
+    """
+    return template.format(**values) if values else template
+
+
 def printable(text: str) -> str:
     """Someone else's text made safe for a terminal: control characters, but for line ends, are spelled out."""
     if text.isprintable():

@@ -122,7 +122,7 @@ def test_timeouts_that_come_in_together_end_the_run(games, monkeypatch):
         executor.collect = lambda: collect_all(executor)
         play_all(executor, *arguments)
 
-    monkeypatch.setattr("polystack.arena.compare.play_all", in_step)
+    monkeypatch.setattr("polystack.arena.run.play_all", in_step)
     result = compare(
         [write_program("hangs.py", "time.sleep(600)")], TOWER, games=games, workers=2, limits=Limits(0, 0.3)
     )

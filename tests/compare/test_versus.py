@@ -130,6 +130,6 @@ def test_bots_that_think_by_the_wall_clock_get_a_core_each(cli, monkeypatch, opt
     def stop(count):
         raise InputError(f"{count} workers")
 
-    monkeypatch.setattr("polystack.arena.compare.count_workers", lambda given=None: given or 8)
-    monkeypatch.setattr("polystack.arena.compare.open_executor", stop)
+    monkeypatch.setattr("polystack.arena.run.count_workers", lambda given=None: given or 8)
+    monkeypatch.setattr("polystack.arena.run.open_executor", stop)
     assert f"{workers} workers" in cli("compare", "tbp:./bot", "best", "--rules", "versus", *options).err

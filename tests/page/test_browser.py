@@ -268,8 +268,7 @@ def test_a_lost_connection_is_shown_and_the_match_comes_back(visit, served, no_g
     tab.until("frame.paused && a.pieces === 1")
     token = tab.get("store.state.hello.token")
     assert not tab.leave()
-    wait_for(lambda: token not in served.lobby._owners)
-    assert token not in served.lobby.sessions
+    wait_for(lambda: token not in served.lobby._owners and token not in served.lobby.sessions)
 
 
 @pytest.mark.server_only

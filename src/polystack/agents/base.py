@@ -21,6 +21,7 @@ from polystack.game.moves.packed import any_move_of, placement_of
 from polystack.game.position import Position, action_for
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array
+from polystack.text import phrase
 
 DialogueListener = Callable[[str, str], None]  # is called with a mark for who spoke, and the text
 
@@ -44,7 +45,9 @@ class GradedFile(NamedTuple):
         if not self.others:
             return ""
         others = ", ".join([*self.others[:5], "..."] if self.others[5:] else self.others)
-        return f"It was chosen over {others}: the program is the newest file that answers the protocol."
+        return phrase(
+            "It was chosen over {others}: the program is the newest file that answers the protocol.", others=others
+        )
 
 
 class Agent(ABC):

@@ -11,7 +11,20 @@ from typing import Any, NoReturn
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from polystack.cli.commands import agents, compare, export, judge, lifetime, play, player, replay, serve, site, train
+from polystack.cli.commands import (
+    agents,
+    compare,
+    course,
+    export,
+    judge,
+    lifetime,
+    play,
+    player,
+    replay,
+    serve,
+    site,
+    train,
+)
 from polystack.cli.progress import ProgressBar
 from polystack.cli.signals import interruptible
 from polystack.errors import InputError, PolystackError
@@ -86,6 +99,11 @@ for command in (
     agents.agents,
 ):
     app.command(cls=_PlainCommand, context_settings={"allow_interspersed_args": command is not judge.judge})(command)
+
+courses = typer.Typer(cls=_Commands, help="Run a course, from the handout to the final marks.", no_args_is_help=True)
+courses.command(cls=_PlainCommand)(course.new)
+courses.command(cls=_PlainCommand)(course.grade)
+app.add_typer(courses, name="course")
 
 
 def _show_version(asked: bool) -> None:

@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+import locale
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -27,6 +28,9 @@ WorkersOption = Annotated[
 RecordOption = Annotated[
     Path | None,
     typer.Option("--record", metavar="FILE", help="Save a replay. Of several games, each gets FILE-SEED.json."),
+]
+RetryFaultsOption = Annotated[
+    bool, typer.Option("--retry-faults", help="Play again the stored games that ended in a fault.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
@@ -81,6 +85,17 @@ def make_limits(
         "think_seconds": think,
     }
     return Limits(**{name: value for name, value in given.items() if value is not None}, sandbox=sandbox)
+
+
+def uses_decimal_comma() -> bool:
+    usual = locale.setlocale(locale.LC_NUMERIC)
+    try:
+        locale.setlocale(locale.LC_NUMERIC, "")
+        return locale.localeconv()["decimal_point"] == ","
+    except locale.Error:  # the environment names settings that are not installed
+        return False
+    finally:
+        locale.setlocale(locale.LC_NUMERIC, usual)
 
 
 def make_seed(seed: int | None, games: int = 1) -> int:

@@ -6,8 +6,9 @@ import numpy as np
 
 from polystack.kernels.core.dimensions import PIECE_SPAN
 from polystack.kernels.core.layout import Array, State
+from polystack.text import phrase
 
-FAULTS = ("illegal", "malformed", "timeout", "crash")  # the verdicts of an `AgentError`
+FAULTS = (phrase("illegal"), phrase("malformed"), phrase("timeout"), phrase("crash"))  # the verdicts of an `AgentError`
 ENDS = ("limit", "overflow", *FAULTS, "won")  # `end` in a record is a place in this,
 UNFINISHED = -1  # or this
 LIMIT = ENDS.index("limit")

@@ -9,7 +9,7 @@ from polystack.game.moves.forms import AnyMove, split_hold, with_hold
 from polystack.game.rules import Rules, piece_number
 from polystack.game.supply import Supply, bag_letters, bag_mask
 from polystack.kernels.core.layout import HOLD, NOTHING, State
-from polystack.text import shown
+from polystack.text import phrase, shown
 
 # In a position that someone has made up:
 _LONGEST_COMBO = 10**6
@@ -52,7 +52,9 @@ def piece_of(position: Position, move: Any) -> str:
     piece = position.piece_after_hold if split_hold(move)[0] else position.piece
     if piece is None:
         has_hold = position.board.rules.hold
-        raise IllegalMoveError("holding needs a held piece or a next one" if has_hold else "these rules have no hold")
+        raise IllegalMoveError(
+            "holding needs a held piece or a next one" if has_hold else phrase("these rules have no hold")
+        )
     return piece
 
 

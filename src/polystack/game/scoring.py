@@ -9,6 +9,7 @@ from polystack.game.board import Board
 from polystack.game.figures import LIMIT
 from polystack.game.rules import Rules, points_of
 from polystack.kernels.core.layout import Array
+from polystack.text import phrase
 
 
 class Scoring:
@@ -23,7 +24,8 @@ class Scoring:
     chart = "Survival"  # that shows how the games went, in a report
     result_key: str | None = None  # under which a replay's result gives `Board.score`, if no other key tells it
     note: str | None = None  # what the reader of a ranking must know; `{limit}` stands for the piece limit
-    fault_rule = "A fault ends the game as a death, with the score so far."
+    fault_rule = phrase("A fault ends the game as a death, with the score so far.")
+    skill_name = phrase("typical score")  # for the geometric mean of `skill_of`
 
     def of_board(self, board: Board) -> int:
         score: int = getattr(board, self.name)
@@ -38,12 +40,17 @@ class Scoring:
         """The score of each game's record up to the piece limit. No fault scores better than playing on would."""
         return self.of_records(games, rules).astype(np.float64)
 
+    def skill_of(self, games: Array, rules: Rules) -> Array:
+        """What tells of the player's skill in each game without a fault. Halving or doubling it is one step of skill."""
+        return self.within_limit(games, rules)
+
 
 class LinesScoring(Scoring):
     name = "lines"
     figures = ("lines", "height")
     is_cut_by_limit = True
-    fault_rule = "A fault ends the game as a death, with the lines cleared so far."
+    fault_rule = phrase("A fault ends the game as a death, with the lines cleared so far.")
+    skill_name = phrase("typical lines")
 
     def within_limit(self, games: Array, rules: Rules) -> Array:
         """Games that reach the limit all score the same, so what is left on their boards sets no agents apart."""

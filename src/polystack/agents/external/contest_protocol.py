@@ -16,7 +16,7 @@ from polystack.errors import ProtocolError
 from polystack.game.moves.forms import AnyMove, Hold, Move
 from polystack.game.position import Position
 from polystack.game.rules import Rules
-from polystack.text import quoted
+from polystack.text import phrase, quoted
 
 EMPTY_HOLD = "-"
 
@@ -83,5 +83,5 @@ def parse_answer(line: str) -> AnyMove:
         case ["pos", column, degrees, "hold"] if _NUMBER.fullmatch(column) and _NUMBER.fullmatch(degrees):
             return Hold(int(column), int(degrees))
         case ["pos", *_]:
-            raise ProtocolError("'pos' takes two whole numbers, the column and the degrees, as in 'pos 1 90'")
-    raise ProtocolError("an answer is 'pos COLUMN DEGREES'; anything else must go to standard error")
+            raise ProtocolError(phrase("'pos' takes two whole numbers, the column and the degrees, as in 'pos 1 90'"))
+    raise ProtocolError(phrase("an answer is 'pos COLUMN DEGREES'; anything else must go to standard error"))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from polystack.agents.base import GradedFile
 from polystack.agents.external.processes.scratch import ScratchFolder
 from polystack.agents.identity import Identity
+from polystack.text import phrase
 
 _SOMETHING_MISSING = re.compile(r"FileNotFound|No such file|ENOENT|ModuleNotFound|Cannot find module|ClassNotFound")
 
@@ -23,5 +24,7 @@ class Prepared:
     def hint_for(self, complaint: str) -> str:
         """A hint to add to the message of a failure, if the program seems to miss a file that was left behind."""
         if self.is_alone and _SOMETHING_MISSING.search(complaint):
-            return ". It was given none of the files beside it; to bring those, put it in a folder or a zip of its own"
+            return ". " + phrase(
+                "It was given none of the files beside it; to bring those, put it in a folder or a zip of its own"
+            )
         return ""

@@ -21,7 +21,7 @@ from polystack.game.board import Board
 from polystack.game.moves.forms import Move
 from polystack.game.position import Position
 from polystack.game.rules import Rules
-from polystack.text import printable, quoted
+from polystack.text import phrase, printable, quoted
 
 SENT, RECEIVED, STDERR = "><!"  # the marks that a dialogue's listener is told
 STDERR_TOLD = 1 << 16  # bytes: the listener gets the first so many of a game
@@ -155,12 +155,12 @@ class ProcessAgent(Agent):
             yield text
 
     def _timeout(self, process: Process) -> AgentError:
-        problem = f"the program {process.clock.describe()}"
+        problem = phrase("the program {did}", did=process.clock.describe())
         if process.unread.strip():
             self._note_received(process.unread)
             problem += f". {verdicts.NEWLINE_HINT}"
         elif process.ignores_input:
-            problem += ". The program has stopped reading its input"
+            problem += ". " + phrase("The program has stopped reading its input")
         elif process.clock.is_idle:
             problem += f". {verdicts.FLUSH_HINT}"
         return AgentError("timeout", problem)
@@ -215,9 +215,14 @@ class ProcessAgent(Agent):
 
 def _remark_on(status: int | None, output: bytes) -> str | None:
     if status is None:
-        return f"the program was still running {_EXIT_SECONDS:g} s after its input closed; it should exit then"
+        return phrase(
+            "the program was still running {seconds:g} s after its input closed; it should exit then",
+            seconds=_EXIT_SECONDS,
+        )
     if status:
-        return f"the program {describe_status(status)} after its input closed; it should exit with status 0"
+        return phrase(
+            "the program {ended} after its input closed; it should exit with status 0", ended=describe_status(status)
+        )
     if text := output.decode(errors="replace").strip():
-        return f"the program printed {quoted(text)} after its last answer"
+        return phrase("the program printed {text} after its last answer", text=quoted(text))
     return None

@@ -4,14 +4,14 @@ from polystack.agents.external import contest_protocol
 from polystack.errors import AgentError, IllegalMoveError, ProtocolError
 from polystack.game.moves.forms import AnyMove
 from polystack.game.position import Position, action_for
-from polystack.text import quoted
+from polystack.text import phrase, quoted
 
-FLUSH_HINT = (
+FLUSH_HINT = phrase(
     "If it did print one, flush standard output after every line: "
     "print(..., flush=True) in Python, fflush(stdout) in C, std::endl in C++, flush(output) in Pascal"
 )
-NEWLINE_HINT = "The answer must end with a newline"
-READS_AHEAD = "It reads all its input before it answers, but the next piece comes only after the answer"
+NEWLINE_HINT = phrase("The answer must end with a newline")
+READS_AHEAD = phrase("It reads all its input before it answers, but the next piece comes only after the answer")
 
 
 def checked_answer(position: Position, line: str) -> AnyMove:
@@ -27,20 +27,21 @@ def checked_answer(position: Position, line: str) -> AnyMove:
 
 
 def extra_output(extra: str) -> AgentError:
-    return AgentError("malformed", f"each item takes one line in answer, but {quoted(extra)} came after it")
+    problem = phrase("each item takes one line in answer, but {extra} came after it", extra=quoted(extra))
+    return AgentError("malformed", problem)
 
 
 def too_much_output(limit: int) -> AgentError:
-    return AgentError("malformed", f"the program printed more than {limit:,} bytes for one answer")
+    return AgentError("malformed", phrase("the program printed more than {limit:,} bytes for one answer", limit=limit))
 
 
 def describe_fault(number: int, problem: str, sent: list[str], received: str | None, last_errors: list[str]) -> str:
     """What went wrong in a move, with what both sides said."""
     lines = [
-        f"move {number}: {problem}",
-        f"  sent:      {', '.join(map(quoted, sent[-3:]))}",
-        f"  received:  {'nothing' if received is None else quoted(received)}",
+        phrase("move {number}: {problem}", number=number, problem=problem),
+        phrase("  sent:      {lines}", lines=", ".join(map(quoted, sent[-3:]))),
+        phrase("  received:  {line}", line=phrase("nothing") if received is None else quoted(received)),
     ]
     if last_errors:
-        lines += ["  its last lines on standard error:", *(f"    {line}" for line in last_errors)]
+        lines += [phrase("  its last lines on standard error:"), *(f"    {line}" for line in last_errors)]
     return "\n".join(lines)

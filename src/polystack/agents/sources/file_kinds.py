@@ -10,22 +10,25 @@ from polystack.agents.external.processes.commands import find_program
 from polystack.agents.external.submissions.languages import LANGUAGE_NAMES, language_of
 from polystack.agents.external.submissions.trees import open_zip
 from polystack.errors import InputError
+from polystack.text import phrase
 
 _MODELS_INDEX = 1 << 12  # bytes at most, since a model has only a few members
 _MISTAKEN_FOR_AGENTS = {  # by their endings
-    ".toml": "an entrants file, which only `polystack compare` takes whole; name one entrant, as FILE.toml:NAME",
-    ".pt .pth .onnx .h5 .keras .pkl .pickle .npz .npy .safetensors .joblib": (
-        "another library's model; call it from a Python function, and name that as FILE.py:FUNCTION"
+    ".toml": "{file} is an entrants file, which only `polystack compare` takes whole; name one entrant, as FILE.toml:NAME",
+    ".pt .pth .onnx .h5 .keras .pkl .pickle .npz .npy .safetensors .joblib": phrase(
+        "{file} is another library's model; call it from a Python function, and name that as FILE.py:FUNCTION"
     ),
-    ".cs .rb .go .rs .kt .ts .php .lua .hs .vb .sh .bat .exe .jar .class": (
-        f"not a source file in {LANGUAGE_NAMES}; name the command that runs it, as cmd:COMMAND"
+    ".rb .go .rs .kt .ts .php .lua .hs .vb .sh .bat .exe .jar .class": phrase(
+        "{file} is not a source file in {languages}; name the command that runs it, as cmd:COMMAND"
     ),
-    ".rar .7z .tar .gz .tgz .xz .bz2": "an archive that polystack cannot open; unpack it, or use a zip",
-    ".pdf .doc .docx .odt .rtf .pages .md .html .htm .csv .xls .xlsx .ods .png .jpg .jpeg .gif .heic": (
-        f"a document or a picture, not a source file in {LANGUAGE_NAMES}"
+    ".rar .7z .tar .gz .tgz .xz .bz2": phrase(
+        "{file} is an archive that polystack cannot open; unpack it, or use a zip"
     ),
-    ".ipynb": "a notebook; export it as a Python script",
-    ".h .hpp": "a header; put it in a folder or a zip with the program that includes it",
+    ".pdf .doc .docx .odt .rtf .pages .md .html .htm .csv .xls .xlsx .ods .png .jpg .jpeg .gif .heic": phrase(
+        "{file} is a document or a picture, not a source file in {languages}"
+    ),
+    ".ipynb": phrase("{file} is a notebook; export it as a Python script"),
+    ".h .hpp": phrase("{file} is a header; put it in a folder or a zip with the program that includes it"),
 }
 
 
@@ -64,7 +67,8 @@ def starts_with_submission(words: Sequence[str]) -> bool:
     return True
 
 
-def what_else(path: Path) -> str | None:
-    """What a file is that cannot be loaded, if it is something that people mistake for an agent."""
+def what_else(path: Path, name: str) -> str | None:
+    """Say what a file is that cannot be loaded, if it is something that people mistake for an agent."""
     found = (what for endings, what in _MISTAKEN_FOR_AGENTS.items() if path.suffix.lower() in endings.split())
-    return next(found, None) if os.path.isfile(path) else None  # noqa: PTH113 (as above)
+    template = next(found, None) if os.path.isfile(path) else None  # noqa: PTH113 (as above)
+    return template and template.format(file=name, languages=LANGUAGE_NAMES)

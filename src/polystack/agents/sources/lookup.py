@@ -67,8 +67,8 @@ class FileSource(NamedSource):
                 return agent_of_model(self.text, rules, read_model(path, rules))
             return agent_from_weights(self.text, rules, path)
         except InputError:
-            if what := file_kinds.what_else(path):
-                raise InputError(f"{self.text} is {what}") from None
+            if what := file_kinds.what_else(path, self.text):
+                raise InputError(what) from None
             raise
 
 

@@ -20,6 +20,12 @@ _ENVIRONMENTS = {"venv", "env"}
 
 def submissions_in(folder: Path) -> dict[str, Path]:
     """Each file, zip and subfolder, by its author's name."""
+    if not (paths := uploads_in(folder)):
+        raise InputError(f"there are no submissions in the folder {folder}")
+    return _by_name(paths)
+
+
+def uploads_in(folder: Path) -> list[Path]:
     try:
         paths = sorted(path for path in folder.iterdir() if not is_clutter(path.name) and not _is_made_by_a_tool(path))
     except OSError as error:
@@ -28,10 +34,7 @@ def submissions_in(folder: Path) -> dict[str, Path]:
     if teachers:
         names = printable(", ".join(path.name for path in teachers))
         logging.getLogger("polystack").warning("left out, as the teacher's own: %s", names)
-    chosen = _one_for_each_upload([path for path in paths if path not in teachers])
-    if not chosen:
-        raise InputError(f"there are no submissions in the folder {folder}")
-    return _by_name(chosen)
+    return _one_for_each_upload([path for path in paths if path not in teachers])
 
 
 def _is_made_by_a_tool(path: Path) -> bool:
@@ -55,11 +58,11 @@ def _one_for_each_upload(paths: list[Path]) -> list[Path]:
 
 def _by_name(paths: list[Path]) -> dict[str, Path]:
     """Name each path after its author. An author's several paths go by their file names, but for an only program."""
-    everything = Counter(map(_author, paths))
-    programs = Counter(map(_author, filter(is_submission, paths)))
+    everything = Counter(map(author_of, paths))
+    programs = Counter(map(author_of, filter(is_submission, paths)))
     named: dict[str, Path] = {}
     for path in paths:
-        name = _author(path)
+        name = author_of(path)
         if everything[name] > 1 and not (programs[name] == 1 and is_submission(path)):
             name = file_name(path)
         while name in named:  # as with a folder `anna.py`, and the zip of it
@@ -72,7 +75,7 @@ def file_name(path: Path) -> str:
     return decode_name(os.fsencode(path.name))
 
 
-def _author(path: Path) -> str:
+def author_of(path: Path) -> str:
     """`anna.py.zip` and `anna.py.txt` are Anna's."""
     name = Path(file_name(path))
     if moodle := MOODLE_PREFIX.match(name.name):

@@ -42,13 +42,21 @@ def gather(agents: Iterable[Any] | Mapping[str, Any]) -> list[Entrant]:
         raise InputError(f"a comparison takes from 1 to {MAX_ENTRANTS} agents, not {len(found):,}")
     named: dict[str, Entrant] = {}
     for entrant in found:
-        name = base = printable(entrant.name[:MAX_NAME]).replace("\n", " ").strip() or "unnamed"
+        name = base = plain_name(entrant.name)
         number = 1
         while name in named:
             number += 1
             name = f"{base} ({number})"
         named[name] = replace(entrant, name=name)
     return list(named.values())
+
+
+def plain_name(name: str) -> str:
+    return printable(name[:MAX_NAME]).replace("\n", " ").strip() or "unnamed"
+
+
+def handed_in(name: str, path: Path, class_folder: Path) -> Entrant:
+    return Entrant(name, replace(source_of_file(str(path), Path.cwd()), is_handed_in=True), class_folder)
 
 
 def yardsticks_among(entrants: list[Entrant]) -> set[str]:
@@ -78,10 +86,7 @@ def _entrants_from(source: AgentSource) -> list[Entrant]:
         return [Entrant(source.listed_as.rpartition(":")[2], source)]
     path = Path(source.name)
     if source.is_submission and path.is_dir():
-        return [
-            Entrant(name, replace(source_of_file(str(each), source.folder), is_handed_in=True), path)
-            for name, each in submissions_in(path).items()
-        ]
+        return [handed_in(name, each, path) for name, each in submissions_in(path).items()]
     if source.text is None or source.kind == "program" or not source.text.lower().endswith((".toml", ".toml.txt")):
         return [Entrant(source.name, source)]
     return [Entrant(name, each, path) for name, each in entrants_in(path).items()]

@@ -11,7 +11,7 @@ from typing import Any
 from polystack.agents.external.processes.limits import Limits
 from polystack.arena.comparing.entrants import Entrant
 from polystack.arena.comparing.lifetimes import shortest_sound_cap
-from polystack.arena.grading.points import DEFAULT_MARKING, Marking
+from polystack.arena.grading.points import DEFAULT_MARKING, SKILL, Marking
 from polystack.checks import whole_number
 from polystack.errors import InputError
 from polystack.game.game import Game, choose_seed
@@ -87,6 +87,8 @@ def make_plan(given: GivenOptions, entrants: list[Entrant], stored: dict[str, An
     for entrant in entrants:
         entrant.source.check_can_run(limits)
     marking.check_fits(widths, rules.scoring.sign)
+    if marking.rule == SKILL and given.plays_in_pairs:
+        raise InputError(f"a score in {rules.name} depends on the opponents, so it has no scale of skill")
     if (sequence := given.sequence) is not None:
         rules.family.check_takes_sequence()
         Game(rules, 0, sequence=sequence)  # raises if this is no sequence of pieces

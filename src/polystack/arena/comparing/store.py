@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, Self, cast
@@ -181,6 +181,13 @@ class Store:
     def _enter(self, agent: str, width: int, identity: dict[str, str]) -> int:
         self._db.execute(_ENTER, (agent, width, json.dumps(identity)))
         return self.number_of(agent, width)
+
+    def set_aside(self, agents: Mapping[str, int], remembered: dict[str, Any]) -> None:
+        """Free these agents' names for changed programs. Each one's games stay, under its name and its given number."""
+        rows = [(f"{agent}\nreplaced {number}", agent) for agent, number in agents.items()]
+        with self._explaining(), self._db:
+            self._db.executemany("UPDATE entries SET agent = ? WHERE agent = ?", rows)
+            self._write_named("remembered", remembered)
 
     def number_of(self, agent: str, width: int) -> int:
         """The number of an entry that has been recorded."""

@@ -11,6 +11,7 @@ from polystack.text import count_of, listed, shown
 
 RATIO = "ratio"
 PLACE = "place"
+SKILL = "skill"
 
 
 class Scale(NamedTuple):
@@ -25,11 +26,12 @@ class Scale(NamedTuple):
 
 @dataclass(frozen=True)
 class Marking:
-    """`rule` is "ratio", "place", or a scale "ZERO:FULL" for each width, from the narrowest on, with slashes between."""
+    """`rule` is "ratio", "place", "skill", or a scale "ZERO:FULL" for each width, narrowest first, with slashes between."""
 
     rule: str = RATIO
     full_marks: float = 100.0
     decimal_comma: bool = False  # in marks.csv, whose columns are then set apart by semicolons
+    starter_marks: float = 0.0  # at the bottom of the scale of "skill"
 
     def __post_init__(self) -> None:
         if not isinstance(self.full_marks, int | float) or not 0 < self.full_marks <= sys.float_info.max:
@@ -37,7 +39,7 @@ class Marking:
         self._scales()
 
     def _scales(self) -> list[Scale]:
-        if self.rule in (RATIO, PLACE):
+        if self.rule in (RATIO, PLACE, SKILL):
             return []
         try:
             scales = [Scale(*map(float, part.replace(",", ".").split(":"))) for part in self.rule.split("/")]
@@ -45,10 +47,12 @@ class Marking:
                 return scales
         except (AttributeError, TypeError, ValueError):
             pass
-        raise InputError(f"the points rule must be ratio, place, or two scores as in 480:405, not {shown(self.rule)}")
+        raise InputError(
+            f"the points rule must be ratio, place, skill, or two scores as in 480:405, not {shown(self.rule)}"
+        )
 
     def scales_for(self, widths: Sequence[int]) -> dict[int, Scale]:
-        """The scale for each width. The rules "ratio" and "place" have none."""
+        """The scale for each width. The rules that have a name have none."""
         return dict(zip(sorted(widths), self._scales(), strict=False))
 
     def check_fits(self, widths: Sequence[int], sign: int) -> None:

@@ -17,6 +17,8 @@ from polystack.arena.comparing.ranking import Games, rank
 from polystack.arena.comparing.store import Store
 from polystack.arena.comparing.work import Entry, Played
 from polystack.arena.grading.marks import describe_marking, mark_all
+from polystack.arena.grading.points import SKILL
+from polystack.arena.grading.skill import anchors_for
 from polystack.arena.reporting.comparison import Comparison
 from polystack.arena.reporting.findings import Fault
 from polystack.kernels.core.layout import Array
@@ -34,7 +36,8 @@ def conclude(field: Field, played: Played, store: Store, is_interim: bool) -> Co
     overall, by_width = rank(games, plan.variants, plan.sequence is not None, yardsticks if is_class else ())
     absent = [name for name in unplayed if name not in yardsticks]
     graded = {entry.name: entry.agent.graded for entry in entries if entry.agent}
-    marks = mark_all(_marked_games(games, by_opponent, yardsticks), absent, plan.variants, plan.marking)
+    anchors = anchors_for(plan, store) if plan.marking.rule == SKILL else {}
+    marks = mark_all(_marked_games(games, by_opponent, yardsticks), absent, plan.variants, plan.marking, anchors)
     places = {mark.agent: mark.place for mark in marks}
     return Comparison(
         ranking=[replace(row, place=places.get(row.agent)) if is_class else row for row in overall.ranking],
@@ -47,7 +50,7 @@ def conclude(field: Field, played: Played, store: Store, is_interim: bool) -> Co
         usage=_usages(entries, plan.seeds, store),
         duels=duels_of(by_opponent, [row.agent for row in overall.ranking]) if by_opponent else [],
         marks=marks,
-        points_rule=describe_marking(plan.marking, plan.variants),
+        points_rule=describe_marking(plan.marking, plan.variants, anchors),
         files={each.name: _file_of(each, graded.get(each.name)) for each in entrants if each.name not in yardsticks},
         is_class=is_class,
         is_interim=is_interim,

@@ -6,8 +6,8 @@ drawn in one colour, and it quotes a program only where that had seen too few pi
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from polystack.agents.base import Agent
 from polystack.agents.builtin.best import strongest_agent
@@ -29,6 +29,8 @@ from polystack.arena.running.baselines import play_baselines
 from polystack.game import draw
 from polystack.game.records.playback import RecordedGame
 from polystack.game.rules import Rules
+from polystack.text import phrase
+from polystack.translation import ENGLISH, Translator
 
 MOVES_QUOTED = 10  # at the start of a game
 MOVES_SHOWN = 3  # the costliest of a game
@@ -52,6 +54,17 @@ class EntrantFiles(NamedTuple):
 
     pages: dict[str, str]  # by entrant that has a mark
     replays: dict[int, list[KeptReplay]]  # by the entry's number
+
+
+class PageStyle(NamedTuple):
+    """A template that is `feedback.html` or extends it, with its language."""
+
+    template: str
+    words: Translator
+    extras: Mapping[str, Any]  # by entrant: what the template gets as `extra`
+
+
+USUAL_PAGES = PageStyle("arena/reporting/feedback.html", ENGLISH, {})
 
 
 class WidthResults(NamedTuple):
@@ -86,7 +99,9 @@ def file_names(names: Iterable[str]) -> dict[str, str]:
     return chosen
 
 
-def write_feedback(folder: ResultsFolder, store: Store, comparison: Findings, played: Played) -> EntrantFiles:
+def write_feedback(
+    folder: ResultsFolder, store: Store, comparison: Findings, played: Played, style: PageStyle
+) -> EntrantFiles:
     """Write everyone's replays, and a page for each entrant that has a mark."""
     files = file_names(sorted({entry.name for entry, _ in played}.union(comparison.unplayed)))
     baselines = {rules.width: _baselines(comparison, rules, played) for rules in comparison.plan.variants}
@@ -110,7 +125,7 @@ def write_feedback(folder: ResultsFolder, store: Store, comparison: Findings, pl
             worst_name = best_and_worst(entry, records)[1].name
             widths.append(WidthResults(entry.rules, standing, baselines[entry.rules.width], worst, worst_name, review))
         if name in marks:
-            page = _render(comparison, marks[name], widths, [entry for entry, _ in own], store)
+            page = _render(comparison, marks[name], widths, [entry for entry, _ in own], store, style)
             written.pages[name] = f"{PAGES}/{file}.html"
             folder.write(written.pages[name], page)
     return written
@@ -121,8 +136,7 @@ def _write_replays(
 ) -> list[KeptReplay]:
     replays = [KeptReplay(game.label, game.seed, f"{within}/{game.file_name(seeds)}") for game in kept]
     for game, replay in zip(kept, replays, strict=True):
-        with folder.writing(replay.file) as file:
-            file.write(replay_bytes(game, entry))
+        folder.write(replay.file, replay_bytes(game, entry))
     return replays
 
 
@@ -135,12 +149,16 @@ def _review(reviewer: Agent, kept: KeptGame, entry: Entry) -> Review:
     return review_game(reviewer, game, max(0, len(game) - entry.rules.family.moves_reviewed))
 
 
-def _render(comparison: Findings, mark: Mark, widths: list[WidthResults], own: list[Entry], store: Store) -> str:
+def _render(
+    comparison: Findings, mark: Mark, widths: list[WidthResults], own: list[Entry], store: Store, style: PageStyle
+) -> str:
     faults = [fault for fault in comparison.first_faults if fault.agent == mark.agent]
     turned = (clockwise_cause(each.rules, [each.worst.log]) for each in widths if each.worst)
     agents = [entry.agent for entry in own if entry.agent]
     return render(
-        "feedback.html",
+        style.template,
+        style.words,
+        extra=style.extras.get(mark.agent),
         comparison=comparison,
         wording=wording,
         mark=mark,
@@ -148,7 +166,7 @@ def _render(comparison: Findings, mark: Mark, widths: list[WidthResults], own: l
         widths=widths,
         opponents=sum(entry.opponent is not None for entry in own),
         reason=comparison.unplayed.get(mark.agent, ""),
-        remark=_QUOTATION.sub("more", comparison.remarks.get(mark.agent, "")),
+        remark=_QUOTATION.sub(phrase("more"), comparison.remarks.get(mark.agent, "")),
         causes=causes_in(fault.message for fault in faults) + list(filter(None, turned))[:1],
         faults=[_as_shown(fault, own, store, comparison.seed) for fault in faults],
         build_log=agents[0].build_log if agents else "",

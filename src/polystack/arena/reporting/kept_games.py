@@ -16,8 +16,10 @@ from polystack.game.figures import ENDS, is_fault
 from polystack.game.game import Game
 from polystack.game.moves.packed import new_log
 from polystack.game.records.writer import ReplayWriter
+from polystack.game.rules import Rules
 from polystack.game.versus import SIDES, Versus
 from polystack.kernels.core.layout import Array
+from polystack.text import phrase
 
 MOST_FAULTS_KEPT = 10  # at each width
 LONGEST_KEPT = 100_000  # pieces
@@ -59,11 +61,13 @@ def best_and_worst(entry: Entry, games: Array) -> tuple[Extreme, Extreme]:
     scoring = entry.rules.scoring
     is_faulty = is_fault(games["end"])
     sound = games if is_faulty.all() else games[~is_faulty]
-    game = "game without a fault" if len(sound) < len(games) else "game"
+    game = phrase("game without a fault") if len(sound) < len(games) else phrase("game")
     merit = scoring.sign * scoring.within_limit(sound, entry.rules)
     if merit.min() < merit.max():
-        return Extreme(sound[merit.argmax()], f"best {game}"), Extreme(sound[merit.argmin()], f"worst {game}")
-    first = Extreme(sound[0], f"first {game} (all {len(sound):,} score the same)" if len(sound) > 1 else f"only {game}")
+        best = Extreme(sound[merit.argmax()], f"best {game}")
+        return best, Extreme(sound[merit.argmin()], phrase("worst {game}", game=game))
+    name = phrase("first {game} (all {count:,} score the same)") if len(sound) > 1 else phrase("only {game}")
+    first = Extreme(sound[0], name.format(game=game, count=len(sound)))
     return first, first
 
 
@@ -92,7 +96,7 @@ def _play_back_alone(entry: Entry, label: str, record: Array, store: Store) -> K
 def _play_back(entry: Entry, game: Game, actions: bytes | None) -> Array | None:
     """The moves of a compiled or a batched agent are not stored, so it plays again. A batched one may then differ."""
     if actions is not None:
-        return game.play_actions(_actions_of(actions, entry))
+        return game.play_actions(stored_actions(actions, entry.rules))
     if not (entry.agent and (entry.agent.runs_in_kernels or entry.agent.games_at_once > 1)):
         return None
     logs = [new_log()]
@@ -101,8 +105,8 @@ def _play_back(entry: Entry, game: Game, actions: bytes | None) -> Array | None:
     return np.concatenate(logs)
 
 
-def _actions_of(stored: bytes, entry: Entry) -> list[int]:
-    kind = np.dtype(entry.rules.family.stored_action)
+def stored_actions(stored: bytes, rules: Rules) -> list[int]:
+    kind = np.dtype(rules.family.stored_action)
     actions: list[int] = np.frombuffer(stored, kind, len(stored) // kind.itemsize).tolist()
     return actions
 
@@ -115,7 +119,7 @@ def _play_back_versus(entry: Entry, label: str, record: Array, store: Store) -> 
         return None
     versus = Versus([Game(entry.rules, seed) for _ in SIDES])
     logs = [[new_log()] for _ in SIDES]
-    for turn in zip_longest(*(_actions_of(moves or b"", entry) for moves in stored)):
+    for turn in zip_longest(*(stored_actions(moves or b"", entry.rules) for moves in stored)):
         for side, action in enumerate(turn):
             logs[side].append(versus.games[side].play_actions([] if action is None else [action]))
             versus.note_move(side)

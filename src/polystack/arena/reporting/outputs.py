@@ -1,10 +1,7 @@
 """The files that a comparison leaves beside its store."""
 
-import codecs
-import csv
-import io
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
@@ -17,10 +14,12 @@ from polystack.arena.comparing.work import Played
 from polystack.arena.grading.marks import mean_name
 from polystack.arena.grading.points import PLACE
 from polystack.arena.reporting.comparison import Comparison
-from polystack.arena.reporting.feedback import write_feedback
+from polystack.arena.reporting.feedback import USUAL_PAGES, PageStyle, write_feedback
 from polystack.arena.reporting.results_folder import MARKS, REPORT, ResultsFolder
+from polystack.arena.reporting.tables import csv_text, write_csv
 from polystack.game.figures import ENDS, FAULTS, FIGURES
 from polystack.game.rules import rules_to_json
+from polystack.game.settings.piece_file import piece_file_text
 
 _ROWS_AT_ONCE = 50_000
 _LARGEST_IN_A_CELL = 10**15 - 1  # a spreadsheet rounds a number of more digits
@@ -28,7 +27,10 @@ _PIECES = "played-pieces.txt"
 _SEQUENCE = "played-sequence.txt"
 
 
-def write_outputs(folder: ResultsFolder, store: Store, comparison: Comparison, played: Played) -> None:
+def write_outputs(
+    folder: ResultsFolder, store: Store, comparison: Comparison, played: Played, style: PageStyle = USUAL_PAGES
+) -> dict[str, str]:
+    """Return the name of each entrant's feedback page."""
     from polystack.arena.reporting.report import PlayedFiles, render_report  # Matplotlib is slow to import
 
     with folder.writing("comparison.json") as file:
@@ -36,46 +38,22 @@ def write_outputs(folder: ResultsFolder, store: Store, comparison: Comparison, p
         file.write(b"\n")
     tables: dict[Any, Table] = {"all" if comparison.by_width else comparison.rules.width: comparison}
     tables |= comparison.by_width
-    _write_csv(folder, "ranking.csv", [_csv(_ranking_rows(tables))])
-    _write_csv(folder, "pairs.csv", [_csv(_pair_rows(tables))])
+    write_csv(folder, "ranking.csv", [csv_text(_ranking_rows(tables))])
+    write_csv(folder, "pairs.csv", [csv_text(_pair_rows(tables))])
     if comparison.duels:
-        _write_csv(folder, "duels.csv", [_csv([asdict(comparison.duels[0]), *map(astuple, comparison.duels)])])
-    _write_csv(folder, "games.csv", _game_lines(comparison, played))
-    entrant_files = write_feedback(folder, store, comparison, played)
+        write_csv(folder, "duels.csv", [csv_text([asdict(comparison.duels[0]), *map(astuple, comparison.duels)])])
+    write_csv(folder, "games.csv", _game_lines(comparison, played))
+    entrant_files = write_feedback(folder, store, comparison, played, style)
     pages = {name: folder.name_given(page) for name, page in entrant_files.pages.items()}
-    _write_csv(folder, MARKS, [_marks_csv(_mark_rows(comparison, pages), comparison.marking.decimal_comma)])
-    if not isinstance(pieces := rules_to_json(comparison.rules)["pieces"], str):
-        folder.write(_PIECES, "\n".join("\n".join([name, *rows, ""]) for name, rows in pieces.items()))
+    write_csv(folder, MARKS, [csv_text(_mark_rows(comparison, pages), comparison.marking.decimal_comma)])
+    if not isinstance(rules_to_json(comparison.rules)["pieces"], str):
+        folder.write(_PIECES, piece_file_text(comparison.rules.pieces))
     if comparison.plan.sequence is not None:
         folder.write(_SEQUENCE, comparison.plan.sequence + "\n")
     files = PlayedFiles(*(folder.written.get(name, Path(name)).absolute() for name in (_PIECES, _SEQUENCE)))
     folder.write(REPORT, render_report(comparison, played, files, folder, entrant_files))
     folder.remove_outdated()
-
-
-def _marks_csv(rows: Iterable[list[Any]], decimal_comma: bool) -> str:
-    if decimal_comma:
-        rows = ([str(cell).replace(".", ",") if isinstance(cell, float) else cell for cell in row] for row in rows)
-    return _csv(rows, ";" if decimal_comma else ",")
-
-
-def _write_csv(folder: ResultsFolder, name: str, chunks: Iterable[str]) -> None:
-    """Excel shows accents rightly only after a byte order mark."""
-    with folder.writing(name) as file:
-        file.write(codecs.BOM_UTF8)
-        for chunk in chunks:
-            file.write(chunk.encode(errors="replace"))
-
-
-def _csv(rows: Iterable[Iterable[Any]], delimiter: str = ",") -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(map(_inert, row) for row in rows)
-    return text.getvalue()
-
-
-def _inert(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else value
+    return pages
 
 
 def _mark_rows(comparison: Comparison, pages: dict[str, str]) -> Iterator[list[Any]]:
@@ -90,6 +68,7 @@ def _mark_rows(comparison: Comparison, pages: dict[str, str]) -> Iterator[list[A
     standings = {row.agent: row for row in comparison.ranking}
     notes = comparison.remarks | {fault.agent: fault.headline for fault in reversed(comparison.first_faults)}
     notes |= {name: reason.partition("\n")[0] for name, reason in comparison.unplayed.items()}
+    notes |= {mark.agent: "corrected by the teacher" for mark in comparison.marks if mark.is_corrected}
     for mark in comparison.marks:
         name = mark.agent
         standing = standings.get(name)
@@ -136,10 +115,10 @@ def _game_lines(comparison: Comparison, played: Played) -> Iterator[str]:
     has_score = scoring.name not in FIGURES
     figures = FIGURES[:-1]
     more = ([scoring.name] if has_score else []) + (["attack", "opponent"] if comparison.duels else [])
-    yield _csv([["agent", "width", *FIGURES, *more]])
+    yield csv_text([["agent", "width", *FIGURES, *more]])
     for entry, records in played:
-        start = _csv([[entry.name, entry.rules.width]]).rstrip()
-        end = "," + _csv([[entry.opponent.name]]) if entry.opponent else "\r\n"
+        start = csv_text([[entry.name, entry.rules.width]]).rstrip()
+        end = "," + csv_text([[entry.opponent.name]]) if entry.opponent else "\r\n"
         for first in range(0, len(records), _ROWS_AT_ONCE):
             part = records[first : first + _ROWS_AT_ONCE]
             columns = [*(part[name] for name in figures), np.array(ENDS)[part["end"]]]

@@ -1,5 +1,6 @@
 """Writing the files beside a store. What someone else has put or changed there is kept."""
 
+import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from polystack.errors import InputError
-from polystack.files import make_folder, reason_of
+from polystack.files import digest_of_file, make_folder, reason_of
 from polystack.ledger import Ledger
 from polystack.saving import FileKind, free_name, saving
 from polystack.text import printable
@@ -47,9 +48,17 @@ class ResultsFolder:
         with saving(path, _RESULT, ledger=self.ledger) as file:
             yield file
 
-    def write(self, name: str, text: str) -> Path:
-        with self.writing(name) as file:
-            file.write(text.encode(errors="replace"))
+    def write(self, name: str, contents: str | bytes) -> Path:
+        """A file that has these contents already is left as it is, whoever wrote it."""
+        data = contents.encode(errors="replace") if isinstance(contents, str) else contents
+        digest = hashlib.sha256(data).hexdigest()
+        if digest_of_file(self.path / name) == digest:
+            self.written[name] = self.path / name
+            if not self.ledger.is_as_written(self.path / name):
+                self.ledger.note(self.path / name, _RESULT.name, digest)
+        else:
+            with self.writing(name) as file:
+                file.write(data)
         return self.written[name]
 
     def name_given(self, name: str) -> str:

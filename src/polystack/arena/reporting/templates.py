@@ -1,18 +1,38 @@
-"""Filling in the pages' templates. Whatever goes into one is text, unless the template marks it as safe."""
+"""Filling in templates. Whatever goes into a page is text, unless the template marks it as safe.
 
+A template goes by its path in the package. Besides gettext's `_` and `trans`, it has `words`, the `Translator`, and these:
+
+    text | message            a text made of phrases, translated
+    value | number(".1f")     a number in that format, as the language writes it
+"""
+
+from functools import cache
 from typing import Any
 
 import jinja2
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__, "."),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+from polystack.translation import ENGLISH, Translator
 
 
-def render(template: str, **values: Any) -> str:
-    page = _TEMPLATES.get_template(template).render(values)
+@cache
+def _environment(words: Translator) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("polystack", "."),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        extensions=["jinja2.ext.i18n"],
+    )
+    environment.policies["ext.i18n.trimmed"] = True
+    environment.install_gettext_translations(words.pages, newstyle=True)  # type: ignore[attr-defined]
+    environment.globals["words"] = words
+    environment.filters["message"] = words.message
+    environment.filters["number"] = lambda value, form=",.10g": words.numbers(format(value, form))
+    return environment
+
+
+def render(template: str, words: Translator = ENGLISH, /, **values: Any) -> str:
+    page = _environment(words).get_template(template).render(values)
     return page.encode(errors="replace").decode()  # a path need not be valid text

@@ -13,6 +13,7 @@ from polystack.arena.grading.marks import mean_name
 from polystack.arena.reporting.findings import Findings
 from polystack.arena.statistics import fewest_games_to_settle
 from polystack.game.rules import describe_options
+from polystack.translation import ENGLISH, Translator
 
 Grid = tuple[list[str], list[list[str]]]  # headings, and rows of plain text
 
@@ -116,14 +117,12 @@ def _ranking_row(standing: Standing, places: dict[str, int], usage: Usage | None
     ]
 
 
-def mean_and_interval(standing: Standing) -> tuple[str, str]:
+def mean_and_interval(standing: Standing, words: Translator = ENGLISH) -> tuple[str, str]:
     if not math.isfinite(standing.high) and not standing.lower_bound:
-        return _numbers(standing.mean)[0], ""
-    mean, low, high = _numbers(standing.mean, standing.low, standing.high)
-    return (
-        f"≥ {low}" if standing.lower_bound else mean,
-        "all equal" if standing.low == standing.high else f"{low} to {high}",
-    )
+        return words.numbers(_numbers(standing.mean)[0]), ""
+    mean, low, high = map(words.numbers, _numbers(standing.mean, standing.low, standing.high))
+    interval = words.gettext("all equal") if standing.low == standing.high else words.gettext("{low} to {high}")
+    return f"≥ {low}" if standing.lower_bound else mean, interval.format(low=low, high=high)
 
 
 def lead_and_interval(pair: Pair) -> tuple[str, str]:
@@ -135,8 +134,10 @@ def excess_of(standing: Standing) -> str:
     return "" if standing.excess is None else f"{standing.excess:,.1f}"
 
 
-def faults_of(standing: Standing) -> str:
-    return ", ".join(f"{count:,} {verdict}" for verdict, count in standing.faults.items())
+def faults_of(standing: Standing, words: Translator = ENGLISH) -> str:
+    return ", ".join(
+        f"{words.numbers(f'{count:,}')} {words.message(verdict)}" for verdict, count in standing.faults.items()
+    )
 
 
 def _runs(chosen: set[int], places: list[int]) -> str:

@@ -2,21 +2,21 @@
 
 from polystack.agents import pricing
 from polystack.game.moves.forms import Placement
-
-_NOUNS = {
-    pricing.WASTE: "cells more of expected waste",
-    pricing.ATTACK: "lines less of expected attack",
-    pricing.SCORE: "points less",
-    pricing.RANK: "places lower",
-}
+from polystack.text import phrase
 
 
 def cost_of(loss: float, unit: str, fatal: bool = False) -> str:
     if fatal:
-        return "it ended the game, and another move would not have"
+        return phrase("it ended the game, and another move would not have")
     if unit == pricing.RISK:
-        return f"{_figure(2 ** min(loss, 1000))} times as risky"
-    return f"{_figure(loss)} {_NOUNS[unit]}"
+        return phrase("{figure} times as risky", figure=_figure(2 ** min(loss, 1000)))
+    figure = _figure(loss)
+    return {
+        pricing.WASTE: phrase("{figure} cells more of expected waste", figure=figure),
+        pricing.ATTACK: phrase("{figure} lines less of expected attack", figure=figure),
+        pricing.SCORE: phrase("{figure} points less", figure=figure),
+        pricing.RANK: phrase("{figure} places lower", figure=figure),
+    }[unit]
 
 
 def _figure(number: float) -> str:
@@ -24,5 +24,11 @@ def _figure(number: float) -> str:
 
 
 def spot_of(placement: Placement) -> str:
-    spin = "" if placement.spin == "none" else f", {placement.spin} spin"
-    return f"{'hold, ' if placement.hold else ''}column {placement.column}, {placement.degrees} degrees{spin}"
+    spot = phrase("column {column:d}, {degrees:d} degrees", column=placement.column, degrees=placement.degrees)
+    if placement.spin != "none":
+        spot = (
+            phrase("{spot}, mini spin", spot=spot)
+            if placement.spin == "mini"
+            else phrase("{spot}, full spin", spot=spot)
+        )
+    return phrase("hold, {spot}", spot=spot) if placement.hold else spot

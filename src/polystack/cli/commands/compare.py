@@ -1,7 +1,6 @@
 """`polystack compare`."""
 
 import json
-import locale
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -51,9 +50,7 @@ def compare(
         Path | None,
         typer.Option(metavar="DIR", help="Keep the games, a report, marks and feedback here, and resume from it."),
     ] = None,
-    retry_faults: Annotated[
-        bool, typer.Option("--retry-faults", help="Play again the stored games that ended in a fault.")
-    ] = False,
+    retry_faults: options.RetryFaultsOption = False,
     workers: options.WorkersOption = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
     as_json: options.JsonOption = False,
@@ -66,7 +63,7 @@ def compare(
     points: Annotated[
         str | None,
         typer.Option(
-            metavar="ratio|place|ZERO:FULL",
+            metavar="ratio|place|skill|ZERO:FULL",
             help="How results become points. By default as --out had it before, or else ratio.",
             rich_help_panel=_MARKS,
         ),
@@ -109,7 +106,7 @@ def compare(
             points=points,
             full_marks=full_marks,
             decimal_comma=decimal_comma,
-            usual_marking=Marking(decimal_comma=_uses_decimal_comma()),
+            usual_marking=Marking(decimal_comma=options.uses_decimal_comma()),
         )
     if as_json:
         typer.echo(json.dumps(comparison.to_json(), allow_nan=False))
@@ -117,17 +114,6 @@ def compare(
         _show(comparison)
     if out:
         typer.echo(printable(f"report: {comparison.saved[REPORT]}\nmarks: {comparison.saved[MARKS]}"), err=True)
-
-
-def _uses_decimal_comma() -> bool:
-    usual = locale.setlocale(locale.LC_NUMERIC)
-    try:
-        locale.setlocale(locale.LC_NUMERIC, "")
-        return locale.localeconv()["decimal_point"] == ","
-    except locale.Error:  # the environment names settings that are not installed
-        return False
-    finally:
-        locale.setlocale(locale.LC_NUMERIC, usual)
 
 
 def _show(comparison: "Comparison") -> None:

@@ -1,10 +1,12 @@
 """`polystack serve`: the two-board page."""
 
 import logging
+import os
 import threading
 import webbrowser
 from dataclasses import replace
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,10 +14,20 @@ from polystack.agents.external.processes.limits import DEFAULT_LIMITS
 from polystack.cli import options
 from polystack.cli.rule_options import RuleOptions, takes_rules
 
+if TYPE_CHECKING:
+    from polystack.course.racing import Racers
 
-@takes_rules(None, helps={"rules": "The rule set. By default farady, or versus for a tbp: bot."})
+
+@takes_rules(
+    None,
+    helps={"rules": "The rule set. By default farady; versus for a tbp: bot; tower, or its course's, for a folder."},
+)
 def serve(
     *,
+    folder: Annotated[
+        Path | None,
+        typer.Argument(metavar="FOLDER", help="A class's submissions, or a round of a course, to choose agents from."),
+    ] = None,
     agents: Annotated[
         list[str] | None,
         typer.Option(
@@ -42,6 +54,7 @@ def serve(
     """Open the two-board page: play yourself, or watch any two agents on the same pieces."""
     from polystack.agents.sources.lookup import source_of
     from polystack.game.game import choose_seed
+    from polystack.game.rules import as_rules
     from polystack.web.boards.roster import Roster
     from polystack.web.server import startup
     from polystack.web.server.guards import is_loopback
@@ -49,9 +62,14 @@ def serve(
     from polystack.web.server.threads import ThreadWorker
     from polystack.web.session.setups import Offer
 
-    usual = "farady" if all("farady" in source_of(name).plays for name in agents or []) else "versus"
-    chosen = replace(rules, name=usual if rules.name is None else rules.name).rules()
-    roster = Roster(agents or [], chosen, ThreadWorker, options.make_limits(memory=memory).memory_mb, think, sandbox)
+    agents, racers = _with_racers(agents or [], folder, sandbox)
+    if racers and rules.name in (None, racers.rules.name):
+        chosen = as_rules(racers.rules, **rules.settings)
+    else:
+        usual = "farady" if all("farady" in source_of(name).plays for name in agents) else "versus"
+        chosen = replace(rules, name=usual if rules.name is None else rules.name).rules()
+    memory_mb = options.make_limits(memory=memory).memory_mb
+    roster = Roster(agents, chosen, ThreadWorker, memory_mb, think, sandbox, racers.sources if racers else {})
     offer = Offer(chosen, roster, None if seed is None else choose_seed(seed))
     with startup.listen(host, port) as listener:
         if not is_loopback(host):
@@ -62,3 +80,19 @@ def serve(
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         startup.run(Lobby(offer), listener, host)
+
+
+def _with_racers(agents: list[str], folder: Path | None, sandbox: bool | None) -> "tuple[list[str], Racers | None]":
+    """A class's folder may be given as an agent too."""
+    if folder is None and not any(map(os.path.isdir, agents)):
+        return agents, None
+    from polystack.agents.external.processes.sandbox import check_sandbox
+    from polystack.course.racing import is_a_class_folder, racers_in
+
+    folder = folder or next(filter(is_a_class_folder, map(Path, filter(os.path.isdir, agents))), None)
+    if folder is None:
+        return agents, None
+    racers = racers_in(folder)
+    if sandbox is not False:
+        check_sandbox()
+    return [name for name in agents if Path(name) != folder], racers

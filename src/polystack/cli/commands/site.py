@@ -19,7 +19,7 @@ def site(
     from polystack.web.site import build, engine, tools
 
     chosen = rules.rules()
-    tools.check_installed("deno", "pip", "ziglang")
+    tools.check_installed(*tools.EXTRA)
     build.check_folder(out)
     with ProgressBar(seconds_between_lines=0) as bar:
         for done, (name, step) in enumerate(engine.STEPS.items()):

@@ -20,7 +20,7 @@ from polystack.game.scoring import Scoring
 from polystack.kernels.core.afterstates import tower_afterstates
 from polystack.kernels.core.dimensions import PIECE_SPAN, TOWER_FEATURES
 from polystack.kernels.core.layout import Array, State
-from polystack.text import count_of
+from polystack.text import count_of, phrase
 
 _ROWS_IN_PLAY = 25
 _HEADROOM = 10  # of those rows, above the stack
@@ -34,11 +34,15 @@ class HeightScoring(Scoring):
     never_worsens = False
     chart = "Heights"
     note = "Lower towers are better."
-    fault_rule = "After a fault, every piece not placed counts as if the longest piece were stood on top."
+    fault_rule = phrase("After a fault, every piece not placed counts as if the longest piece were stood on top.")
+    skill_name = phrase("typical excess")
 
     def within_limit(self, games: Array, rules: Rules) -> Array:
         unplaced = (rules.max_pieces or 0) - games["pieces"]
         return np.asarray(games["height"] + most_rows_cleared(rules) * unplaced, np.float64)
+
+    def skill_of(self, games: Array, rules: Rules) -> Array:
+        return np.asarray(games["height"] - games["cells"] / rules.width)
 
 
 class TowerAfterstates(Afterstates):

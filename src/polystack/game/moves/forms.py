@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from polystack.errors import IllegalMoveError
 from polystack.game.settings.pieces import DEGREES, Piece
-from polystack.text import shown
+from polystack.text import phrase, shown
 
 
 class Move(NamedTuple):
@@ -71,7 +71,9 @@ def column_and_degrees(move: Any) -> tuple[int, int]:
     except (TypeError, ValueError):
         raise IllegalMoveError(f"a move is a pair of whole numbers (column, degrees), not {shown(move, 60)}") from None
     if degrees not in DEGREES:
-        raise IllegalMoveError(f"the rotation must be 0, 90, 180 or 270 degrees, not {shown(degrees)}")
+        raise IllegalMoveError(
+            phrase("the rotation must be 0, 90, 180 or 270 degrees, not {given}", given=shown(degrees))
+        )
     return column, degrees
 
 

@@ -14,7 +14,7 @@ from polystack.game.moves.forms import AnyMove, Hold, Move, Placement, column_an
 from polystack.game.settings.pieces import DEGREES, Piece
 from polystack.kernels.core.dimensions import MAX_WIDTH
 from polystack.kernels.core.layout import DROPPED, FALL, HOLD, NOTHING, ROW_SHIFT, SPIN_SHIFT, SPINS, Array
-from polystack.text import shown
+from polystack.text import phrase, shown
 
 
 class PackedMove(NamedTuple):
@@ -41,13 +41,25 @@ def action_of(move: Any, piece: Piece, width: int) -> int:
     column, degrees = column_and_degrees(move)
     span = piece.shapes[degrees // 90].width
     if span > width:
-        raise IllegalMoveError(f"piece {piece.name} at {degrees} degrees is {span} wide, and the board only {width}")
+        raise IllegalMoveError(
+            phrase("{piece}, and the board only {width}", piece=_size_of(piece, degrees), width=width)
+        )
     if not 1 <= column <= width - span + 1:
         raise IllegalMoveError(
-            f"piece {piece.name} at {degrees} degrees is {span} wide, so on a board {width} wide "
-            f"its column must be from 1 to {width - span + 1}, not {shown(column)}"
+            phrase(
+                "{piece}, so on a board {width} wide its column must be from 1 to {last}, not {column}",
+                piece=_size_of(piece, degrees),
+                width=width,
+                last=width - span + 1,
+                column=shown(column),
+            )
         )
     return degrees // 90 * MAX_WIDTH + column - 1
+
+
+def _size_of(piece: Piece, degrees: int) -> str:
+    span = piece.shape(degrees).width
+    return phrase("piece {piece} at {degrees} degrees is {span} wide", piece=piece.name, degrees=degrees, span=span)
 
 
 def with_row(action: int, row: int, spin: int = 0) -> int:

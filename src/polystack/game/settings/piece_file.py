@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from polystack.errors import InputError
@@ -20,6 +21,11 @@ def find_pieces(source: str | Path) -> tuple[Piece, ...]:
         if letters.isalpha() and not os.path.exists(source):  # noqa: PTH110 (`Path` raises on a name that is too long)
             raise InputError(f"pieces {source!r}: not a file, and not letters out of {''.join(TETROMINOES)}")
     return parse_file(Path(source), "piece file", parse_pieces, FILE_LIMIT)
+
+
+def piece_file_text(pieces: Iterable[Piece]) -> str:
+    """What `parse_pieces` reads."""
+    return "\n".join("\n".join([piece.name, *piece.drawing(), ""]) for piece in pieces)
 
 
 def parse_pieces(text: str) -> tuple[Piece, ...]:

@@ -1,7 +1,7 @@
 """The agents on offer. A browser chooses among their names, and can never supply a file or a command."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -58,7 +58,10 @@ def _load(source: AgentSource, rules: Rules, limits: Limits) -> Agent:
 
 
 class Roster:
-    """The built-in agents, after those named on the command line, each of which must load under `rules`."""
+    """The built-in agents, after those named on the command line, each of which must load under `rules`.
+
+    A class's `submissions` come between. Each is built when it is put on a board, so one that fails stops no other.
+    """
 
     def __init__(
         self,
@@ -68,11 +71,13 @@ class Roster:
         memory_mb: int = DEFAULT_LIMITS.memory_mb,
         think_seconds: float | None = None,
         sandbox: bool | None = None,
+        submissions: Mapping[str, AgentSource] = {},
     ) -> None:
         self._limits = Limits(memory_mb=memory_mb, think_seconds=think_seconds, sandbox=sandbox)
         self._worker = worker
         self._sources: dict[str, AgentSource] = {}
         self.named = [self._add(source_of(spec), rules) for spec in specs]
+        self.named += [self._offer(name, source) for name, source in submissions.items()]
         self._sources |= {name: source_of(name) for name in [*BUILT_IN, *_EFFORTS]}
         self._sources[ENTRY] = _EntrySource()
         self._start_entry: Callable[[Rules], Worker] | None = None
@@ -92,10 +97,13 @@ class Roster:
                     agent.load_for_play()
             except AgentError as error:
                 raise InputError(f"cannot load {source.name}: {error}") from None
-        stem = source.short_name[:_LONGEST_NAME]  # a link should not give folders away
+        return self._offer(source.short_name, source)  # a link should not give folders away
+
+    def _offer(self, wanted: str, source: AgentSource) -> str:
+        stem = wanted[:_LONGEST_NAME]
         name = stem
         copies = 1
-        while name in (*self._sources, *BUILT_IN, MANUAL, PLAYBACK, ENTRY, ""):
+        while name in (*self._sources, *BUILT_IN, *_EFFORTS, MANUAL, PLAYBACK, ENTRY, ""):
             copies += 1
             name = f"{stem} ({copies})"
         self._sources[name] = source

@@ -10,6 +10,7 @@ from polystack.agents.external.processes.limits import DEFAULT_LIMITS
 from polystack.errors import AgentError, InputError
 from polystack.game.game import Game
 from polystack.game.rules import Rules
+from polystack.translation import in_other_languages
 from polystack.web.boards import jobs
 from polystack.web.boards.cores import SLICE_SECONDS
 from polystack.web.boards.roster import Roster
@@ -64,12 +65,15 @@ class EntryDesk:
     async def _report(self, number: int, judge: Judge) -> None:
         """The verdict goes out at once, and again with each yardstick's score on the same pieces."""
         game = judge.game
+        fault = str(judge.fault) if judge.fault else None
+        causes = judge.likely_causes()
         report = {
             "type": "entry_report",
             "run": number,
             "end": judge.fault.verdict if judge.fault else game.end or "limit",
-            "fault": judge.fault and str(judge.fault),
-            "causes": judge.likely_causes(),
+            "fault": fault,
+            "causes": causes,
+            "translations": {text: in_other_languages(text) for text in [fault, *causes] if text},
             "pieces": game.board.pieces,
             "score": game.board.score,
         }

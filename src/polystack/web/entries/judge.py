@@ -8,24 +8,24 @@ from polystack.game.game import Game
 from polystack.game.moves.forms import AnyMove
 from polystack.game.moves.packed import log_of, new_log
 from polystack.game.rules import Rules
-from polystack.text import printable
+from polystack.text import phrase, printable
 
 MOST_PIECES = 10_000
 
 _OPENING_MOVES = 1000  # in which a program is checked for turning clockwise
-_SILENT = "the program gave no answer, and was not computing"
+_SILENT = phrase("the program gave no answer, and was not computing")
 # The verdict for each way in which the page says that a program has stopped.
 STOPS = {
-    "exited": ("crash", "the program ended before it answered"),
-    "crashed": ("crash", "the program failed before it answered"),
-    "busy": ("timeout", "the program gave no answer within {seconds:g} s of CPU time in this browser"),
+    "exited": ("crash", phrase("the program ended before it answered")),
+    "crashed": ("crash", phrase("the program failed before it answered")),
+    "busy": ("timeout", phrase("the program gave no answer within {seconds:g} s of CPU time in this browser")),
     "unflushed": ("timeout", f"{_SILENT}. {verdicts.FLUSH_HINT}"),
     "no_newline": ("timeout", f"{_SILENT}. {verdicts.NEWLINE_HINT}"),
     "reads_ahead": ("timeout", f"{_SILENT}. {verdicts.READS_AHEAD}"),
     "flooded": verdicts.too_much_output(DEFAULT_LIMITS.output_bytes).args,
-    "file_ended": ("crash", "the file of answers ends before the game does"),
-    "stopped": ("timeout", "the program was stopped by hand"),
-    "not_run": ("crash", "no program is running; open yours with 'Try a bot'"),
+    "file_ended": ("crash", phrase("the file of answers ends before the game does")),
+    "stopped": ("timeout", phrase("the program was stopped by hand")),
+    "not_run": ("crash", phrase("no program is running; open yours with 'Try a bot'")),
 }
 
 

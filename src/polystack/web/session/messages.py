@@ -7,6 +7,7 @@ from polystack.agents.learned.model import has_usual_pieces
 from polystack.errors import PolystackError
 from polystack.game.move_result import MoveResult
 from polystack.game.rules import RULE_SETS, Rules, family_named, settings_to_json
+from polystack.translation import in_other_languages
 from polystack.web.boards.clock import SPEEDS
 from polystack.web.boards.footage import Footage
 from polystack.web.boards.live_seat import LiveSeat
@@ -112,11 +113,13 @@ def _board(seat: Seat) -> Message:
     first = max(board.base, bottom - _SPARE_ROWS)
     stop = min(board.height, bottom + rows + _SPARE_ROWS)
     landing = falling.landing if falling and seat.controller == MANUAL else seat.plan
+    fault = str(seat.fault)[:400] if seat.fault else None
     return {
         "controller": seat.controller,
         "status": "over" if seat.end else seat.status,
         "end": seat.end,
-        "fault": seat.fault and str(seat.fault)[:400],
+        "fault": fault,
+        "translations": {fault: in_other_languages(fault)} if fault else {},
         "version": seat.version,
         **{name: getattr(board, name) for name in ("pieces", "lines", "height", "holes", "excess", "score", "attack")},
         "pending": seat.game.pending_garbage,

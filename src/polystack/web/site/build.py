@@ -18,8 +18,11 @@ _PLACE_FOR_RULES = b"<title>"
 _SITE_FILE = FileKind("a file of the site")
 
 
-def site_files(rules: Rules) -> dict[str, bytes]:
-    """Every file by its path. The page comes last, so that it is never written before what it needs."""
+def site_files(rules: Rules, language: str | None = None) -> dict[str, bytes]:
+    """Every file by its path. The page comes last, so that it is never written before what it needs.
+
+    Without a `language`, the page opens in the browser's.
+    """
     parts = [
         *sorted(engine.python().iterdir()),
         engine.libraries() / "libraries.zip",
@@ -29,7 +32,9 @@ def site_files(rules: Rules) -> dict[str, bytes]:
     files = {f"engine/{name}": data for name, data in engine.for_the_web(parts + models).items()}
     files["licences.txt"] = (engine.libraries() / "licences.txt").read_bytes()
     page = {path.relative_to(_STATIC).as_posix(): path.read_bytes() for path in _page_paths()}
-    mark = f'<meta name="polystack-site" content="{html.escape(json.dumps(rules_to_json(rules)))}">\n  '.encode()
+    settings = {"site": json.dumps(rules_to_json(rules))} | ({"language": language} if language else {})
+    tags = (f'<meta name="polystack-{name}" content="{html.escape(value)}">\n  ' for name, value in settings.items())
+    mark = "".join(tags).encode()
     page[_PAGE] = page.pop(_PAGE).replace(_PLACE_FOR_RULES, mark + _PLACE_FOR_RULES, 1)
     manifest = f"engine/{engine.MANIFEST}"
     return files | {_SERVICE_WORKER: _service_worker(page | {manifest: files[manifest]})} | page

@@ -30,7 +30,20 @@ _LIBRARIES = [
     "typing_extensions==4.16.0",
 ]
 _UNUSED_IN_LIBRARIES = ("bin", "tests", "f2py", "fft", "testing", "include", "*.dist-info", "*.pyi", "*.a", "*_tests.*")
-_UNUSED_IN_POLYSTACK = ("__pycache__", "cli", "export", "gym", "learn", "server", "site", "static", "*.zip", "*.html")
+_UNUSED_IN_POLYSTACK = (
+    "__pycache__",
+    "cli",
+    "course",
+    "export",
+    "gym",
+    "learn",
+    "server",
+    "site",
+    "static",
+    "*.zip",
+    "*.html",
+    "*.po",
+)
 _PYODIDE_NOTICE = (
     "Pyodide is under the Mozilla Public License 2.0, and its source is at https://github.com/pyodide/pyodide."
 )
@@ -72,7 +85,7 @@ def _make_libraries(folder: Path) -> None:
 
 
 def package() -> Path:
-    return cached("package", [_PACK, *_PACKAGE.rglob("*.py")], _make_package)
+    return cached("package", [_PACK, *_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.mo")], _make_package)
 
 
 def _make_package(folder: Path) -> None:

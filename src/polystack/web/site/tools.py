@@ -12,6 +12,8 @@ from polystack.errors import InputError
 from polystack.kernels.cache import cache_folder, source_digest
 from polystack.text import printable
 
+EXTRA = ("deno", "pip", "ziglang")
+
 _LAST_LINES = 8  # of a failed program's output
 
 
@@ -35,8 +37,12 @@ def cache_root() -> Path:
     return kernels.parent
 
 
+def is_installed(*modules: str) -> bool:
+    return all(map(find_spec, modules))
+
+
 def check_installed(*modules: str) -> None:
-    if not all(map(find_spec, modules)):
+    if not is_installed(*modules):
         raise InputError(
             'this needs the extra `site`: run pip install ".[site]" in polystack\'s folder', code="no_extra"
         )

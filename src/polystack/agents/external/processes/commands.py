@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from polystack.errors import InputError
-from polystack.text import quoted
+from polystack.text import phrase, quoted
 
 WINDOWS = sys.platform == "win32"
 PYTHON = "python" if WINDOWS else "python3"
@@ -125,7 +125,7 @@ def why_not_started(name: str, error: OSError) -> InputError:
 
 def describe_status(status: int) -> str:
     if status in _WINDOWS_CRASHES:
-        return f"was ended by {_WINDOWS_CRASHES[status]} (status 0x{status:X})"
+        return phrase("was ended by {cause} (status 0x{status:X})", cause=_WINDOWS_CRASHES[status], status=status)
     if status >= 0:
-        return f"exited with status {status}"
-    return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        return phrase("exited with status {status}", status=status)
+    return phrase("was killed by signal {number} ({name})", number=-status, name=signal.strsignal(-status))

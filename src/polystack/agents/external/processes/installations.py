@@ -51,6 +51,8 @@ def _installation_of(program: Path, private: Sequence[Path]) -> list[Path]:
     if program.parent not in map(Path, os.get_exec_path()) and not is_in_virtual_environment(program):
         return places
     for path in (program, program.resolve()):
+        if path.name == "dotnet":  # which lies at the top of its installation
+            places += [part for name in ("host", "packs", "sdk", "shared") for part in path.parent.glob(name)] + [path]
         prefix = path.parent.parent
         if any(each.is_relative_to(prefix.resolve()) for each in private):
             continue

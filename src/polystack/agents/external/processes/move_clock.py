@@ -11,6 +11,8 @@ backstop, which moves out for as long as the program is seen to work:
 
 from dataclasses import dataclass
 
+from polystack.text import phrase
+
 _GRACE_SECONDS = 1.0
 _LEAST_SHARE = 1 / 50  # of a core, that a program at work is taken to get
 _BACKSTOP_FACTOR = 10
@@ -41,7 +43,11 @@ class MoveClock:
     def describe(self) -> str:
         """Why the time is up, in words that follow "the program"."""
         if self.has_overworked:
-            return f"gave no answer within {self.limit:g} s of CPU time"
+            return phrase("gave no answer within {seconds:g} s of CPU time", seconds=self.limit)
         if self.is_idle:
-            return f"gave no answer within {self.limit:g} s, and was not computing"
-        return f"gave no answer within {self.wall:.1f} s, of which {self.cpu:.1f} s was CPU time. Is the machine overloaded?"
+            return phrase("gave no answer within {seconds:g} s, and was not computing", seconds=self.limit)
+        return phrase(
+            "gave no answer within {wall:.1f} s, of which {cpu:.1f} s was CPU time. Is the machine overloaded?",
+            wall=self.wall,
+            cpu=self.cpu,
+        )

@@ -32,7 +32,7 @@ from polystack.cancellation import check_cancelled
 from polystack.errors import AgentError
 from polystack.kernels import compile_flag
 from polystack.kernels.cache import cache_folder
-from polystack.text import printable
+from polystack.text import phrase, printable
 
 if sys.platform == "win32":
     from polystack.agents.external.processes.windows_job import START_OPTIONS, contain
@@ -47,6 +47,7 @@ _RECOUNT_SECONDS = 0.5  # between searches for descendants
 _LAST_WORDS_SECONDS = 1.0  # for the pipes to empty once it is dead; a descendant that got away may hold them open
 _LONGEST_EXIT = 10.0  # seconds, for a command that has closed its output
 _LONGEST_STEP = 1.0  # seconds. A longer gap between two looks means that polystack itself was suspended.
+_WAS_STOPPED = phrase("was stopped")
 
 
 class Process:
@@ -153,7 +154,7 @@ class Process:
                 elif not self._receive_backlog():
                     return None
             if not self.unread:
-                raise AgentError("crash", self._how_it_ended())
+                raise self._fault("crash", self._how_it_ended())
             line, end, self.unread = self.unread.partition(b"\n")
             return line + end
 
@@ -170,7 +171,7 @@ class Process:
     def _wait_a_tick(self) -> None:
         check_cancelled()
         if self._stopped:
-            raise AgentError("crash", f"{self._noun} was stopped")
+            raise self._fault("crash", _WAS_STOPPED)
         self._receive(self._tick)
         now = time.monotonic()
         if now - self._looked_at >= self._tick:
@@ -237,21 +238,30 @@ class Process:
         used = reading.temporary_bytes + self._tree.memory((limits.memory_mb << 20) - reading.temporary_bytes)
         self._most_memory = max(self._most_memory, used)
         if used > limits.memory_mb << 20:
-            limit = f"the limit is {limits.memory_mb:,} MB"
-            if reading.temporary_bytes >> 20:
-                limit += f". Its temporary files count, and took {reading.temporary_bytes >> 20:,} MB"
-            raise AgentError("crash", f"{self._noun} used {used / 2**20:,.0f} MB of memory, and {limit}")
+            did = phrase(
+                "used {used:,.0f} MB of memory, and the limit is {limit:,} MB",
+                used=used / 2**20,
+                limit=limits.memory_mb,
+            )
+            if temporary_mb := reading.temporary_bytes >> 20:
+                did += ". " + phrase("Its temporary files count, and took {size:,} MB", size=temporary_mb)
+            raise self._fault("crash", did)
         if self.is_in_game and limits.game_seconds and self._cpu_charged > limits.game_seconds:
-            raise AgentError("timeout", f"{self._noun} used up its {limits.game_seconds:g} s of CPU time for the game")
+            raise self._fault(
+                "timeout", phrase("used up its {seconds:g} s of CPU time for the game", seconds=limits.game_seconds)
+            )
         is_overfull = recount and self._folder_on_disk and self._folder_on_disk.is_overfull
         if is_overfull or reading.own_bytes > MOST_WRITTEN_MB << 20:
-            raise AgentError("crash", f"{self._noun} filled its folder with more than {MOST_WRITTEN_MB} MB")
+            raise self._fault("crash", phrase("filled its folder with more than {size} MB", size=MOST_WRITTEN_MB))
+
+    def _fault(self, verdict: str, did: str) -> AgentError:
+        return AgentError(verdict, f"{self._noun} {did}")
 
     def _check_crowd(self, reading: Reading) -> None:
         if reading.processes > sandbox.MOST_PROCESSES:
-            raise AgentError("crash", f"{self._noun} started more than {sandbox.MOST_PROCESSES} processes")
+            raise self._fault("crash", phrase("started more than {count} processes", count=sandbox.MOST_PROCESSES))
         if reading.threads > sandbox.MOST_THREADS:
-            raise AgentError("crash", f"{self._noun} started more than {sandbox.MOST_THREADS} threads")
+            raise self._fault("crash", phrase("started more than {count} threads", count=sandbox.MOST_THREADS))
 
     def _count_cpu_time(self) -> None:
         before = self._cpu_seen
@@ -278,11 +288,11 @@ class Process:
 
     def _how_it_ended(self) -> str:
         if self._stopped:
-            return f"{self._noun} was stopped"
+            return _WAS_STOPPED
         status = self._await_exit(1.0)
         if status is None:
-            return f"{self._noun} closed its standard output before it answered"
-        return f"{self._noun} {describe_status(status)} before it answered"
+            return phrase("closed its standard output before it answered")
+        return phrase("{ended} before it answered", ended=describe_status(status))
 
     def close_input(self) -> None:
         self._pipes.close_input()

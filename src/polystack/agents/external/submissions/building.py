@@ -14,16 +14,17 @@ from polystack.agents.external.submissions.portability import make_portable
 from polystack.agents.external.submissions.project import Launch, Project
 from polystack.agents.identity import FILES_AND_FLAGS, Identity
 from polystack.errors import AgentError, InputError
-from polystack.text import printable
+from polystack.text import phrase, printable
 
 BUILD_SECONDS = 60.0  # of CPU time
 BUILD_MEMORY_MB = 2048
 
 _HEARD_BYTES = 1 << 20
 _LOG_CHARACTERS = 8000
-# How GCC, Clang, javac, Free Pascal and the linker mark an error. A line of quoted source starts with a space.
+# How the compilers and the linker mark an error. A line of quoted source starts with a space.
 _ERROR_LINE = re.compile(
-    r"^(?:\S.{0,300}?[:)] )?(?:(?:fatal )?error:|Error:|Fatal:|undefined reference|multiple definition).*", re.MULTILINE
+    r"^(?:\S.{0,300}?[:)] )?(?:(?:fatal )?error(?: CS\d+)?:|Error:|Fatal:|undefined reference|multiple definition).*",
+    re.MULTILINE,
 )
 
 
@@ -49,6 +50,8 @@ def build(launch: Launch, project: Project, limits: Limits) -> Prepared:
     files = project.files.copy()
     files.start = files.root / launch.folder
     make_portable(project, files.root)
+    for name, text in language.support_files().items():
+        (files.start / name).write_bytes(text.encode())
     log = _first_that_builds(language.build_commands(launch, project, limits), files, limits)
     identity = Identity({FILES_AND_FLAGS: digest_of(launch, project)})
     return Prepared(files, command, identity, log, language.variables(launch, limits))
@@ -80,7 +83,7 @@ def _run_compiler(command: list[str], files: ScratchFolder, limits: Limits) -> s
     try:
         process.start_clock(BUILD_SECONDS)
         status = process.run_to_end()
-        problem = f"the compiler took more than {BUILD_SECONDS:g} s"
+        problem = phrase("the compiler took more than {seconds:g} s", seconds=BUILD_SECONDS)
     except AgentError as error:
         status = None
         problem = str(error)
@@ -90,8 +93,12 @@ def _run_compiler(command: list[str], files: ScratchFolder, limits: Limits) -> s
     if status == 0:
         return log[:_LOG_CHARACTERS]
     if status is None:
-        raise InputError(f"it does not build: {problem}\n{log[:_LOG_CHARACTERS]}".rstrip())
+        raise InputError(_failure(problem, log))
     first_error = _ERROR_LINE.search(log)
-    problem = first_error[0][:300] if first_error else f"the compiler {describe_status(status)}"
+    problem = first_error[0][:300] if first_error else phrase("the compiler {did}", did=describe_status(status))
     begins = first_error.start() if first_error and first_error.end() > _LOG_CHARACTERS else 0  # after many warnings
-    raise _CompilerRefusal(f"it does not build: {problem}\n{log[begins : begins + _LOG_CHARACTERS]}".rstrip())
+    raise _CompilerRefusal(_failure(problem, log[begins:]))
+
+
+def _failure(problem: str, log: str) -> str:
+    return "\n".join([phrase("it does not build: {problem}", problem=problem), log[:_LOG_CHARACTERS]]).rstrip()

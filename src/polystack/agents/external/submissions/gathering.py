@@ -14,7 +14,7 @@ from polystack.agents.external.submissions.project import Project, SourceFile
 from polystack.agents.external.submissions.unpacking import Unpacker
 from polystack.errors import InputError
 from polystack.files import decode_name, parse_file
-from polystack.text import printable
+from polystack.text import phrase, printable
 
 SOURCE_BYTES = 1 << 24
 
@@ -102,13 +102,13 @@ def _make_plain(root: Path, name: PurePosixPath, language: Language) -> tuple[Pu
 
 def _why_no_program(names: list[PurePosixPath]) -> str:
     if not names:
-        return "it is empty"
+        return phrase("it is empty")
     if [name.name for name in names] == ["onlinetext.html"]:
-        return "it is text that was typed into Moodle's form; hand in the source as a file"
+        return phrase("it is text that was typed into Moodle's form; hand in the source as a file")
     shown = ", ".join([printable(str(name)[:80]) for name in names[:5]] + (["..."] if names[5:] else []))
-    problem = f"it has no source file in {LANGUAGE_NAMES}, only {shown}"
+    problem = phrase("it has no source file in {languages}, only {files}", languages=LANGUAGE_NAMES, files=shown)
     if any(name.suffix in (".pth", ".pkl", ".h5", ".npy") for name in names):
-        return (
-            f"{problem}. If it is another library's model, call that from a Python function, and name FILE.py:FUNCTION"
+        return f"{problem}. " + phrase(
+            "If it is another library's model, call that from a Python function, and name FILE.py:FUNCTION"
         )
     return problem

@@ -16,7 +16,7 @@ from typing import IO
 
 from polystack.errors import InputError
 from polystack.files import decode_name
-from polystack.text import quoted
+from polystack.text import phrase, quoted
 
 MOST_LISTED = 30_000  # names in one submission, those that are left out included
 
@@ -59,7 +59,9 @@ class DiskNode(Node):
         with os.scandir(self._path) as listing:
             entries = list(islice(listing, MOST_LISTED + 1))
         if len(entries) > MOST_LISTED:
-            raise TooLargeError(f"its folder {quoted(self.name)} holds more than {MOST_LISTED:,} files")
+            raise TooLargeError(
+                phrase("its folder {name} holds more than {count:,} files", name=quoted(self.name), count=MOST_LISTED)
+            )
         plain = (each for each in entries if each.is_dir(follow_symlinks=False) or each.is_file(follow_symlinks=False))
         return [DiskNode(Path(each.path)) for each in plain]
 
@@ -101,7 +103,9 @@ class _IndexLimit(io.BufferedReader):
 
     def read(self, size: int | None = -1, /) -> bytes:
         if self.longest and (size or 0) > self.longest:
-            raise TooLargeError(f"its zip's list of files is longer than the limit of {self.longest:,} bytes")
+            raise TooLargeError(
+                phrase("its zip's list of files is longer than the limit of {size:,} bytes", size=self.longest)
+            )
         return super().read(size)
 
 
@@ -116,7 +120,7 @@ def open_zip(path: Path, longest_index: int = LONGEST_INDEX) -> Iterator[zipfile
 
 def tree_of(archive: zipfile.ZipFile) -> Node:
     if len(archive.infolist()) > MOST_LISTED:
-        raise TooLargeError(f"its zip holds more than {MOST_LISTED:,} files")
+        raise TooLargeError(phrase("its zip holds more than {count:,} files", count=MOST_LISTED))
     members = [(_path_of(info), info) for info in archive.infolist() if not stat.S_ISLNK(info.external_attr >> 16)]
     return ZipNode(archive, "", [(f"/{path}", info) for path, info in members])
 
@@ -127,7 +131,7 @@ def _path_of(info: zipfile.ZipInfo) -> str:
     path = unicodedata.normalize("NFC", name.replace("\\", "/"))
     parts = path.split("/")
     if path.startswith("/") or _DRIVE.match(path) or ".." in parts:
-        raise InputError(f"its zip has a file that would land outside its folder: {quoted(name)}")
+        raise InputError(phrase("its zip has a file that would land outside its folder: {name}", name=quoted(name)))
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack without bound
-        raise InputError("its zip is packed by an unusual method; use the ordinary one, Deflate")
+        raise InputError(phrase("its zip is packed by an unusual method; use the ordinary one, Deflate"))
     return "/".join(part for part in parts if part != ".").replace(":", "_")  # Windows allows no colon in a name

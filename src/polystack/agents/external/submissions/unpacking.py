@@ -13,6 +13,7 @@ from polystack.agents.external.submissions.clutter import MOODLE_PREFIX, is_made
 from polystack.agents.external.submissions.trees import MOST_LISTED, DiskNode, Node, TooLargeError, open_zip, tree_of
 from polystack.errors import InputError
 from polystack.files import reason_of
+from polystack.text import phrase
 
 MOST_MB = 64
 MOST_FILES = 2000  # folders count too
@@ -38,7 +39,7 @@ class Unpacker:
         try:
             self._add_tree(DiskNode(path), PurePosixPath(name))
         except OSError as error:
-            raise InputError(f"cannot copy {path.name}: {reason_of(error)}") from None
+            raise InputError(phrase("cannot copy {file}: {reason}", file=path.name, reason=reason_of(error))) from None
 
     def add_zip(self, path: Path, name: str = "") -> None:
         """Unpack a zip into the folder with this relative name."""
@@ -48,8 +49,8 @@ class Unpacker:
         except InputError:
             raise
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, OverflowError, ValueError) as error:
-            reason = "it has a password" if "password" in str(error) else f"{error!s:.200}"
-            raise InputError(f"cannot unpack {path.name}: {reason}") from None
+            reason = phrase("it has a password") if "password" in str(error) else f"{error!s:.200}"
+            raise InputError(phrase("cannot unpack {file}: {reason}", file=path.name, reason=reason)) from None
 
     def unzip_all(self) -> None:
         """Replace each zip by what it holds."""
@@ -71,7 +72,7 @@ class Unpacker:
     def _walk(self, node: Node, name: PurePosixPath, is_lean: bool, is_top: bool = True) -> Iterator[_Placed]:
         """With `is_lean`, what tools have made is left out."""
         if len(name.parts) > MOST_DEPTH:
-            raise TooLargeError(f"its folders are nested deeper than the limit of {MOST_DEPTH}")
+            raise TooLargeError(phrase("its folders are nested deeper than the limit of {depth}", depth=MOST_DEPTH))
         children = {child.name: child for child in node.children()} if node.is_folder else {}
         self._names_left -= len(children)
         if _RESULT_STORE in children and not is_top:
@@ -90,7 +91,13 @@ class Unpacker:
             listing += [(name, node)] if name.parts else []
             size += node.size
             if size > self._bytes_left or len(listing) > self._files_left or self._names_left < 0:
-                raise TooLargeError(f"it is larger than the limit of {MOST_MB} MB in {MOST_FILES:,} files and folders")
+                raise TooLargeError(
+                    phrase(
+                        "it is larger than the limit of {size} MB in {count:,} files and folders",
+                        size=MOST_MB,
+                        count=MOST_FILES,
+                    )
+                )
         self._bytes_left -= size
         self._files_left -= len(listing)
         return listing

@@ -16,6 +16,7 @@ from polystack.game.scoring import Scoring
 from polystack.game.settings.kinds import ATTACK
 from polystack.kernels.core.layout import Array
 from polystack.kernels.guideline.geometry import HEIGHT, LETTERS, SPAWN_ROW, VISIBLE_ROWS, WIDTH
+from polystack.text import phrase
 
 LOST_HEIGHT = 17  # from here on, an upright I on the stack sticks out of the 20 visible rows
 _SPAWN_ROWS = 3  # in play above the visible ones
@@ -27,6 +28,7 @@ GUIDELINE_DEFAULTS = _FIXED | {"preview": 5, "randomizer": "bag", "max_pieces": 
 class AttackScoring(Scoring):
     name = result_key = "attack"
     figures: tuple[str, ...] = ("attack", "lines", "height")
+    skill_name = phrase("typical attack")
     note = "A score counts the attack within the first {limit:,} pieces; --max-pieces sets that."
 
 

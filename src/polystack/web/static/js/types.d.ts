@@ -67,6 +67,7 @@ type Board = Picture & {
   status: "playing" | "loading" | "thinking" | "waiting" | "over";
   end: string | null;
   fault: string | null;
+  translations: Translations;
   version: number;
   pieces: number;
   lines: number;
@@ -162,3 +163,6 @@ interface Listener {
 
 /** The engine's files, by name. */
 type Files = Record<string, Blob>;
+
+/** By the judge's English words, and then by language. */
+type Translations = Record<string, Record<string, string>>;

@@ -3,12 +3,13 @@
 from pathlib import PurePath
 
 from polystack.agents.external.submissions.languages.c import C, Cpp
+from polystack.agents.external.submissions.languages.csharp import CSharp
 from polystack.agents.external.submissions.languages.java import Java
 from polystack.agents.external.submissions.languages.language import Language, ending_of
 from polystack.agents.external.submissions.languages.pascal import Pascal
 from polystack.agents.external.submissions.languages.scripts import JavaScript, Python
 
-LANGUAGES = (C(), Cpp(), Java(), Pascal(), Python(), JavaScript())
+LANGUAGES = (C(), Cpp(), CSharp(), Java(), Pascal(), Python(), JavaScript())
 LANGUAGE_NAMES = ", ".join(language.name for language in LANGUAGES)
 
 

@@ -20,7 +20,7 @@ class C(Language):
     name = "C"
     endings: tuple[str, ...] = (".c",)
     usual_flags: tuple[str, ...] = ("-O2",)
-    compilers = ("gcc", "clang", "cc")
+    tools: tuple[str, ...] = ("gcc", "clang", "cc")
 
     def mains(self, project: Project) -> list[PurePosixPath]:
         return [path for path, text in project.texts_with(self.endings).items() if _has_main(text)]
@@ -30,7 +30,7 @@ class C(Language):
         options = [*self.flags, *_header_options(launch, project), "-o", BINARY, "-lm"]
         if WINDOWS:
             options.append(f"-Wl,--stack,{stack_mb_for(limits.memory_mb) << 20}")
-        command = [self._tool(*self.compilers), launch.path_to(launch.main)]
+        command = [self._tool(*self.tools), launch.path_to(launch.main)]
         parts = [launch.path_to(path) for path in self._parts(launch, project)]
         alone = [*command, *options]
         return [[*command, *parts, *options], alone] if parts else [alone]
@@ -51,7 +51,7 @@ class Cpp(C):
     name = "C++"
     endings = (".cpp", ".cc", ".cxx", ".c++")
     usual_flags = ("-O2", "-std=c++17")
-    compilers = ("g++", "clang++", "c++")
+    tools = ("g++", "clang++", "c++")
 
 
 def _has_main(text: str) -> bool:

@@ -25,6 +25,7 @@ class _JavaType(NamedTuple):
 class Java(Language):
     name = "Java"
     endings = (".java",)
+    tools = ("javac",)
 
     def mains(self, project: Project) -> list[PurePosixPath]:
         return [path for path, text in project.texts_with(self.endings).items() if re.search(_MAIN, code_of(text))]

@@ -10,6 +10,7 @@ from polystack.agents.external.processes.commands import WINDOWS, split_command
 from polystack.agents.external.processes.limits import Limits
 from polystack.agents.external.submissions.project import Launch, Project
 from polystack.errors import InputError
+from polystack.text import phrase
 
 BINARY = "polystack-entry.exe" if WINDOWS else "polystack-entry"
 
@@ -37,11 +38,16 @@ class Language(ABC):
     name: str
     endings: tuple[str, ...]
     usual_flags: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()  # any of which can build or run it
+
+    @property
+    def is_installed(self) -> bool:
+        return not self.tools or any(map(shutil.which, self.tools))
 
     @property
     def flags(self) -> list[str]:
         """A variable such as POLYSTACK_JAVA_FLAGS, or POLYSTACK_CPP_FLAGS for C++, replaces `usual_flags`."""
-        given = os.environ.get(f"POLYSTACK_{self.name.upper().replace('+', 'P')}_FLAGS")
+        given = os.environ.get(f"POLYSTACK_{self.name.upper().replace('+', 'P').replace('#', 'SHARP')}_FLAGS")
         return list(self.usual_flags) if given is None else split_command(given)
 
     @abstractmethod
@@ -51,6 +57,10 @@ class Language(ABC):
     def proper_name(self, path: PurePath, text: str) -> str:
         """The name that the compiler wants the file to have."""
         return _without_txt(path).stem + ending_of(path)
+
+    def support_files(self) -> dict[str, str]:
+        """The texts that its tools need in the folder where it is built, by name."""
+        return {}
 
     def build_commands(self, launch: Launch, project: Project, limits: Limits) -> list[list[str]]:
         """The commands that could build the program. They are tried in turn, until one succeeds."""
@@ -63,7 +73,11 @@ class Language(ABC):
         """The variables to add to the program's environment."""
         return {}
 
-    def _tool(self, *names: str) -> str:
+    def _tool(self, *names: str, or_else: str = "") -> str:
+        """`or_else` names another tool that would do."""
         if found := next(filter(None, map(shutil.which, names)), None):
             return str(Path(found).absolute())
-        raise InputError(f"it is in {self.name}, which needs {' or '.join(names)} on the PATH")
+        tools = " / ".join(filter(None, [*names, or_else]))
+        raise InputError(
+            phrase("it is in {language}, which needs {tools} on the PATH", language=self.name, tools=tools)
+        )

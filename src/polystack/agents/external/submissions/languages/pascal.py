@@ -16,6 +16,7 @@ class Pascal(Language):
     name = "Pascal"
     endings = (".pas", ".pp", ".lpr", ".dpr")
     usual_flags = ("-O2",)
+    tools = ("fpc",)
 
     def mains(self, project: Project) -> list[PurePosixPath]:
         return [path for path, text in project.texts_with(self.endings).items() if not _UNIT.search(text)]

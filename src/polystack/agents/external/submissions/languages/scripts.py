@@ -10,6 +10,7 @@ from polystack.agents.external.processes.limits import Limits
 from polystack.agents.external.submissions.languages.language import Language
 from polystack.agents.external.submissions.project import Launch, Project
 from polystack.errors import InputError
+from polystack.text import phrase
 
 _IMPORT_LINE = re.compile(r"^[ \t]*(?:import|from)\b.*", re.MULTILINE)
 _RELATIVE_IMPORT = re.compile(r"^[ \t]*from[ \t]+(\.+)", re.MULTILINE)
@@ -36,7 +37,11 @@ class Python(Language):
         function = _MOVE_FUNCTION.search(text)
         if function and not _ACTS_AS_A_PROGRAM.search(text):
             example = f"{launch.main.name}:{function[1]}"
-            raise InputError(f"it reads no input, so it is no program; name the function too, as in {example}")
+            raise InputError(
+                phrase(
+                    "it reads no input, so it is no program; name the function too, as in {example}", example=example
+                )
+            )
         module = _module_name(launch.main, project)
         return [sys.executable, *self.flags, *(["-m", module] if module else [launch.path_to(launch.main)])]
 
@@ -62,6 +67,7 @@ def _module_name(main: PurePosixPath, project: Project) -> str | None:
 class JavaScript(Language):
     name = "JavaScript"
     endings = (".js", ".mjs", ".cjs")
+    tools = ("node", "nodejs")
 
     def mains(self, project: Project) -> list[PurePosixPath]:
         texts = project.texts_with(self.endings)
@@ -71,4 +77,4 @@ class JavaScript(Language):
     def run_command(self, launch: Launch, project: Project, limits: Limits) -> list[str]:
         """Node must be told of the stack that it has, which outside Linux is not polystack's to set."""
         stack = [f"--stack-size={stack_mb_for(limits.memory_mb) * 1000}"] if sys.platform == "linux" else []
-        return [self._tool("node", "nodejs"), *stack, *self.flags, launch.path_to(launch.main)]
+        return [self._tool(*self.tools), *stack, *self.flags, launch.path_to(launch.main)]

@@ -1,7 +1,7 @@
 // The words over a board: that its agent is being prepared, that it is paused, how its game ended, and the like.
 
 import { find, set } from "../dom.js";
-import { controllerName, number, t } from "../language/i18n.js";
+import { controllerName, judgesWords, number, t } from "../language/i18n.js";
 import { personsSide, state } from "../store.js";
 
 /** @typedef {{kind?: "wait" | "small" | "note" | "fault" | "won" | "count", heading?: string, detail?: string}} Words */
@@ -22,7 +22,7 @@ function endingOf(side, match, frame) {
 
 /** @param {number} side @param {Match} match @param {Frame} frame @returns {Words} */
 function wordsFor(side, match, frame) {
-  const { status, end, fault, controller } = frame.boards[side];
+  const { status, end, fault, translations, controller } = frame.boards[side];
   if (state.draft?.board === side) return {};
   if (status === "loading") {
     const heading = t("loading", { name: controllerName(controller, match, side) });
@@ -30,7 +30,7 @@ function wordsFor(side, match, frame) {
   }
   if (status === "thinking") return { kind: "small", heading: t("thinking") };
   if (status === "waiting") return { kind: "note", heading: t("waiting"), detail: t("waitingDetail") };
-  if (fault !== null) return { kind: "fault", heading: t(`end.${end}`), detail: fault };
+  if (fault !== null) return { kind: "fault", heading: t(`end.${end}`), detail: judgesWords(fault, translations) };
   if (status === "over") return endingOf(side, match, frame);
   if (frame.countdown) return controller === "manual" ? { kind: "count", heading: number(frame.countdown) } : {};
   if (frame.started && frame.paused && controller === "manual") return { kind: "small", heading: t("paused") };

@@ -1,7 +1,7 @@
 // The card that tells how a pupil's bot did: the verdict, likely causes, the yardsticks, and its standard error.
 
 import { changeDetector, find, make, set } from "../dom.js";
-import { number, t } from "../language/i18n.js";
+import { judgesWords, number, t } from "../language/i18n.js";
 import { reviewGame } from "../replay/review.js";
 import { send } from "../server/connection.js";
 import { onRender, state } from "../store.js";
@@ -34,8 +34,9 @@ function scoreTable(report, match) {
 /** @param {EntryReport | null} report @param {Match} match */
 function findingsOf(report, match) {
   if (!report) return [];
-  const causes = report.causes.map((cause) => make("p", {}, make("b", {}, t("entry.likelyCause")), ` ${cause}`));
-  const verdict = report.fault?.split("\n").slice(0, VERDICT_LINES).join("\n");
+  const translated = (/** @type {string} */ text) => judgesWords(text, report.translations);
+  const causes = report.causes.map((cause) => make("p", {}, make("b", {}, t("entry.likelyCause")), ` ${translated(cause)}`));
+  const verdict = translated(report.fault ?? "").split("\n").slice(0, VERDICT_LINES).join("\n");
   return [...causes, verdict ? make("pre", {}, verdict) : scoreTable(report, match)];
 }
 

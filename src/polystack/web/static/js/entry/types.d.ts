@@ -7,6 +7,7 @@ type EntryReport = {
   run: number;
   end: string;
   fault: string | null;
+  translations: Translations;
   causes: string[];
   pieces: number;
   score: number;

@@ -1,4 +1,4 @@
-// The language and the theme are the browser's own until the person chooses.
+// The language and the theme are the browser's own until the person chooses. A course's page has the course's language.
 
 import { readColours } from "../canvas/paint.js";
 import { find } from "../dom.js";
@@ -25,7 +25,8 @@ export function setUpPreferences() {
   const followSystem = () => setTheme(recall("theme") ?? (dark.matches ? "dark" : "light"));
   dark.addEventListener("change", followSystem);
   followSystem();
-  setLanguage((recall("language") ?? navigator.language).startsWith("hu") ? "hu" : "en");
+  const courses = document.querySelector("meta[name=polystack-language]")?.getAttribute("content");
+  setLanguage((recall("language") ?? courses ?? navigator.language).startsWith("hu") ? "hu" : "en");
   find("#theme").onclick = () => {
     setTheme(state.theme === "dark" ? "light" : "dark");
     remember("theme", state.theme);

@@ -16,6 +16,11 @@ export function t(key, values = {}) {
   return (lookUp(key) ?? key).replace(/\{(\w+)\}/g, (_, name) => values[name] ?? "");
 }
 
+/** Return the judge's words, which come with their translations. @param {string} english @param {Translations} translations */
+export function judgesWords(english, translations) {
+  return translations[english]?.[state.language] ?? english;
+}
+
 /** @param {ParentNode} [root] */
 export function translatePage(root = document) {
   for (const element of findAll("[data-text], [data-title], [data-label]", root)) {

@@ -1,0 +1,1 @@
+"""Finding entries that are alike, for the teacher's eyes alone. No mark depends on this."""

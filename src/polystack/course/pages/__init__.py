@@ -1,0 +1,1 @@
+"""The pages and the table that tell of a course's marks."""
