@@ -27,6 +27,7 @@ LANGUAGES = ("en", "hu")
 CATALOGUES = Path(__file__).with_name("locale")
 
 _NUMBER = re.compile(r"-?[0-9][0-9,]*(?:\.[0-9]+)?")
+_QUOTATION = re.compile(r"""(['"])(?:\\.|(?!\1)[^\\])*\1(?:\.\.\.)?""")  # as `text.quoted` writes it
 _SEPARATORS = {"en": {}, "hu": str.maketrans({",": "\u00a0", ".": ","})}  # of thousands, and of decimals
 _LONGEST_LINE = 1000  # that is searched for templates
 _QUOTED_LINE = "    "  # starts a line that a program wrote
@@ -62,8 +63,7 @@ class Translator:
     def _translate(self, text: str) -> str:
         if _NUMBER.fullmatch(text):
             return self.numbers(text)
-        is_quoted = text.startswith(("'", '"')) and text.endswith(("'", '"'))
-        if is_quoted or len(text) > _LONGEST_LINE:
+        if len(text) > _LONGEST_LINE or _QUOTATION.fullmatch(text):
             return text
         for pattern, translated in self._templates:
             if found := pattern.fullmatch(text):

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -17,7 +18,7 @@ import polystack
 pytestmark = pytest.mark.slow
 
 SQUARES = ["--rules", "tower", "--pieces", "o", "--max-pieces", "10", "--games", "1", *SANDBOX_OPTIONS]
-COMPILERS = needs("gcc", "g++", "javac", "java", "fpc", "node")
+COMPILERS = needs("gcc", "g++", "javac", "java", "fpc", "node", "mcs")
 
 PLAY = """import sys
 def play(step=2):
@@ -61,6 +62,12 @@ begin readln(line); writeln('pos ', Oszlop(number), ' 0'); flush(output); inc(nu
 """
 UNIT = """unit Lepes; interface function Oszlop(number: integer): integer;
 implementation function Oszlop(number: integer): integer; begin Result := 1 + number * 2 mod 10 end; end.
+"""
+CSHARP = """using System;
+namespace Torony { class Program { static void Main() {
+    Console.ReadLine();
+    for (int number = 0; Console.ReadLine() != null; number++) Console.WriteLine($"pos {1 + number * Shape.Step % 10} 0");
+} } }
 """
 JUNIT = "import org.junit.jupiter.api.Test;\nclass BotTest { @Test void plays() { new Bot(); } }"
 
@@ -127,6 +134,12 @@ BUILT = {
         "tests/column_test.cpp": "#include <gtest/gtest.h>",
         "cmake-build-debug/CMakeFiles/id.cpp": "int main() {}",
     },
+    "visual studio": {
+        "Torony/Program.cs": CSHARP.encode("utf-8-sig"),
+        "Torony/Shape.cs": "using System;\nnamespace Torony { static class Shape { public const int Step = 2; } }",
+        "Torony/obj/Debug/net8.0/Torony.GlobalUsings.g.cs": "global using global::System.Net.Http;",
+        "Torony.sln": "",
+    },
     "stray c": {"bot.c": C % COLUMN, "notes.c": "remember the milk"},
     "lazarus": {"torony.lpr": PASCAL, "units/LEpes.pas": UNIT, "backup/torony.lpr": "begin end.", "lib/lepes.ppu": "stale"},
 }  # fmt: skip
@@ -183,6 +196,16 @@ def test_a_zips_program_is_found_and_plays(scripts, name):
 @pytest.mark.parametrize("name", BUILT)
 def test_a_project_is_built_and_plays(built, name):
     assert_graded(built, name, f"{name}/{next(iter(BUILT[name]))}")
+
+
+@pytest.mark.skipif(not shutil.which("dotnet"), reason="it needs the .NET SDK")
+def test_todays_csharp_builds_with_the_sdk(cli):
+    statements = """Console.ReadLine();
+    List<int> columns = [1, 3, 5, 7, 9];
+    for (var n = 0; Console.ReadLine() is not null; n++) Console.WriteLine($"pos {columns.ElementAt(n % 5)} 0");
+    """
+    lay_out(".", {"entry.zip": zipped({"Program.cs": statements, "Cell.cs": "namespace T;\nrecord Cell(int X);"})})
+    assert cli("judge", *SQUARES, "--json", "--", "entry.zip").json["games"][0]["height"] == 4
 
 
 @needs("javac", "java")

@@ -118,6 +118,9 @@ def test_each_usual_way_to_read_works_and_each_usual_mistake_is_named(visit, sit
         assert report["end"] == verdict and cause in report["causes"][0], source
         tab.until(f"a.end === '{verdict}' && document.querySelector('iframe') === null")
     tab.until("document.querySelector('#entry-errors pre').textContent.startsWith('<b>hm</b>')")
+    tab.page.click("#language")
+    tab.until("document.querySelector('#entry-findings').textContent.includes('tömbön kívüli indexet')")
+    tab.until("document.querySelector('.overlay span').textContent.startsWith('1. lépés: a program hibával leállt')")
 
 
 @pytest.mark.both_transports

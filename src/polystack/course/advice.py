@@ -46,17 +46,17 @@ def advice_for(mark: Mark, played: Played) -> Advice:
 
 
 def _ideas(level: float, rules: Rules, own: Array, rival: Array) -> list[str]:
-    if rules.clears:
-        first = "smooth the surface" if level < _MIDDLING else "look ahead"
+    if "excess" in rules.scoring.figures:
+        first = _for_less_excess(_gaps_in(own, rules), _gaps_in(rival, rules))
     else:
-        first = _for_the_tower(_gaps_in(own, rules), _gaps_in(rival, rules))
+        first = "smooth the surface" if level < _MIDDLING else "look ahead"
     if level < _BEGINNER and first != "fill the wells":
         return ["count covered cells"]
     more = ["clear several rows"] if rules.scoring.name in ("score", "attack") else []
     return [first, *more, *(["use the preview"] if rules.preview else [])]
 
 
-def _for_the_tower(own: _Gaps, rival: _Gaps) -> str:
+def _for_less_excess(own: _Gaps, rival: _Gaps) -> str:
     if own.open > own.covered and own.open > _CLEARLY_MORE * rival.open + 1:
         return "fill the wells"
     if own.covered > _CLEARLY_MORE * rival.covered:

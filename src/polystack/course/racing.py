@@ -1,7 +1,7 @@
 """A folder of submissions for the page, where the class can watch two of them race."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from polystack.agents.external.submissions.clutter import MOODLE_PREFIX
 from polystack.agents.sources.base import AgentSource
@@ -11,12 +11,16 @@ from polystack.course.folder import ROUNDS
 from polystack.course.grading import read_classroom
 from polystack.course.task import FILE_NAME, read_task
 from polystack.errors import InputError
-from polystack.game.rules import Rules
+from polystack.game.rules import Rules, as_rules
 
 
 class Racers(NamedTuple):
     sources: dict[str, AgentSource]  # by the name that the class sees
     rules: Rules
+
+    def rules_with(self, name: str | None, settings: dict[str, Any]) -> Rules:
+        """With what the command line chose. Another rule set keeps none of their settings."""
+        return as_rules(self.rules if name in (None, self.rules.name) else str(name), **settings)
 
 
 def is_a_class_folder(path: Path) -> bool:

@@ -40,7 +40,7 @@ class Contest(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, variants: list[Rules], games: int, limits: Limits) -> Self:
         rules = variants[0]
-        if rules.family.has_opponent:
+        if rules.scoring.is_a_share:
             raise InputError(f"a score in {rules.name} depends on classmates, so a course cannot mark it; use compare")
         if rules.max_pieces is None:
             raise InputError("max_pieces must be set, or a good entry would play for ever")

@@ -64,7 +64,7 @@ class PageStyle(NamedTuple):
     extras: Mapping[str, Any]  # by entrant: what the template gets as `extra`
 
 
-USUAL_PAGES = PageStyle("arena/reporting/feedback.html", ENGLISH, {})
+USUAL_PAGES = PageStyle("arena/reporting/html/feedback.html", ENGLISH, {})
 
 
 class WidthResults(NamedTuple):

@@ -66,7 +66,7 @@ def render_report(
     sections = [_section(comparison, rules, played) for rules in comparison.plan.variants]
     beside = [name for name, path in folder.written.items() if path.parent == folder.path]
     return render(
-        "arena/reporting/report.html",
+        "arena/reporting/html/report.html",
         comparison=comparison,
         sections=sections,
         choices=list(_replay_choices(sections, played, comparison.plan, files)),

@@ -11,6 +11,7 @@ from polystack.agents.external.processes.limits import DEFAULT_LIMITS
 from polystack.cli import options
 from polystack.cli.progress import ProgressBar
 from polystack.cli.rule_options import RuleOptions, takes_rules
+from polystack.game.rules import family_named
 from polystack.text import count_of, printable
 
 if TYPE_CHECKING:
@@ -18,10 +19,12 @@ if TYPE_CHECKING:
 
 FolderArgument = Annotated[Path, typer.Argument(metavar="FOLDER", help="The course's folder.")]
 
-_TOWER_WIDTHS = "5,7,12"
 _PIECES = 1000
 _SECONDS_A_PIECE = 0.03  # for a whole game's limit
-_HELPS = {"width": f"One or several, as in {_TOWER_WIDTHS}.", "max_pieces": "Pieces in a game. By default 1,000."}
+_HELPS = {
+    "width": "One or several. In the tower, by default 5,7,12.",
+    "max_pieces": "Pieces in a game. By default 1,000.",
+}
 
 
 @takes_rules("tower", several_widths=True, helps=_HELPS)
@@ -49,7 +52,7 @@ def new(
     from polystack.translation import check_language, translator_for
 
     words = translator_for(check_language(language))
-    usual = {"max_pieces": _PIECES, "width": [_TOWER_WIDTHS] if rules.name == "tower" else None}
+    usual = {"max_pieces": _PIECES, "width": [*map(str, family_named(rules.name).course_widths)]}
     given = {name: value for name, value in rules.settings.items() if value not in (None, [])}
     variants = sorted(replace(rules, settings=usual | given).rules_by_width(), key=lambda each: each.width)
     if game_time is None:

@@ -54,7 +54,6 @@ def serve(
     """Open the two-board page: play yourself, or watch any two agents on the same pieces."""
     from polystack.agents.sources.lookup import source_of
     from polystack.game.game import choose_seed
-    from polystack.game.rules import as_rules
     from polystack.web.boards.roster import Roster
     from polystack.web.server import startup
     from polystack.web.server.guards import is_loopback
@@ -62,9 +61,9 @@ def serve(
     from polystack.web.server.threads import ThreadWorker
     from polystack.web.session.setups import Offer
 
-    agents, racers = _with_racers(agents or [], folder, sandbox)
-    if racers and rules.name in (None, racers.rules.name):
-        chosen = as_rules(racers.rules, **rules.settings)
+    agents, racers = _with_racers(agents or [], folder)
+    if racers:
+        chosen = racers.rules_with(rules.name, rules.settings)
     else:
         usual = "farady" if all("farady" in source_of(name).plays for name in agents) else "versus"
         chosen = replace(rules, name=usual if rules.name is None else rules.name).rules()
@@ -82,17 +81,13 @@ def serve(
         startup.run(Lobby(offer), listener, host)
 
 
-def _with_racers(agents: list[str], folder: Path | None, sandbox: bool | None) -> "tuple[list[str], Racers | None]":
+def _with_racers(agents: list[str], folder: Path | None) -> "tuple[list[str], Racers | None]":
     """A class's folder may be given as an agent too."""
     if folder is None and not any(map(os.path.isdir, agents)):
         return agents, None
-    from polystack.agents.external.processes.sandbox import check_sandbox
     from polystack.course.racing import is_a_class_folder, racers_in
 
     folder = folder or next(filter(is_a_class_folder, map(Path, filter(os.path.isdir, agents))), None)
     if folder is None:
         return agents, None
-    racers = racers_in(folder)
-    if sandbox is not False:
-        check_sandbox()
-    return [name for name in agents if Path(name) != folder], racers
+    return [name for name in agents if Path(name) != folder], racers_in(folder)

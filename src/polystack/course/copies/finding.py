@@ -27,7 +27,7 @@ from polystack.translation import ENGLISH
 EXPORT = "export"
 
 _KNOWN_AGENTS = (Starter, general_agent, strongest_agent)
-_FEWEST_RUNS = 80  # that two entries must share. They come to five lines or so.
+_FEWEST_RUNS = 70  # that two entries must share. They come to four lines or so.
 _LEAST_SHARE = 0.6  # of the shorter entry's own runs, or of an export's
 _LARGEST_RING = 4  # Code that more pupils have than this, and than a third of the class, counts as given out.
 
@@ -77,9 +77,9 @@ def find_copies(rounds: list[Round], roll: Roll) -> dict[str, RoundFindings]:
         starters = Code(starter_programs(round_.record.contest.variants[0], ENGLISH)).runs
         common = _common_runs(own) - starters
         for entry in own:
-            entry.own_runs = entry.code.runs - starters - common
+            entry.own_runs = entry.code.runs_beyond(starters | common)
         likenesses = sorted(_likenesses(own, earlier), key=lambda each: (each.shares_source, each.share), reverse=True)
-        with_common = [entry.pupil for entry in own if len(entry.code.runs & common) >= _FEWEST_RUNS]
+        with_common = [entry.pupil for entry in own if len(entry.code.runs_beyond(starters) & common) >= _FEWEST_RUNS]
         findings[round_.name] = RoundFindings(entries, likenesses, with_common)
         earlier += own
     return findings

@@ -7,6 +7,7 @@ A *run* is `RUN_LENGTH` consecutive marks of that. Renaming and reordering leave
 
 from collections.abc import Iterator, Mapping, Set
 from functools import cached_property
+from itertools import compress, islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from copydetect.utils import filter_code, hashed_kgrams
 
 from polystack.agents.external.submissions.languages import language_of
 
-RUN_LENGTH = 20
+RUN_LENGTH = 15
 
 _MOST_CHARACTERS = 300_000  # of one entry; an export has about 230,000
 _LINES_AROUND = 2
@@ -50,11 +51,15 @@ class Code:
     def runs(self) -> frozenset[int]:
         return frozenset(run for file in self._files.values() for run in file.runs)
 
+    def runs_beyond(self, given: Set[int]) -> frozenset[int]:
+        """The runs that lie mostly outside the given code. Moving or reformatting that code makes hardly any."""
+        return frozenset(run for file in self._files.values() for run in _runs_beyond(given, file.runs))
+
     def excerpts(self, shared: Set[int]) -> dict[str, list[Line]]:
         """By file: the first of the lines that have these runs, with a few lines around them."""
         found: dict[str, list[Line]] = {}
         lines = ((name, line) for name, file in self._files.items() for line in _lines_with(shared, file))
-        for _, (name, line) in zip(range(_MOST_LINES_SHOWN), lines, strict=False):
+        for name, line in islice(lines, _MOST_LINES_SHOWN):
             found.setdefault(name, []).append(line)
         return found
 
@@ -72,6 +77,13 @@ def _read(name: str, text: str) -> _File:
     ends = np.cumsum([len(line) + 1 for line in lines])
     numbers = np.searchsorted(ends, middles + dropped + len(text) - len(body), side="right")
     return _File(lines, runs.tolist(), numbers.tolist())
+
+
+def _runs_beyond(given: Set[int], runs: list[int]) -> Iterator[int]:
+    window = np.ones(RUN_LENGTH)
+    if runs:
+        is_own_mark = np.convolve([run in given for run in runs], window) == 0
+        yield from compress(runs, np.convolve(is_own_mark, window, "valid") > RUN_LENGTH / 2)
 
 
 def _lines_with(shared: Set[int], file: _File) -> Iterator[Line]:

@@ -38,14 +38,14 @@ def render_statement(task: Task, anchors: dict[int, Anchors], has_page: bool) ->
     rules = contest.variants[0]
     limits = Limits(**contest.limits)
     return render(
-        "course/handout/statement.html",
+        f"course/handout/goals/{rules.scoring.name}.html",
         task.words,
         task=task,
         rules=rules,
         limits=limits,
         start_line=contest_protocol.start_line(rules),
         dialogue=_worked_dialogue(rules),
-        row_points=points_of(rules)[: most_rows_cleared(rules) + 1] if rules.scoring.name == "score" else None,
+        points_by_rows=lambda: points_of(rules)[: most_rows_cleared(rules) + 1],
         levels=_LEVELS,
         scale={width: [result_at(level, ends) for level in _LEVELS] for width, ends in anchors.items()},
         judge_command=_judge_command(task, rules, limits),

@@ -190,6 +190,7 @@ class Family:
     trainer = "polystack.learn.methods.risk:RiskFitting"  # makes one from a `TrainingJob`
     takes_effort = False  # whether `best@NODES` sets how far the learned agent searches
     usual_games: int | None = None  # in a comparison; None where that depends on the agents' speed
+    course_widths: tuple[int, ...] = ()  # of a new course, if not just the default width
     moves_reviewed = 1000  # the last ones of a game, for a feedback page
 
     def rival(self, rules: Rules) -> str:

@@ -66,6 +66,7 @@ class Tower(Classic):
     learned_agent = "polystack.agents.learned.agent:TowerAgent"
     trainer = "polystack.learn.methods.tower:tower_method"
     usual_games = 100
+    course_widths = (5, 7, 12)  # On wider boards a plain heuristic comes too close to `best` to tell skill.
 
     def check(self, rules: Rules) -> None:
         if rules.height:

@@ -77,7 +77,9 @@ class Roster:
         self._worker = worker
         self._sources: dict[str, AgentSource] = {}
         self.named = [self._add(source_of(spec), rules) for spec in specs]
-        self.named += [self._offer(name, source) for name, source in submissions.items()]
+        for name, source in submissions.items():
+            source.check_can_run(self._limits)
+            self.named.append(self._offer(name, source))
         self._sources |= {name: source_of(name) for name in [*BUILT_IN, *_EFFORTS]}
         self._sources[ENTRY] = _EntrySource()
         self._start_entry: Callable[[Rules], Worker] | None = None
@@ -145,7 +147,19 @@ class Roster:
     def start_worker(self, name: str, rules: Rules) -> Worker:
         if name == ENTRY and self._start_entry:
             return self._start_entry(rules)
-        return self._worker(name, partial(_load, self._sources[name], rules, self._limits))
+        return self._worker(name, partial(self._load_as, name, rules))
+
+    def _load_as(self, name: str, rules: Rules) -> Agent:
+        """A submission's path would give away whose nickname this is."""
+        source = self._sources[name]
+        try:
+            return _load(source, rules, self._limits)
+        except InputError as error:
+            if source.is_handed_in:
+                raise InputError(
+                    str(error).removeprefix(f"{source.name}: ").removeprefix(f"{source.short_name}: ")
+                ) from None
+            raise
 
     def describe(self) -> list[dict[str, Any]]:
         return [

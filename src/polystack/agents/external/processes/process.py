@@ -115,7 +115,8 @@ class Process:
         self.unread = b""  # what has come from standard output, and is not yet read
 
     def send(self, text: str) -> None:
-        self._pipes.send(text.encode())
+        with self._talking:
+            self._pipes.send(text.encode())
 
     @property
     def ignores_input(self) -> bool:
@@ -124,7 +125,8 @@ class Process:
     @property
     def has_output(self) -> bool:
         """Whether something that it wrote waits to be read."""
-        return bool(self.unread or self._pipes.backlog)
+        with self._talking:
+            return bool(self.unread or self._pipes.backlog)
 
     def start_clock(self, seconds: float, threads_add_up: bool = True) -> None:
         """Give the coming calls of `read_line` so much CPU time in all. Compiling polystack's kernels does not count."""
@@ -272,8 +274,8 @@ class Process:
 
     def run_to_end(self) -> int | None:
         """Wait for a command that takes no input, and pass all its output to `on_stderr`. None if its time is up first."""
-        self._pipes.close_input()
         with self._talking:
+            self._pipes.close_input()
             while self._open and not self.clock.is_up:
                 self._wait_a_tick()
                 self._on_stderr(self.unread)
@@ -295,7 +297,8 @@ class Process:
         return phrase("{ended} before it answered", ended=describe_status(status))
 
     def close_input(self) -> None:
-        self._pipes.close_input()
+        with self._talking:
+            self._pipes.close_input()
 
     def hang_up(self, seconds: float) -> int | None:
         """Close its input and give it time to exit. Return its status, or None if it had to be killed."""
