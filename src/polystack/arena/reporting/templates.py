@@ -15,13 +15,14 @@ from polystack.translation import ENGLISH, Translator
 
 
 @cache
-def _environment(words: Translator) -> jinja2.Environment:
+def _environment(words: Translator, is_page: bool) -> jinja2.Environment:
+    """A page keeps the indentation before a tag, since that is the space between two sentences."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("polystack", "."),
-        autoescape=jinja2.select_autoescape(["html"]),
+        autoescape=is_page,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
-        lstrip_blocks=True,
+        lstrip_blocks=not is_page,
         keep_trailing_newline=True,
         extensions=["jinja2.ext.i18n"],
     )
@@ -34,5 +35,5 @@ def _environment(words: Translator) -> jinja2.Environment:
 
 
 def render(template: str, words: Translator = ENGLISH, /, **values: Any) -> str:
-    page = _environment(words).get_template(template).render(values)
+    page = _environment(words, template.endswith(".html")).get_template(template).render(values)
     return page.encode(errors="replace").decode()  # a path need not be valid text

@@ -33,7 +33,7 @@ def new(
     folder: FolderArgument,
     language: Annotated[str, typer.Option(metavar="en|hu", help="Of all that the pupils read.")] = "en",
     rules: RuleOptions,
-    games: Annotated[int, typer.Option(min=1, metavar="N", help="At each width, in each round.")] = 10,
+    games: Annotated[int, typer.Option(min=1, metavar="N", help="At each width, in each round.")] = 6,
     full_marks: Annotated[float, typer.Option(metavar="N", help="The most points in a round.")] = 100,
     page: Annotated[
         bool, typer.Option("--page/--no-page", help="Put the page in the handout, if the extra `site` is installed.")
