@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run site test test-quick test-site lint format compile translations
+.PHONY: run site test test-all test-quick test-site lint format compile translations
 
 run: $(VENV)/.run
 	$(BIN)/polystack serve $(ARGS)
@@ -11,6 +11,9 @@ run: $(VENV)/.run
 PYTEST := $(BIN)/pytest -n 3 --dist worksteal
 
 test: compile site
+	$(PYTEST) -rs --sampled $(ARGS)
+
+test-all: compile site
 	$(PYTEST) -rs $(ARGS)
 
 test-quick: $(VENV)/.test

@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+from collections import Counter
 from typing import NamedTuple
 
 import pytest
@@ -24,6 +25,23 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 # A run that was started in the background inherits an ignored Ctrl-C, and would pass that on to the commands it tests.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--sampled", action="store_true", help="leave out the cases that the marker `costly` names")
+
+
+def pytest_collection_modifyitems(config, items):
+    seen = Counter()
+
+    def is_in_the_sample(item):
+        if not (mark := item.get_closest_marker("costly")):
+            return True
+        seen[item.function] += 1
+        return "every" in mark.kwargs and (seen[item.function] - 1) % mark.kwargs["every"] == 0
+
+    if config.getoption("sampled"):
+        items[:] = filter(is_in_the_sample, items)
 
 
 @pytest.fixture(scope="session", autouse=True)

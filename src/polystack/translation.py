@@ -11,6 +11,7 @@ A stored message is made of phrases within phrases, and each is recognised by it
                                {ended} before it answered
                                exited with status {status}
 
+Of several ways to read a message, the one that explains the most is taken.
 What fits no template, such as a compiler's complaint, stays as it is.
 """
 
@@ -19,6 +20,7 @@ import re
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from string import Formatter
+from typing import NamedTuple
 
 from polystack.errors import InputError
 from polystack.text import shown
@@ -29,8 +31,14 @@ CATALOGUES = Path(__file__).with_name("locale")
 _NUMBER = re.compile(r"-?[0-9][0-9,]*(?:\.[0-9]+)?")
 _QUOTATION = re.compile(r"""(['"])(?:\\.|(?!\1)[^\\])*\1(?:\.\.\.)?""")  # as `text.quoted` writes it
 _SEPARATORS = {"en": {}, "hu": str.maketrans({",": "\u00a0", ".": ","})}  # of thousands, and of decimals
+_TWO_SENTENCES = "{first}. {rest}"
 _LONGEST_LINE = 1000  # that is searched for templates
 _QUOTED_LINE = "    "  # starts a line that a program wrote
+
+
+class _Reading(NamedTuple):
+    unknown: int  # the characters that no template explains
+    text: str
 
 
 class Translator:
@@ -38,6 +46,7 @@ class Translator:
         self.language = language
         self.pages = self._catalogue("pages")
         self.gettext = self.pages.gettext
+        self._read = lru_cache(maxsize=4096)(self._best_reading)
 
     def _catalogue(self, domain: str) -> gettext.NullTranslations:
         return gettext.translation(domain, CATALOGUES, [self.language], fallback=self.language == "en")
@@ -51,25 +60,27 @@ class Translator:
         if self.language == "en":
             return english
         lines = english.split("\n")
-        return "\n".join(line if line.startswith(_QUOTED_LINE) else self._translate(line) for line in lines)
+        return "\n".join(line if line.startswith(_QUOTED_LINE) else self._read(line).text for line in lines)
 
     @cached_property
     def _templates(self) -> list[tuple[re.Pattern[str], str]]:
-        """Each phrase's pattern and translation. Those with the most words of their own come first."""
+        """Each phrase's pattern and translation."""
         catalogue: dict[str, str] = vars(self._catalogue("phrases"))["_catalog"]  # gettext cannot list its entries
-        english = sorted(filter(None, catalogue), key=lambda each: -len(_fill(each, {})))
-        return [(_pattern_of(each), catalogue[each]) for each in english]
+        phrases = catalogue | {_TWO_SENTENCES: _TWO_SENTENCES}
+        return [(_pattern_of(english), translated) for english, translated in phrases.items() if english]
 
-    def _translate(self, text: str) -> str:
+    def _best_reading(self, text: str) -> _Reading:
         if _NUMBER.fullmatch(text):
-            return self.numbers(text)
+            return _Reading(0, self.numbers(text))
+        readings = [_Reading(len(text), text)]
         if len(text) > _LONGEST_LINE or _QUOTATION.fullmatch(text):
-            return text
+            return readings[0]
         for pattern, translated in self._templates:
             if found := pattern.fullmatch(text):
-                return _fill(translated, {name: self._translate(value) for name, value in found.groupdict().items()})
-        sentences, stop, last = text.rpartition(". ")
-        return self._translate(sentences) + stop + self._translate(last) if stop else text
+                values = {name: self._read(value) for name, value in found.groupdict().items()}
+                filled = _fill(translated, {name: value.text for name, value in values.items()})
+                readings.append(_Reading(sum(value.unknown for value in values.values()), filled))
+        return min(readings)
 
 
 def _pattern_of(template: str) -> re.Pattern[str]:

@@ -170,6 +170,7 @@ def test_the_compilers_words_are_passed_on(compiled):
 
 @COMPILERS
 @needs_sandbox()
+@pytest.mark.costly
 def test_the_marks_are_the_same_without_the_sandbox(compiled, here):
     unboxed = Graded(here, COMPILED | {"Anna.py": python()}, "--no-sandbox")
     assert unboxed.marks.pop("Anna")["mean height"] == str(AT_THE_WALL)
@@ -287,7 +288,7 @@ def test_fuzz_java(words):
         ("class.toml", "entrants file"),
         ("net.onnx", "another library's model"),
         ("net.pt", "another library's"),
-        ("bot.cs", "cmd:COMMAND"),
+        ("bot.rs", "cmd:COMMAND"),
     ],
 )
 def test_a_file_that_is_no_agent_is_told_what_it_is(cli, file, words):

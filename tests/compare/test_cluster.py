@@ -32,6 +32,7 @@ def choose(board, piece):
 
 
 @pytest.mark.slow
+@pytest.mark.costly
 def test_a_cluster_that_loses_a_worker_agrees_with_a_local_run(cli, start, stored):
     scheduler = start("dask", "scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", "scheduler.json", **QUIET)
     address = json.loads(wait_for(lambda: "".join(map(Path.read_text, Path().glob("scheduler.json")))))["address"]

@@ -108,6 +108,7 @@ def test_a_program_that_always_hangs_forfeits_after_three_games(stored):
 
 
 @pytest.mark.parametrize("games", [2, 10])
+@pytest.mark.costly(every=2)
 def test_timeouts_that_come_in_together_end_the_run(games, monkeypatch):
     collect = Executor.collect
 

@@ -154,6 +154,7 @@ class counting:
     [polystack.Rules("classic", preview=2, hold=True, randomizer="bag"), polystack.Rules("versus")],
     ids=["hold", "versus"],
 )
+@pytest.mark.costly(every=2)
 def test_python_agents_play_the_same_games_in_the_sandbox(rules, stored):
     lay_out(".", {"a/bots.py": AGENTS, "bots.py": AGENTS, "all.toml": "a = 'a/bots.py:gambles'\nb = 'bots:counting'"})
     for folder, sandbox in (("in", None), ("out", False)):

@@ -292,6 +292,7 @@ def test_a_folder_past_a_limit_is_refused():
 
 @pytest.mark.parametrize("name", ["Bot.java", "bot.pas", "bot.c", "bot.py", "bot.js"])
 @pytest.mark.parametrize("filler", ["\n", " ", '"\\', "/*", "#", "main ", "include ", "uses ", "'./", "class "])
+@pytest.mark.costly(every=3)
 def test_no_text_makes_the_search_for_the_program_slow(monkeypatch, name, filler):
     """Any search that is quadratic would take hours on a million of these."""
     monkeypatch.setattr("polystack.agents.external.submissions.building._first_that_builds", lambda *_: "")

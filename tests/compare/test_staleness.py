@@ -38,6 +38,7 @@ def run(agent, *more, games=2):
 
 @pytest.mark.parametrize("noise", NOISES)
 @pytest.mark.parametrize("kind", AGENTS)
+@pytest.mark.costly(every=3)
 def test_a_data_file_that_the_source_does_not_name_is_watched_but_not_a_log(here, stored, kind, noise):
     lay_out(".", {"bot.py": BOT.format(folder=str(here), noise=NOISES[noise]), "column.txt": "1"})
     run(AGENTS[kind])

@@ -68,6 +68,7 @@ def test_the_environments_give_the_same_arrays():
 
 
 @pytest.mark.parametrize("name", calls.COMPARISONS)
+@pytest.mark.costly(every=2)
 def test_a_store_resumes_with_every_kind_of_agent_to_the_same_json(cli, name):
     command = f"{calls.COMPARISONS[name]} --games 5"
     run = cli(*calls.with_json(command), "--out", stored_in(name))

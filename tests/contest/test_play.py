@@ -75,6 +75,7 @@ def test_a_long_wait_for_the_first_ending_is_explained(cli, monkeypatch, tmp_pat
 @pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--games=3", "--workers=2"], ["--record=g.json"]], ids=" ".join)
 @pytest.mark.parametrize(("how", "status"), [CTRL_C, SIGTERM])
+@pytest.mark.costly(every=5)
 def test_an_endless_game_stops_on_a_signal_and_is_reported(tmp_path, how, status, options):
     script = "from polystack.cli import main, series_progress; series_progress.NOTICE_AFTER = 0; main.main()"
     command = [sys.executable, "-c", script, "play", "--agent=dt20", "--height=60", "--seed=1", "--json", *options]

@@ -9,6 +9,8 @@ from string import Formatter
 
 import pytest
 from babel.messages.pofile import read_po
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from polystack.translation import CATALOGUES, translator_for
 
@@ -56,3 +58,22 @@ def test_phrases_within_phrases_are_translated_and_a_programs_own_words_are_not(
     hungarian = "1\u00a0200. lépés: a program kilépett (kód: 1), mielőtt válaszolt volna\n"
     hungarian += "  válasza:   'nothing'\n    it is empty"
     assert HUNGARIAN.message(english) == hungarian
+
+
+def test_a_phrase_is_recognised_within_a_fault_and_beside_another_sentence():
+    for english, hungarian in written("phrases").items():
+        if "{" not in english and ". " not in english:
+            assert HUNGARIAN.message(f"move 2: {english}. it is empty") == f"2. lépés: {hungarian}. a beadás üres"
+
+
+@given(
+    st.lists(
+        st.sampled_from(["move 1: ", "the program ", ". ", " before it answered", "only ", "'", "x"]), max_size=200
+    )
+)
+@example(["only "] * 199)
+@example([". "] * 499)
+@settings(max_examples=20)
+def test_no_text_breaks_the_translation(parts):
+    text = "".join(parts)
+    assert HUNGARIAN.message(text).count("'") == text.count("'")

@@ -117,6 +117,7 @@ if __name__ == "__main__":
 
 
 @pytest.mark.parametrize(("ours", "end"), [(True, "limit"), (False, "timeout")])
+@pytest.mark.costly(every=2)
 def test_only_polystacks_own_compiling_is_free(cli, tmp_path, monkeypatch, ours, end):
     monkeypatch.setenv("POLYSTACK_CACHE", str(tmp_path / "cache"))
     (tmp_path / "bot.py").write_text(f"OURS = {ours}{SLOW_TO_COMPILE}")
@@ -126,6 +127,7 @@ def test_only_polystacks_own_compiling_is_free(cli, tmp_path, monkeypatch, ours,
     assert ("was not counted as its time" in run.err) == ours
 
 
+@pytest.mark.costly
 def test_a_hosted_agent_is_not_charged_for_it_either(tmp_path, monkeypatch):
     monkeypatch.setenv("POLYSTACK_CACHE", str(tmp_path / "cache"))
     (tmp_path / "bot.py").write_text(f"OURS = True{SLOW_TO_COMPILE}")

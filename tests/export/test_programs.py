@@ -190,6 +190,7 @@ def assert_cheapest_moves(program, model, rules, count):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("pieces", ["ojlszi", "jst"], ids=["symmetric", "asymmetric"])
+@pytest.mark.costly(every=4)
 def test_a_model_makes_the_moves_that_the_engine_finds_cheapest(tmp_path, language, pieces):
     rules = TOWER.replace(pieces=pieces)
     models = [

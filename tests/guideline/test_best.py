@@ -197,6 +197,7 @@ def test_the_stored_model_and_checkpoint_open():
 
 
 @pytest.mark.slow
+@pytest.mark.costly
 def test_training_learns_from_nothing_and_resumes(tmp_path, cli):
     job = TrainingJob(VERSUS, tmp_path / "net.zip", math.inf, moves=300_000)
 

@@ -87,6 +87,7 @@ def best_possible_floor(width, bound, letters, largest_step):
 
 
 @pytest.mark.parametrize(("width", "bound", "letters", "largest_step"), [(3, 4, "ojlszi", 14), (4, 2, "osi", 7)])
+@pytest.mark.costly(every=2)
 def test_the_floor_is_that_of_a_linear_program(width, bound, letters, largest_step):
     expected = best_possible_floor(width, bound, letters, largest_step)
     assert expected - 0.001 < proof_for(width, bound, letters).floor <= expected + 1e-6

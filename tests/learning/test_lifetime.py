@@ -31,6 +31,7 @@ def fewest_holes(board, piece):
     ],
     ids=["dellacherie", "dt10", "ctr2", "ctr1", "python", "bag", "preview", "best with a preview", "everything"],
 )
+@pytest.mark.costly(every=5)
 def test_the_estimate_agrees_with_direct_play(spec, rules, rounds, games):
     agent = load_agent(spec, rules)
     estimate = estimate_lifetime(agent, 0, math.inf, workers=2, rounds=rounds).lines

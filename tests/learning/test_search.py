@@ -58,6 +58,7 @@ def listed_costs(agent, board, piece):
     ],
     ids=str,
 )
+@pytest.mark.costly(every=4)
 def test_the_costs_are_those_of_a_slow_search(rules, ahead, count):
     model = replace(model_for_size(rules), stages=[EVERYTHING] * (ahead + 1))
     agent = agent_of_model("test", rules, model)
@@ -138,6 +139,7 @@ def test_rows_under_the_window_change_nothing(settings):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("width", "height"), [(4, 12), (6, 8), (4, 20), (8, 6), (11, 4), (18, 4)])
+@pytest.mark.costly(every=3)
 def test_best_outlives_the_published_agents_on_other_sizes(width, height):
     rules = Rules(width=width, height=height)
     ours, *others = (

@@ -17,6 +17,7 @@ PENTOMINOES = Path(__file__).parents[2] / "examples/pentominoes.txt"
 @pytest.mark.parametrize(
     "rules", [Rules(pieces=PENTOMINOES), Rules(pieces="sz"), Rules(width=7, height=8, pieces="ojsit")], ids=str
 )
+@pytest.mark.costly(every=3)
 def test_with_other_pieces_no_published_agent_outlives_best(rules):
     ours, *others = (play(name, rules, games=300, seed=0).lines.mean() for name in ("best", *PUBLISHED))
     assert ours >= 0.95 * max(others)

@@ -71,6 +71,7 @@ def test_the_exact_solution_is_that_of_a_slow_solver(width, bound, letters, tmp_
     assert played["holes"] / played["pieces"] < least + 0.01
 
 
+@pytest.mark.costly
 def test_a_little_training_beats_greedy_with_pieces_that_have_no_mirror_image(tmp_path):
     rules = Rules("tower", width=8, pieces="ojsit")
     model, _ = train(TrainingJob(rules, tmp_path / "m", 12, moves=400_000))
@@ -81,6 +82,7 @@ def test_a_little_training_beats_greedy_with_pieces_that_have_no_mirror_image(tm
     assert trained.mean() < greedy.mean()
 
 
+@pytest.mark.costly
 def test_a_little_training_beats_the_first_guess_and_dt10(tmp_path):
     rules = Rules(width=6, height=8, pieces="ojlszi")
     model, _ = train(TrainingJob(rules, tmp_path / "m", math.inf, moves=300_000))
@@ -170,6 +172,7 @@ def test_a_killed_run_resumes_and_leaves_the_old_file_alone(tmp_path, cli):
         (["--width", 5, "--height", 6, "--method", "cma"], "dt10"),
     ],
 )
+@pytest.mark.costly(every=2)
 def test_train_writes_an_agent_that_plays_and_a_plot(options, rival, tmp_path, cli):
     out = tmp_path / "my agent"
     run = cli("train", *options, "--minutes", 0.02, "--out", out, "--json")

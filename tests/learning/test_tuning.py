@@ -128,6 +128,7 @@ def fixed(after):
 
 
 @pytest.mark.slow
+@pytest.mark.costly
 def test_a_scorer_is_tuned_with_one_compilation_and_no_process(monkeypatch):
     Path("scorers.py").write_text(SCORERS)
     compilations = []

@@ -59,6 +59,7 @@ def test_games_side_by_side_are_those_played_one_at_a_time(rules):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", RULES)
+@pytest.mark.costly(every=2)
 def test_it_plays_and_is_ranked_and_reviews_from_the_command_line(cli, tmp_path, monkeypatch, rules):
     monkeypatch.chdir(tmp_path)
     Path("net.py").write_text(SOURCE)

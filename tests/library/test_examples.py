@@ -66,12 +66,14 @@ def test_the_scorer_plays_from_the_command_line(cli):
     assert [game["end"] for game in run.json["games"]] == ["limit", "limit"]
 
 
+@pytest.mark.costly
 def test_the_learner_improves(capsys):
     runpy.run_path(EXAMPLES / "learner.py", run_name="__main__")
     lines = [float(number) for number in re.findall(r": +([\d.]+) (?:lines|\+-)", capsys.readouterr().out)]
     assert lines[-1] > 200 > 10 * lines[0]
 
 
+@pytest.mark.costly
 def test_the_network_learns_and_plays_from_its_file(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     example = runpy.run_path(EXAMPLES / "network.py")

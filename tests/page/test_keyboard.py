@@ -53,6 +53,7 @@ def test_after_a_menu_that_closes_without_a_choice(visit, way):
 
 @pytest.mark.parametrize("button", ["#pause", "#new-game", "#restart", "#starter-list button"])
 @pytest.mark.parametrize("key", ["Enter", "Space"])
+@pytest.mark.costly(every=3)
 def test_after_a_button_that_starts_a_game(visit, button, key):
     tab = visit()
     first = tab.get("match.id")

@@ -19,16 +19,12 @@ import numpy as np
 
 from polystack.agents.builtin.best import strongest_agent
 from polystack.agents.builtin.starter import Starter
-from polystack.arena.comparing.plan import Plan
-from polystack.arena.comparing.store import Store
 from polystack.arena.running.series import Series
 from polystack.game.figures import is_fault
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array
 
 ENOUGH = 0.95
-
-_ANCHORS = "anchors"  # the key under which a store remembers them
 
 
 class Anchors(NamedTuple):
@@ -70,19 +66,6 @@ def result_at(level: float, anchors: Anchors) -> float:
     """The typical result that just reaches this level."""
     bottom, top = map(math.log1p, anchors)
     return math.expm1(bottom + level * ENOUGH * (top - bottom))
-
-
-def anchors_for(plan: Plan, store: Store) -> dict[int, Anchors]:
-    """By width. The store remembers them, so a later release's stronger `best` changes no mark that has been given."""
-    known = store.remembered().get(_ANCHORS, {})
-    anchors = {}
-    for rules in plan.variants:
-        key = f"width {rules.width}, {len(plan.seeds)} games"
-        if key not in known:
-            known[key] = play_anchors(rules, plan.seeds, plan.sequence)
-            store.remember({_ANCHORS: known})
-        anchors[rules.width] = Anchors(*known[key])
-    return anchors
 
 
 def play_anchors(rules: Rules, seeds: range, sequence: str | None = None) -> Anchors:

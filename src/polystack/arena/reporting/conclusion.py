@@ -9,6 +9,7 @@ import numpy as np
 from polystack.agents.base import GradedFile
 from polystack.agents.sources.file_kinds import is_bundle
 from polystack.agents.usage import Usage
+from polystack.arena.comparing.anchors import anchors_for
 from polystack.arena.comparing.class_folder import file_name
 from polystack.arena.comparing.duels import duels_of
 from polystack.arena.comparing.entrants import Entrant, is_a_class, yardsticks_among
@@ -18,7 +19,6 @@ from polystack.arena.comparing.store import Store
 from polystack.arena.comparing.work import Entry, Played
 from polystack.arena.grading.marks import describe_marking, mark_all
 from polystack.arena.grading.points import SKILL
-from polystack.arena.grading.skill import anchors_for
 from polystack.arena.reporting.comparison import Comparison
 from polystack.arena.reporting.findings import Fault
 from polystack.kernels.core.layout import Array

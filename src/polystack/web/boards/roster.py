@@ -54,7 +54,12 @@ class _EntrySource(AgentSource):
 def _load(source: AgentSource, rules: Rules, limits: Limits) -> Agent:
     usual = DEFAULT_LIMITS if source.kind == "program" else PYTHON_LIMITS
     limits = replace(limits, startup_seconds=usual.startup_seconds, move_seconds=usual.move_seconds)
-    return source.load_isolated(rules, limits, show_prints=True)
+    try:
+        return source.load_isolated(rules, limits, show_prints=True)
+    except InputError as error:
+        if source.is_handed_in:  # Its path would give away whose nickname this is.
+            error.args = (str(error).removeprefix(f"{source.name}: ").removeprefix(f"{source.short_name}: "),)
+        raise
 
 
 class Roster:
@@ -147,19 +152,7 @@ class Roster:
     def start_worker(self, name: str, rules: Rules) -> Worker:
         if name == ENTRY and self._start_entry:
             return self._start_entry(rules)
-        return self._worker(name, partial(self._load_as, name, rules))
-
-    def _load_as(self, name: str, rules: Rules) -> Agent:
-        """A submission's path would give away whose nickname this is."""
-        source = self._sources[name]
-        try:
-            return _load(source, rules, self._limits)
-        except InputError as error:
-            if source.is_handed_in:
-                raise InputError(
-                    str(error).removeprefix(f"{source.name}: ").removeprefix(f"{source.short_name}: ")
-                ) from None
-            raise
+        return self._worker(name, partial(_load, self._sources[name], rules, self._limits))
 
     def describe(self) -> list[dict[str, Any]]:
         return [
