@@ -10,7 +10,7 @@ permissions:
 
 jobs:
   everything:
-    name: Linters and every test, on Linux
+    name: Linters and tests, on Linux
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:

@@ -35,8 +35,13 @@ function scoreTable(report, match) {
 function findingsOf(report, match) {
   if (!report) return [];
   const translated = (/** @type {string} */ text) => judgesWords(text, report.translations);
-  const causes = report.causes.map((cause) => make("p", {}, make("b", {}, t("entry.likelyCause")), ` ${translated(cause)}`));
-  const verdict = translated(report.fault ?? "").split("\n").slice(0, VERDICT_LINES).join("\n");
+  const causes = report.causes.map((cause) =>
+    make("p", {}, make("b", {}, t("entry.likelyCause")), ` ${translated(cause)}`),
+  );
+  const verdict = translated(report.fault ?? "")
+    .split("\n")
+    .slice(0, VERDICT_LINES)
+    .join("\n");
   return [...causes, verdict ? make("pre", {}, verdict) : scoreTable(report, match)];
 }
 
