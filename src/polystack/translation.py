@@ -36,7 +36,7 @@ _LONGEST_LINE = 1000  # that is searched for templates
 _QUOTED_LINE = "    "  # starts a line that a program wrote
 
 
-class _Reading(NamedTuple):
+class _Rendering(NamedTuple):
     unknown: int  # the characters that no template explains
     text: str
 
@@ -46,7 +46,7 @@ class Translator:
         self.language = language
         self.pages = self._catalogue("pages")
         self.gettext = self.pages.gettext
-        self._read = lru_cache(maxsize=4096)(self._best_reading)
+        self._render = lru_cache(maxsize=4096)(self._best_rendering)
 
     def _catalogue(self, domain: str) -> gettext.NullTranslations:
         return gettext.translation(domain, CATALOGUES, [self.language], fallback=self.language == "en")
@@ -60,7 +60,7 @@ class Translator:
         if self.language == "en":
             return english
         lines = english.split("\n")
-        return "\n".join(line if line.startswith(_QUOTED_LINE) else self._read(line).text for line in lines)
+        return "\n".join(line if line.startswith(_QUOTED_LINE) else self._render(line).text for line in lines)
 
     @cached_property
     def _templates(self) -> list[tuple[re.Pattern[str], str]]:
@@ -69,18 +69,18 @@ class Translator:
         phrases = catalogue | {_TWO_SENTENCES: _TWO_SENTENCES}
         return [(_pattern_of(english), translated) for english, translated in phrases.items() if english]
 
-    def _best_reading(self, text: str) -> _Reading:
+    def _best_rendering(self, text: str) -> _Rendering:
         if _NUMBER.fullmatch(text):
-            return _Reading(0, self.numbers(text))
-        readings = [_Reading(len(text), text)]
+            return _Rendering(0, self.numbers(text))
+        renderings = [_Rendering(len(text), text)]
         if len(text) > _LONGEST_LINE or _QUOTATION.fullmatch(text):
-            return readings[0]
+            return renderings[0]
         for pattern, translated in self._templates:
             if found := pattern.fullmatch(text):
-                values = {name: self._read(value) for name, value in found.groupdict().items()}
+                values = {name: self._render(value) for name, value in found.groupdict().items()}
                 filled = _fill(translated, {name: value.text for name, value in values.items()})
-                readings.append(_Reading(sum(value.unknown for value in values.values()), filled))
-        return min(readings)
+                renderings.append(_Rendering(sum(value.unknown for value in values.values()), filled))
+        return min(renderings)
 
 
 def _pattern_of(template: str) -> re.Pattern[str]:

@@ -49,6 +49,7 @@ def test_every_pair_plays_the_games_that_play_gives(cli):
     assert (replay.agent, replay.result["end"], replay.opponent.result["end"]) == ("ctr2", "overflow", "won")
 
 
+@pytest.mark.costly
 def test_it_resumes_in_any_order_and_with_a_newcomer(cli, stored):
     cli(*CALL, *FIELD[:2], "--games", 2, "--out", "run", "--workers", 1)
     resumed = cli(*CALL, *FIELD[::-1], "--games", 4, "--out", "run")

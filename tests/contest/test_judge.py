@@ -187,6 +187,7 @@ def test_an_exit_is_seen_though_a_child_holds_the_pipe(judge, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize(("how", "status"), [CTRL_C, SIGTERM, KILL])
+@pytest.mark.costly(every=2)
 def test_no_descendant_outlives_the_judge(tmp_path, how, status, workers):
     pids = tmp_path / "pids"
     command = [*POLYSTACK, "judge", "--games=2", f"--workers={workers}", "--json", "--", *MOCK, "wrapper", pids]

@@ -6,7 +6,7 @@ import pytest
 from compare.submissions import lay_out
 from course.pupils import IDEAS, STARTERS, cpp_with, disguised, python_with
 from course.teachers import column, found, grade, page, words_of
-from support import needs
+from support import SANDBOX_OPTIONS, needs
 
 from polystack.course.copies.sources import Code
 
@@ -72,3 +72,10 @@ def test_other_weights_leave_most_of_the_own_code_alike():
         Code({"bot.cpp": text}).runs for text in (STARTERS["bot.cpp"], cpp_with(5, 1), cpp_with(7, 2))
     )
     assert 0.5 < len((one & other) - starter) / len(one - starter) < 1
+
+
+def test_compare_has_the_scale_too_and_the_starter_earns_nothing_even_where_it_equals_best(cli):
+    lay_out("class", {"anna.py": STARTERS["bot.py"]})
+    options = ["--rules", "tower", "--pieces", "o", "--max-pieces", 5, "--games", 1, *SANDBOX_OPTIONS]
+    run = cli("compare", "class", "--points", "skill", "--json", *options)
+    assert run.json["marks"][0]["points"] == 0 and "cannot tell skill" in run.err

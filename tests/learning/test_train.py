@@ -96,6 +96,7 @@ def test_a_little_training_beats_the_first_guess_and_dt10(tmp_path):
 
 
 @pytest.mark.parametrize(("height", "always"), [(12, False), (13, True)])
+@pytest.mark.costly(every=2)
 def test_with_s_and_z_on_a_tall_board_a_model_looks_ahead_at_every_move(height, always, tmp_path):
     model, _ = train(TrainingJob(Rules(width=6, height=height, pieces="sz"), tmp_path / "m", math.inf, moves=8000))
     assert len(model.stages) > 2

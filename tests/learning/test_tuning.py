@@ -65,6 +65,7 @@ def test_a_programs_number_is_tuned_across_resumptions_and_keeps_clear_of_faults
 
 
 @pytest.mark.slow
+@pytest.mark.costly
 def test_the_command_tunes_a_functions_float_parameters(cli):
     rules = ["--rules", "tower", "--width", 20, "--pieces", "o", "--max-pieces", 20]
     options = ["--method", "cma", "--agent", "bot.py:choose", "--minutes", 0.001, "--seed", 2, "--out", "tuned.txt"]

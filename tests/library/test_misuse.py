@@ -307,7 +307,7 @@ def test_ragged_or_text_rows_are_refused(rows):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["best", "dt10", "scorer"])
-@pytest.mark.costly(every=3)
+@pytest.mark.costly
 def test_threads_may_share_an_agent_and_a_pickled_one_plays_the_same(name):
     agent = polystack.load_agent(AGENTS[name], Rules(height=6, max_pieces=300))
 

@@ -171,6 +171,7 @@ def test_in_a_comparison_its_failures_are_faults_as_a_functions_are():
     assert "the scorer fragile" in result.first_faults[0].message
 
 
+@pytest.mark.costly
 def test_compare_takes_a_scorer_from_a_file_and_resumes(cli, tmp_path):
     (tmp_path / "mine.py").write_text("import polystack\n@polystack.scorer\ndef f(after): return -after.holes\n")
     call = ("compare", f"{tmp_path}/mine.py:f", "ctr2", "--height", 6, "--games", 3, "--seed", 0, "--workers", 1)

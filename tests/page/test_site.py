@@ -25,6 +25,7 @@ GAMES = [
     ("best@300", "dt10", {"rules": "guideline"}),
     ("best@300", "best@1", {"rules": "versus"}),
 ]
+FIRST_GAMES = {game[2]["rules"]: game for game in reversed(GAMES)}
 PIECES = 60
 SEED = 2**62 + 5
 
@@ -72,10 +73,19 @@ def own_folder(tmp_path, monkeypatch):
 
 @pytest.mark.server_only
 def test_every_rule_set_gives_the_command_lines_moves(visit, hosted, cli):
-    assert {settings["rules"] for *_, settings in GAMES} == set(RULE_SETS)
+    assert FIRST_GAMES.keys() == RULE_SETS.keys()
+    tab = visit(server=hosted)
+    for game in FIRST_GAMES.values():
+        play_on_both(tab, cli, *game)
+
+
+@pytest.mark.server_only
+@pytest.mark.costly
+def test_every_other_kernel_gives_them_too(visit, hosted, cli):
     tab = visit(server=hosted)
     for game in GAMES:
-        play_on_both(tab, cli, *game)
+        if game not in FIRST_GAMES.values():
+            play_on_both(tab, cli, *game)
 
 
 @pytest.mark.skipif(not os.environ.get("POLYSTACK_ALL_ON_SITE"), reason="it is for `make test-site`")
@@ -106,6 +116,7 @@ def test_a_first_visit_is_small_and_the_second_needs_no_host(visit, site_root, t
     tab.until("match.rules === 'tower' && a.fault?.includes('needs a connection') && b.end === 'limit'")
 
 
+@pytest.mark.costly
 def test_the_command_sets_the_first_rules_and_keeps_the_users_files(cli, site_root):
     shutil.copytree(site_root / SUB_PATH, "site")
     Path("site/CNAME").write_text("mine")

@@ -169,6 +169,7 @@ class TwelveGenerations(CmaSearch):
 
 
 @pytest.mark.slow
+@pytest.mark.costly
 def test_training_for_points_raises_the_points():
     rules = Rules(width=4, height=16, score="0,0,0,100,400", max_pieces=30)
     train(TwelveGenerations(TrainingJob(rules, Path("w.json"), math.inf, 0)))

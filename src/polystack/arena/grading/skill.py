@@ -56,10 +56,11 @@ def skill_of(games: Array, rules: Rules, anchors: Anchors) -> Skill:
 
 
 def _level(typical: float, anchors: Anchors, sign: int) -> float:
+    """In very short games the starter may equal or beat `best`. It earns the bottom even then."""
     own, bottom, top = (sign * math.log1p(result) for result in (typical, *anchors))
-    if own >= top:
-        return 1.0
-    return min(1.0, max(0.0, (own - bottom) / (ENOUGH * (top - bottom)))) if top > bottom else 0.0
+    if own <= bottom:
+        return 0.0
+    return min(1.0, (own - bottom) / (ENOUGH * (top - bottom))) if top > bottom else 1.0
 
 
 def result_at(level: float, anchors: Anchors) -> float:

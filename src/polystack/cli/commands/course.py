@@ -98,7 +98,11 @@ def grade(
 
         room = read_classroom(folder, task, regrade or [])
         write_handout(course, task, bar.show)
-        book = grade_course(course, room, RunOptions(workers, sandbox, retry_faults), show_games)
+        try:
+            book = grade_course(course, room, RunOptions(workers, sandbox, retry_faults), show_games)
+        except KeyboardInterrupt:
+            bar.say("stopped; `polystack course grade` goes on from the games that were played")
+            raise
     if as_json:
         typer.echo(json.dumps(book.to_json()))
     elif book.rounds:
