@@ -11,7 +11,7 @@ from polystack import Game, Placement, Position, load_agent
 from polystack.agents.learned import guideline_agent
 from polystack.game.moves.packed import any_move_of
 from polystack.kernels.guideline.geometry import HEIGHT
-from polystack.kernels.guideline.search import ANY_ACTION, LOST
+from polystack.kernels.guideline.searching.search import ANY_ACTION, LOST
 
 pytestmark = pytest.mark.xdist_group("guideline")
 

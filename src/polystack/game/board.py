@@ -14,18 +14,20 @@ from polystack.game.moves.forms import Move, Placement, as_row, column_and_degre
 from polystack.game.moves.packed import PackedMove, pack
 from polystack.game.rules import Rules, most_rows_cleared, piece_number
 from polystack.kernels.core.layout import NOTHING, STATE, Array, State
+from polystack.kernels.guideline.attack import set_frame
 
 TOWER_ROWS_KEPT = 2048
 NO_PIECE = 255  # in `Board.cells`: a full cell that no piece of the set made
 
 # The fields of a state that describe the stack, and those that count what has happened.
-_STACK = ("heights", "rows", "top", "cells", "over")
-_COUNTS = ("pieces", "lines", "clears", "held", "attack", "garbage", "combo", "back_to_back")
+_STACK = ("heights", "rows", "top", "cells", "over", "garbage_rows")
+_COUNTS = ("pieces", "lines", "clears", "held", "attack", "combo", "streak")
+_COUNTS += ("frame", "multiplier", "garbage", "garbage_cleared", "tally", "open_hole")
 
 # Places in `Board._words`, which reads a counter five times as fast as a NumPy record does.
-_TOP, _PIECES, _LINES, _OVER, _HELD, _ATTACK = (
+_TOP, _PIECES, _LINES, _OVER, _HELD, _ATTACK, _COMBO, _STREAK, _FRAME = (
     STATE.fields[name][1] // 8  # type: ignore[index]
-    for name in ("top", "pieces", "lines", "over", "held", "attack")
+    for name in ("top", "pieces", "lines", "over", "held", "attack", "combo", "streak", "frame")
 )
 
 
@@ -51,7 +53,10 @@ class Board:
 
     @classmethod
     def from_cells(cls, rules: Rules, cells: ArrayLike) -> "Board":
-        """A position set up by hand: `cells[row][column]`, with row 0 at the floor and 0 for an empty cell."""
+        """A position set up by hand: `cells[row][column]`, with row 0 at the floor and 0 for an empty cell.
+
+        The lowest rows count as garbage for as long as they have a cell of 255.
+        """
         board = cls(rules)
         grid = _as_grid(cells, *board.picture.shape)
         full = grid != 0
@@ -61,6 +66,7 @@ class Board:
         board.state["heights"][: rules.width] = heights
         board.state["top"] = heights.max()
         board.state["cells"] = full.sum()
+        board.state["garbage_rows"] = (grid == NO_PIECE).any(axis=1).cumprod().sum()
         rules.family.set_rows(board, full[: board.height])
         return board
 
@@ -115,6 +121,28 @@ class Board:
     def attack(self) -> int:
         """The lines of attack made under the guideline rules, those that cancelled garbage included."""
         return self._words[_ATTACK]
+
+    @property
+    def combo(self) -> int:
+        return self._words[_COMBO]
+
+    @property
+    def streak(self) -> int:
+        return self._words[_STREAK]
+
+    def set_chain(self, combo: int, streak: int) -> None:
+        self._words[_COMBO] = combo
+        self._words[_STREAK] = streak
+
+    @property
+    def frame(self) -> int:
+        """In a fight, the frame on which the next piece locks. A second has 60."""
+        return self._words[_FRAME]
+
+    @frame.setter
+    def frame(self, frame: int) -> None:
+        if frame != self._words[_FRAME]:
+            set_frame(self.state, frame)
 
     @property
     def score(self) -> int:

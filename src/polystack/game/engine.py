@@ -70,6 +70,7 @@ def tables_for(rules: Rules) -> Tables:
 
 def empty_states(rules: Rules, count: int = 1) -> Array:
     states = layout.new_states(count, rules.width, rules.height or 0)
+    states["variant"] = rules.family.variant
     states["preview"] = rules.preview
     states["can_hold"] = rules.hold
     states["bag"] = (1 << len(rules.pieces)) - 1 if rules.has_bag else 0

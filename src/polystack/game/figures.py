@@ -16,8 +16,11 @@ OVERFLOW = ENDS.index("overflow")
 WON = ENDS.index("won")
 
 FIGURES = ["seed", "pieces", "lines", "height", "cells", "holes", "end"]
-GUIDELINE_FIGURES = ["attack", "half_points"]  # the second only in versus
-GAME = np.dtype([*((name, np.int64) for name in FIGURES + GUIDELINE_FIGURES), ("clears", np.int64, PIECE_SPAN)])
+GUIDELINE_FIGURES = ["attack", "half_points"]  # the second only in a fight
+FIGHT_FIGURES = ["garbage_cleared", "frames"]  # the second is how long the game took
+GAME = np.dtype(
+    [*((name, np.int64) for name in FIGURES + GUIDELINE_FIGURES + FIGHT_FIGURES), ("clears", np.int64, PIECE_SPAN)]
+)
 
 
 def is_fault(ends: Any) -> Any:
@@ -41,4 +44,5 @@ def fill_record(record: Array, state: State, end: str | None) -> None:
     record["holes"] = state["heights"].sum(axis=-1) - state["cells"]
     record["clears"] = state["clears"]
     record["attack"] = state["attack"]
+    record["garbage_cleared"] = state["garbage_cleared"]
     record["end"] = UNFINISHED if end is None else ENDS.index(end)

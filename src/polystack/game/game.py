@@ -2,7 +2,7 @@
 
 import secrets
 from contextlib import suppress
-from itertools import takewhile
+from itertools import chain, repeat, takewhile
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from polystack.game.moves.forms import AnyMove, split_hold
 from polystack.game.moves.packed import PackedMove, any_move_of, log_of, pack
 from polystack.game.position import Position, check_position, piece_of
 from polystack.game.rules import Rules, as_rules, piece_number
+from polystack.game.situation import Opponent, Situation
 from polystack.kernels.core.layout import HOLD, NOTHING, Array
 
 MAX_SEED = 2**63 - 1
@@ -35,9 +36,11 @@ class Game:
     The n-th piece depends only on the seed and n, or else comes from `sequence`, whose end ends the game.
     """
 
-    # In versus, the rows of each attack that will rise here, and of each that this side has sent and is yet to arrive.
-    pending_garbage: tuple[int, ...] = ()
-    sent_garbage: tuple[int, ...] = ()
+    # These are for a fight.
+    pending_garbage: tuple[int, ...] = ()  # the rows of each attack that will rise here
+    ready_frames: tuple[int, ...] = ()  # from which each of those may rise; one that has none here is ready
+    sent_garbage: tuple[int, ...] = ()  # the attacks of this side that are yet to arrive
+    opponent: Opponent | None = None
     # A move's number from 0, and the piece chosen for it in place of the dealt one.
     _forced: tuple[int, str] | None = None
 
@@ -46,6 +49,7 @@ class Game:
         self.seed = choose_seed(seed)
         self.board = Board(self.rules)
         self.limit = self.rules.max_pieces or MAX_SEED  # the pieces after which the game ends
+        self.pps = self.rules.speeds[0]
         self._sequence = sequence
         self._deal = Deal.of_seed(self.rules, self.seed) if sequence is None else Deal.of_sequence(self.rules, sequence)
         if sequence is not None:
@@ -78,12 +82,13 @@ class Game:
         board = self.board
         preview = self.rules.preview
         if not (preview or self.rules.has_bag):
-            return Position(board, self.piece, "", None, None, 0, self.pending_garbage)
+            return Position(board, self.piece)
         n = self._current_number
         supply = self.piece, self._deal.pieces(n + 1, preview), board.held, self._deal.bag_after(n + preview)
-        return Position(
-            board, *supply, int(board.state["combo"]), self.pending_garbage, bool(board.state["back_to_back"])
-        )
+        streak = board.streak
+        attacks = board.combo, self.pending_garbage, streak > 0, streak * self.rules.family.counts_streak
+        delays = tuple(max(0, frame - board.frame) for frame in self.ready_frames) if self.ready_frames else ()
+        return Position(board, *supply, *attacks, delays if any(delays) else (), self.opponent)
 
     @property
     def end(self) -> str | None:
@@ -126,13 +131,12 @@ class Game:
         """Every move that Python makes in a game comes through here."""
         board = self.board
         rules = board.rules
-        attack = board.attack
         if holds:
             move = move._replace(into_hold=piece_number(rules, self.piece))
         made = rules.family.lock(board, move)
         if move.into_hold != NOTHING and not board.overflowed:
             board.held = rules.letters[move.into_hold]
-        rules.family.exchange_garbage(self, board.attack - attack)
+        rules.family.exchange_garbage(self)
         return made
 
     def copy(self) -> "Game":
@@ -184,10 +188,30 @@ class Game:
     def show(self, position: Position) -> None:
         """Have the pieces be those of a checked position, and then the seed's."""
         self.board.held = position.hold
-        self.board.state["combo"] = position.combo
-        self.board.state["back_to_back"] = position.back_to_back
+        self.board.set_chain(position.combo, position.hard_clears)
         self.pending_garbage = position.pending_garbage
+        self.ready_frames = tuple(self.board.frame + delay for delay in position.garbage_delays)
+        self.opponent = position.opponent
         self._deal_next(position.piece + position.queue, position.bag)
+
+    def receive(self, packets: tuple[int, ...], ready_frame: int) -> None:
+        """Add attacks to the pending garbage."""
+        if packets:
+            self.ready_frames = (*(frame for _, frame in self.packets), *[ready_frame] * len(packets))
+            self.pending_garbage += packets
+
+    @property
+    def packets(self) -> list[tuple[int, int]]:
+        """Each pending attack's rows, and the frame from which it may rise."""
+        return list(zip(self.pending_garbage, chain(self.ready_frames, repeat(0)), strict=False))
+
+    @property
+    def situation(self) -> Situation:
+        return Situation(self.pending_garbage, self.ready_frames, self.opponent, self.board.frame)
+
+    @situation.setter
+    def situation(self, situation: Situation) -> None:
+        self.pending_garbage, self.ready_frames, self.opponent, self.board.frame = situation
 
     def _deal_next(self, pieces: str, bag_after: str | None) -> None:
         bag = (bag_after or self.rules.letters) if self.rules.has_bag else None
@@ -229,4 +253,4 @@ class Game:
     def stands_like(self, other: "Game") -> bool:
         """Whether the two are at the same point of the same game."""
         same_pieces = (self.seed, self._deal, self._forced) == (other.seed, other._deal, other._forced)
-        return same_pieces and self.pending_garbage == other.pending_garbage and self.board._bytes == other.board._bytes
+        return same_pieces and self.situation == other.situation and self.board._bytes == other.board._bytes

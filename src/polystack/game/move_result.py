@@ -40,8 +40,8 @@ def result_of_move(before: Board, move: PackedMove, after: Board) -> MoveResult:
         rows,
         points=after.score - before.score,
         attack=after.attack - before.attack,
-        combo=int(before.state["combo"]) if rows else 0,
-        back_to_back=bool(rows and before.state["back_to_back"] and after.state["back_to_back"]),
+        combo=before.combo if rows else 0,
+        back_to_back=bool(rows and before.streak and after.streak),
         is_perfect=bool(before.state["cells"] + len(cells) == len(rows) * rules.width),
     )
 

@@ -112,7 +112,9 @@ class Falling:
         """Shift it, slide it or turn it, as `_STEPS` and `_SLIDES` name the keys. Return whether it moved."""
         before = self.spot
         step = _STEPS.get(_SLIDES.get(key, key))
-        if step is None:
+        if key == "rotate_half":
+            self.turn_around()
+        elif step is None:
             self.rotate(clockwise=key == "rotate_clockwise")
         while step and self.shift(*step) and key in _SLIDES:
             pass
@@ -124,6 +126,9 @@ class Falling:
         if fits := self._fits(spot):
             self.spot = spot
         return fits
+
+    def turn_around(self) -> None:
+        """A half turn in one motion, where the rules have one."""
 
     def rotate(self, clockwise: bool = False) -> None:
         """A quarter turn about the pivot, nudged clear of the walls, the floor and the stack.

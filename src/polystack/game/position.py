@@ -1,5 +1,6 @@
 """All that an agent may know when it is to move."""
 
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from polystack.checks import instance_of, whole_number
@@ -7,13 +8,14 @@ from polystack.errors import IllegalMoveError, InputError
 from polystack.game.board import Board
 from polystack.game.moves.forms import AnyMove, split_hold, with_hold
 from polystack.game.rules import Rules, piece_number
+from polystack.game.situation import LAST_FRAME, Opponent
 from polystack.game.supply import Supply, bag_letters, bag_mask
 from polystack.kernels.core.layout import HOLD, NOTHING, State
 from polystack.text import phrase, shown
 
 # In a position that someone has made up:
 _LONGEST_COMBO = 10**6
-_MOST_PENDING = 1000  # rows of one attack
+_MOST_PENDING = 10**6  # rows of one attack
 
 
 class Position(NamedTuple):
@@ -25,8 +27,23 @@ class Position(NamedTuple):
     hold: str | None = None  # the held piece
     bag: str | None = None  # what the piece after the queue is drawn from; None where pieces are not dealt from a bag
     combo: int = 0  # the moves in a row, up to now, that cleared rows; only the guideline rules count them
-    pending_garbage: tuple[int, ...] = ()  # in versus, the rows of each attack that will rise after this move
+    pending_garbage: tuple[int, ...] = ()  # in a fight, the rows of each attack that has come and is yet to rise
     back_to_back: bool = False  # whether the last clear was four rows or a spin, under the guideline rules
+    streak: int = 0  # under the tetrio rules, how many such clears there have been in a row
+    garbage_delays: tuple[
+        int, ...
+    ] = ()  # for each pending attack: by how many frames this move is too early for it to rise
+    opponent: Opponent | None = None
+
+    @property
+    def hard_clears(self) -> int:
+        """The streak, or 1 where only `back_to_back` tells of one."""
+        return self.streak or int(self.back_to_back)
+
+    @property
+    def ready_garbage(self) -> int:
+        """The pending rows that have no delay."""
+        return sum(rows for rows, delay in zip_longest(self.pending_garbage, self.garbage_delays) if not delay)
 
     @property
     def supply(self) -> Supply:
@@ -42,9 +59,19 @@ class Position(NamedTuple):
 
     def legal_moves(self) -> tuple[AnyMove, ...]:
         """The board's for the current piece, and then those of the piece that holding brings, each with its hold."""
+        board = _board_of(self)
         other = self.piece_after_hold
-        holds = [with_hold(move) for move in self.board.legal_moves(other)] if other else []
-        return (*self.board.legal_moves(self.piece), *holds)
+        holds = [with_hold(move) for move in board.legal_moves(other)] if other else []
+        return (*board.legal_moves(self.piece), *holds)
+
+
+def _board_of(position: Position) -> Board:
+    """With the position's combo, on which the spawn may depend. In a made-up position, the board may have another."""
+    board = position.board
+    if board.combo != position.combo:
+        board = board.copy()
+        board.set_chain(position.combo, position.hard_clears)
+    return board
 
 
 def piece_of(position: Position, move: Any) -> str:
@@ -60,7 +87,7 @@ def piece_of(position: Position, move: Any) -> str:
 
 def action_for(position: Position, answer: Any) -> int:
     """The kernels' number for a legal move, with or without a hold."""
-    board = position.board
+    board = _board_of(position)
     holds, move = split_hold(answer)
     piece = piece_number(board.rules, piece_of(position, answer) if holds else position.piece)
     return board.rules.family.check_move(board, piece, move) + (HOLD if holds else 0)
@@ -85,14 +112,37 @@ def check_position(position: Position) -> Position:
 
 
 def _check_attacks(position: Position) -> None:
-    whole_number("the combo", position.combo, 0, _LONGEST_COMBO)
+    rules = position.board.rules
+    _check_counts(position)
     instance_of("back_to_back", position.back_to_back, bool)
-    if not isinstance(position.pending_garbage, tuple):
-        raise InputError(f"the pending garbage is a tuple of rows, not {shown(position.pending_garbage)}")
-    for rows in position.pending_garbage:
+    for delay in _as_tuple("garbage_delays", "frames", position.garbage_delays):
+        whole_number("the delay of an attack", delay, 0, LAST_FRAME)
+    if len(position.garbage_delays) > len(position.pending_garbage):
+        raise InputError("the position has more delays than pending attacks")
+    if (position.pending_garbage or position.opponent is not None) and not rules.family.has_opponent:
+        raise InputError(
+            "the position has pending garbage or an opponent, but only the versus and tetrio rules have those"
+        )
+    if position.opponent is not None:
+        _check_counts(instance_of("the opponent", position.opponent, Opponent))
+        whole_number(
+            "the opponent's height", len(_as_tuple("a stack", "rows", position.opponent.rows)), 0, rules.height or 0
+        )
+        for row in position.opponent.rows:
+            whole_number("a row of the opponent's", row, 0, (1 << rules.width) - 1)
+
+
+def _check_counts(side: Position | Opponent) -> None:
+    whole_number("the combo", side.combo, 0, _LONGEST_COMBO)
+    whole_number("the streak", side.streak, 0, _LONGEST_COMBO)
+    for rows in _as_tuple("the pending garbage", "rows", side.pending_garbage):
         whole_number("the rows of an attack", rows, 1, _MOST_PENDING)
-    if position.pending_garbage and not position.board.rules.family.has_opponent:
-        raise InputError("the position has pending garbage, but only the versus rules have garbage")
+
+
+def _as_tuple(name: str, items: str, value: Any) -> tuple[Any, ...]:
+    if not isinstance(value, tuple):
+        raise InputError(f"{name} is a tuple of {items}, not {shown(value)}")
+    return value
 
 
 def write_position(state: State, position: Position, rules: Rules) -> None:
@@ -104,7 +154,7 @@ def write_position(state: State, position: Position, rules: Rules) -> None:
     state["held"] = NOTHING if position.hold is None else piece_number(rules, position.hold)
     state["can_hold"] = position.piece_after_hold is not None
     state["combo"] = position.combo
-    state["back_to_back"] = position.back_to_back
+    state["streak"] = position.hard_clears
 
 
 def position_in(state: State, board: Board) -> Position:

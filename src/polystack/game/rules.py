@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from polystack.checks import known_keys
 from polystack.errors import InputError
-from polystack.game.settings.kinds import NAMED_POINTS, Flag, Number, PieceSet, Randomizer, Score, Setting
+from polystack.game.settings.kinds import NAMED_POINTS, Flag, Number, PieceSet, Randomizer, Score, Setting, Speeds
 from polystack.game.settings.pieces import Piece
 from polystack.kernels.core.dimensions import MAX_HEIGHT, MAX_PREVIEW, MAX_WIDTH
 from polystack.text import shown
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 MIN_WIDTH = 3
 MIN_HEIGHT = 4
 MAX_PIECES = 10**18
+USUAL_PPS = 3  # pieces a second, in a fight without a clock
 
 # The registry. Each rule set is a `Family` value, which is imported when it is first asked for.
 RULE_SETS = {
@@ -28,6 +29,7 @@ RULE_SETS = {
     "classic": "polystack.game.families.classic:CLASSIC",
     "guideline": "polystack.game.families.guideline.solo:GUIDELINE",
     "versus": "polystack.game.families.guideline.versus:VERSUS",
+    "tetrio": "polystack.game.families.guideline.tetrio:TETRIO",
 }
 
 
@@ -44,12 +46,12 @@ def rule_sets_where(condition: Callable[["Family"], bool]) -> tuple[str, ...]:
 
 @dataclass(frozen=True, init=False, repr=False)
 class Rules:
-    """A rule set: "tower", "farady", "classic", "guideline" or "versus", with settings overridden by keyword.
+    """A rule set: "tower", "farady", "classic", "guideline", "versus" or "tetrio", with settings overridden by keyword.
 
     `pieces` is a string of tetromino letters or the path of a piece file. `max_pieces` ends the game after that many.
     `preview` shows so many coming pieces, `hold` allows a swap with a held one, and `randomizer` is "uniform" or "bag".
-    `score` is "lines", "nes", or the points for 0, 1, 2, ... rows. The last two rule sets take only `max_pieces`,
-    `preview` and `randomizer`.
+    `score` is "lines", "nes", or the points for 0, 1, 2, ... rows. The last three rule sets take only `max_pieces`,
+    `preview` and `randomizer`. The last two also take `pps`, a clock: the pieces a second of both players, or a pair.
     """
 
     name: str
@@ -68,6 +70,10 @@ class Rules:
     score: str = Score(
         "Where rows clear: lines, nes, or the points for 0, 1, 2, ... rows, as in 1,11,41,91,161.",
         default="lines",
+    ).as_field()
+    pps: float | tuple[float, float] | None = Speeds(
+        "In a fight, play by a clock: the pieces a second of both players, or of each. A late answer places its piece late.",
+        is_common=False,
     ).as_field()
 
     def __init__(self, name: str = "classic", **settings: Any) -> None:
@@ -106,6 +112,11 @@ class Rules:
     @property
     def has_bag(self) -> bool:
         return self.randomizer == "bag"
+
+    @property
+    def speeds(self) -> tuple[float, float]:
+        """In a fight, each player's pieces a second."""
+        return self.pps if isinstance(self.pps, tuple) else (self.pps or USUAL_PPS,) * 2
 
     @cached_property
     def letters(self) -> str:
@@ -193,8 +204,8 @@ def other_rules_error(agent: str, made_for: Rules, wanted: Rules) -> InputError:
 
 
 def _options_in_use(rules: Rules) -> list[str]:
-    """An option is a setting that has a default. It is in use if it has another value, or if the rule set names it."""
-    options = (key for key, setting in SETTINGS.items() if setting.default is not None)
+    """An option is in use if it has another value than its default, or if the rule set names it."""
+    options = (key for key, setting in SETTINGS.items() if setting.is_option)
     return [key for key in options if getattr(rules, key) != SETTINGS[key].default or key in rules.family.defaults]
 
 
@@ -206,12 +217,12 @@ def plain_rules(rules: Rules) -> Rules:
 def describe_options(rules: Rules) -> list[str]:
     values = {key: getattr(rules, key) for key in _options_in_use(rules)}
     changed = {key: value for key, value in values.items() if value != rules.family.defaults.get(key)}
-    return [key if value is True else f"{key} {value}" for key, value in changed.items()]
+    return [key if value is True else f"{key} {SETTINGS[key].to_json(value)}" for key, value in changed.items()]
 
 
 def settings_to_json(rules: Rules) -> dict[str, Any]:
     """Every setting but the options that are not in use. Checkpoints and result stores compare this exactly."""
-    keys = [key for key, setting in SETTINGS.items() if setting.default is None] + _options_in_use(rules)
+    keys = [key for key, setting in SETTINGS.items() if not setting.is_option] + _options_in_use(rules)
     return {key: SETTINGS[key].to_json(getattr(rules, key)) for key in keys}
 
 

@@ -21,13 +21,26 @@ from polystack.game.moves.forms import AnyMove, Placement
 from polystack.game.moves.packed import any_move_of
 from polystack.game.position import Position, action_for, check_position, piece_of, write_position
 from polystack.game.rules import Rules, other_rules_error
-from polystack.kernels.core.layout import HOLD, Array
+from polystack.game.situation import Opponent
+from polystack.kernels.core.layout import HOLD, Array, State
 from polystack.kernels.guideline.geometry import HEIGHT
-from polystack.kernels.guideline.search import ANY_ACTION, LOST, MOST_NODES, Found, new_searcher, search
+from polystack.kernels.guideline.searching.search import (
+    ANY_ACTION,
+    LOST,
+    MOST_NODES,
+    Found,
+    Pending,
+    new_searcher,
+    search,
+)
 from polystack.kernels.policies.net import Net
 
 DEFAULT_NODES = 50_000
 DEATH_VALUE = -30.0  # in lines of attack, both in training and in a review
+
+_MOST_PENDING = 2 * HEIGHT  # rows; more make no difference
+# For a position that shows none: four rows of garbage, and a stack with a well on top of them.
+_USUAL_OPPONENT = Opponent((0b1111101111,) * 4 + (0b0111111111,) * 3 + (0b0001111100,))
 
 _REVIEW_SHARE = 4  # each of the two moves that a review compares gets one node in so many
 _REASONS_SHARE = 2  # and so does each move that an explanation follows
@@ -45,9 +58,10 @@ def net_of(model: Model, rules: Rules) -> Net:
 class _SearchRoom(threading.local):
     """The arrays that a search works in. Each thread gets its own, so threads can share the agent."""
 
-    def __init__(self, net: Net, rules: Rules, nodes: int) -> None:
-        self.searcher = new_searcher(net, rules.family.has_opponent, nodes)
-        self.states = empty_states(rules)
+    def __init__(self, model: Model, rules: Rules, nodes: int) -> None:
+        self.searcher = new_searcher(net_of(model, rules), model.fights is not None, rules.family.has_opponent, nodes)
+        self.states = empty_states(rules, 2)  # the player's and the opponent's
+        self.pending = Pending(0, 0, 0)
 
 
 class GuidelineAgent(Agent):
@@ -60,7 +74,7 @@ class GuidelineAgent(Agent):
         super().__init__(name, rules)
         self.model = model
         self.nodes = whole_number("the nodes", nodes, 1, MOST_NODES)
-        self._room = _SearchRoom(net_of(model, rules), rules, self.nodes)
+        self._room = _SearchRoom(model, rules, self.nodes)
 
     def __reduce__(self) -> tuple[object, ...]:
         return GuidelineAgent, (self.name, self.rules, self.model, self.nodes)
@@ -68,12 +82,16 @@ class GuidelineAgent(Agent):
     def search(self, position: Position, nodes: int) -> tuple[Found, Array]:
         """What was found, and the first moves with their scores. Those are good until the next search."""
         rules = check_position(position).board.rules
-        if rules.family.models_of != self.model.rule_set:
+        if not self.model.can_play(rules.family):
             raise other_rules_error(self.name, self.rules, rules)
         room = self._room
         room.states[0] = position.board.state
         write_position(room.states[0], position, rules)
-        found = search(room.searcher, room.states[0], _pending(position), nodes, ANY_ACTION)
+        opponent = position.opponent or _USUAL_OPPONENT
+        _write_opponent(room.states[1], opponent)
+        rows = sum(position.pending_garbage), position.ready_garbage, sum(opponent.pending_garbage)
+        room.pending = Pending(*(min(each, _MOST_PENDING) for each in rows))
+        found = search(room.searcher, *room.states, room.pending, nodes, ANY_ACTION)
         return found, room.searcher.roots[: found.roots]
 
     def choose(self, board: Board, piece: str) -> Placement:  # type: ignore[override]
@@ -147,7 +165,7 @@ class GuidelineAgent(Agent):
         budget = _NO_LIMIT if is_last else max(1, (2 * depth - 1) * _CHILDREN // 2)
         spent = 0
         while True:
-            found = search(searcher, room.states[0], _pending(position), budget, action)
+            found = search(searcher, *room.states, room.pending, budget, action)
             spent += found.nodes
             _, score, ply = searcher.roots[0].item()
             if not found.roots or (ply < depth and found.nodes < budget):
@@ -185,11 +203,15 @@ class GuidelineAgent(Agent):
 
 
 def _alone(board: Board, piece: str) -> Position:
-    return Position(board, piece, combo=int(board.state["combo"]), back_to_back=bool(board.state["back_to_back"]))
+    return Position(board, piece, combo=board.combo, streak=board.streak)
 
 
-def _pending(position: Position) -> int:
-    return min(sum(position.pending_garbage), 2 * HEIGHT)
+def _write_opponent(state: State, opponent: Opponent) -> None:
+    """All that a search reads of it."""
+    state["rows"][: opponent.height] = opponent.rows
+    state["top"] = opponent.height
+    state["combo"] = opponent.combo
+    state["streak"] = opponent.streak
 
 
 def _without_idle_hold(position: Position, action: int) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from polystack.agents.learned.guideline_net import guideline_layout
 from polystack.agents.learned.inputs import Layout, board_layout, skyline_layout
+from polystack.game.families.family import Family
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import Array, aligned_copy
 
@@ -56,6 +57,7 @@ class Model:
     early_cost: float = 0.0
     early_pieces: float = 1.0
     is_guideline: bool = False  # if so, it has no screen and no stages
+    fights: str | None = None  # for a guideline net that tells who will win: the rule set that it learned on
     # Where rows clear; see `kernels.policies.net_inputs.BoardView`.
     heights: list[int] = field(default_factory=list)  # the lowest board and the tallest, if not just `height`
     sees_rows: bool = False
@@ -63,7 +65,7 @@ class Model:
     @property
     def rule_set(self) -> str:
         """The name of the rule set that the model learned on."""
-        return "guideline" if self.is_guideline else "classic" if self.height else "tower"
+        return (self.fights or "guideline") if self.is_guideline else "classic" if self.height else "tower"
 
     @property
     def is_exact(self) -> bool:
@@ -77,7 +79,10 @@ class Model:
 
     def suits(self, rules: Rules) -> bool:
         same_board = rules.width in self.widths and self._serves_height(rules.height)
-        return same_board and outlines(rules) == self.outlines and rules.family.models_of == self.rule_set
+        return same_board and outlines(rules) == self.outlines and self.can_play(rules.family)
+
+    def can_play(self, family: Family) -> bool:
+        return self.rule_set in (family.models_of, *family.other_models)
 
     def sees_whole(self, rules: Rules) -> bool:
         """Whether the model sees every row. Otherwise it plays by a window; see `kernels.policies.window`."""
@@ -88,7 +93,7 @@ class Model:
 
     def layout(self, rules: Rules) -> Layout:
         if self.is_guideline:
-            return guideline_layout()
+            return guideline_layout(self.fights is not None)
         # A model may stand in for other pieces than its own, and those of the usual sets are symmetric.
         symmetric = is_symmetric(rules) or outlines(rules) != self.outlines
         if self.height:
@@ -97,7 +102,7 @@ class Model:
 
     def __str__(self) -> str:
         if self.is_guideline:
-            return "the guideline and versus rules"
+            return "the versus and tetrio rules" if self.fights else "the guideline, versus and tetrio rules"
         size = f"the tower at width {_range_text(self.widths)}"
         if self.height:
             size = f"line clearing on {_range_text(self.widths)} x {_range_text(self.heights or [self.height])}"

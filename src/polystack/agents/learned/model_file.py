@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -29,7 +29,7 @@ from polystack.kernels.core.layout import MAX_PLACEMENTS, UNIT_BLOCK, Array, ali
 from polystack.saving import FileKind, saving
 from polystack.text import printable
 
-FORMAT = 3  # format 2 added `is_guideline`, and format 3 `heights` and `sees_rows`
+FORMAT = 4  # format 2 added `is_guideline`, format 3 `heights` and `sees_rows`, and format 4 `fights`
 SIZE_LIMIT = 1 << 28  # of a file, and of what it unpacks to
 MAX_BOUND = 32
 MAX_STAGES = 4
@@ -56,6 +56,7 @@ class _Header(msgspec.Struct):
     early_cost: _Number
     early_pieces: Annotated[float, msgspec.Meta(gt=0, le=1e30)]
     is_guideline: bool = False
+    fights: Literal["versus", "tetrio"] | None = None
     heights: Annotated[list[_Side], msgspec.Meta(max_length=2)] = []
     sees_rows: bool = False
 

@@ -1,7 +1,7 @@
 """The one driver of games. Every command, the library and the page make an agent's moves through here.
 
     play_game --> play_on --> Agent.play_moves     a stretch of moves of one game, of any agent
-    play_versus --> play_on                        two games, a move of each in turn
+    play_versus --> play_on                        two games, each move when it is due
     play_in_bulk -----------> ManyGames.play       a stretch of many games of a compiled or a batched agent
 
 A stretch takes about a twentieth of a second, which leaves Ctrl-C and cancellation their turn.
@@ -19,6 +19,7 @@ import numpy as np
 from polystack.agents.base import Agent
 from polystack.agents.bulk import ManyGames
 from polystack.agents.usage import Usage
+from polystack.arena.running.clock import FightClock
 from polystack.cancellation import check_cancelled
 from polystack.errors import AgentError
 from polystack.game.figures import blank_records, fill_record
@@ -160,9 +161,12 @@ def play_versus(
     agents: Sequence[Agent],
     games: Sequence[Game],
     progress: Progress = ignore,
-    record: Callable[[Array, int], None] = ignore,
+    record: Callable[[Array, int, int], None] = ignore,
 ) -> Results:
-    """Play two games of one seed against each other. `record` is also told the side; `progress` counts the first's moves."""
+    """Play two games of one seed against each other.
+
+    `record` is also told the side and the frame. `progress` counts the first side's moves.
+    """
     faults = dict[int, AgentError]()
     timing = _PlayingTime()
 
@@ -180,29 +184,45 @@ def play_versus(
             with noting_fault(side):
                 agent.join_game(games[side])
         versus = Versus(games)
+        clock = FightClock(versus) if games[0].rules.pps else None
         while (points := versus.half_points([side in faults for side in SIDES])) is None:
+            pieces = games[0].board.pieces
             for side in versus.due:
+                is_late = False
                 with noting_fault(side):
-                    _move_once(agents[side], games[side], side, record)
-                versus.note_move(side)
-            timing.add(1)
-            progress(0, 1)
+                    is_late = not _move_once(agents[side], versus, clock, side, record)
+                if not is_late:
+                    versus.note_move(side)
+            timing.add(games[0].board.pieces - pieces)
+            progress(0, games[0].board.pieces - pieces)
         deciding = dict(faults)  # a fault in tidying up afterwards does not change the result
-    first, second = (_versus_results(games[side], points[side], deciding.get(side)) for side in SIDES)
+    first, second = (_versus_results(versus, side, points[side], deciding.get(side)) for side in SIDES)
     first.seconds = timing.seconds
     first.opponent = second
     progress(1, 0)
     return first
 
 
-def _move_once(agent: Agent, game: Game, side: int, record: Callable[[Array, int], None]) -> None:
-    stop = game.board.pieces + 1
-    play_on(agent, game, lambda log: record(log, side), lambda: stop - game.board.pieces)
+def _move_once(
+    agent: Agent, versus: Versus, clock: FightClock | None, side: int, record: Callable[[Array, int, int], None]
+) -> bool:
+    """Return whether the side has had its turn, and is not late."""
+    game = versus.games[side]
+    frame = versus.frames[side]
+    if clock is None:
+        stop = game.board.pieces + 1
+        play_on(agent, game, lambda log: record(log, side, frame), lambda: stop - game.board.pieces)
+        return True
+    if (log := clock.move(side, lambda copy: advance(agent, copy, 1))) is not None:
+        record(log, side, frame)
+    return log is not None
 
 
-def _versus_results(game: Game, points: int, fault: AgentError | None) -> Results:
-    end = fault.verdict if fault else game.end
+def _versus_results(versus: Versus, side: int, points: int, fault: AgentError | None) -> Results:
+    game = versus.games[side]
+    end = fault.verdict if fault else game.end or "limit"  # which the other side has reached
     results = _results_of(game, "won" if points == WIN else end, fault)
+    results.games["frames"] = versus.now
     results.games["half_points"] = points
     return results
 

@@ -216,9 +216,9 @@ class Series:
         keeps_opening = agent.is_program and game.seed == self.seeds.start
         with replay as writer, self._listening(agent, game) as comment:
 
-            def record(log: Array, side: int = 0) -> None:
+            def record(log: Array, side: int = 0, frame: int | None = None) -> None:
                 if writer:
-                    writer.add_log(log, side)
+                    writer.add_log(log, side, frame)
                 if keeps_opening and side == 0 and len(self.opening) < _OPENING_MOVES:
                     self.opening.append(log)
 

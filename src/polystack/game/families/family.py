@@ -19,7 +19,7 @@ from polystack.game.game import Game
 from polystack.game.movement import Falling
 from polystack.game.moves.forms import Placement
 from polystack.game.moves.packed import PackedMove, action_of
-from polystack.game.rules import MAX_PIECES, SETTINGS, Rules, most_rows_cleared, points_of
+from polystack.game.rules import MAX_PIECES, SETTINGS, Rules, most_rows_cleared, points_of, rule_sets_where
 from polystack.game.scoring import LinesScoring, PointsScoring, Scoring
 from polystack.game.settings.kinds import ATTACK
 from polystack.kernels.core.afterstates import clearing_afterstates
@@ -38,13 +38,23 @@ class Family:
     # Settings.
 
     fixed: tuple[str, ...] = ()  # the settings that must keep their defaults
+    own_settings: tuple[str, ...] = ()  # those that it takes beside the common ones
     most_pieces = MAX_PIECES
+
+    def has_setting(self, key: str) -> bool:
+        return SETTINGS[key].is_common or key in self.own_settings
 
     def check(self, rules: Rules) -> None:
         """Refuse settings that the game cannot have."""
+        for key in SETTINGS:
+            if not self.has_setting(key) and getattr(rules, key) is not None:
+                takers = listed(rule_sets_where(lambda family, key=key: family.has_setting(key)))  # type: ignore[misc]
+                message = f"the {self.name} rules have no {key} setting; it is for {takers}"
+                raise InputError(message, code="no_such_setting", field=key)
         for key in self.fixed:
             if getattr(rules, key) != SETTINGS[key].check(key, self.defaults[key]):
-                free = listed([each.replace("_", " ") for each in SETTINGS if each not in self.fixed])
+                settable = [each for each in SETTINGS if self.has_setting(each) and each not in self.fixed]
+                free = listed([each.replace("_", " ") for each in settable])
                 message = f"the {self.name} rules have a fixed {key} setting; only the {free} can be set"
                 raise InputError(message, code="fixed_setting", field=key)
         whole_number("max pieces", rules.max_pieces or 1, 1, self.most_pieces)
@@ -88,6 +98,8 @@ class Family:
     # What a move does, and when the game ends.
 
     runs_in_kernels = False  # whether the compiled loops play exactly this game, so that Python need not referee it
+    variant = 0  # which of their rules the guideline game's kernels follow
+    counts_streak = False  # or else only whether the last clear was a hard one
     has_opponent = False
     can_be_lost = True
 
@@ -101,7 +113,7 @@ class Family:
         """A quicker way to lock a log's first moves, if there is one. Return how many it has made."""
         return 0
 
-    def exchange_garbage(self, game: Game, attack: int) -> None:
+    def exchange_garbage(self, game: Game) -> None:
         """After each lock: cancel and raise the game's pending garbage, and note what it sends."""
 
     def end(self, game: Game) -> str | None:
@@ -147,6 +159,7 @@ class Family:
 
     falling: type[Falling] = Falling
     keys = "farady"  # the page's layout of keys: "farady" or "modern"
+    has_half_turn = False
 
     def has_room(self, board: Board, letter: str) -> bool:
         """Whether the piece can appear."""
@@ -186,6 +199,7 @@ class Family:
 
     protocols: tuple[str, ...] = ("contest",)  # that can express it; a program whose name tells none speaks the first
     models_of = "classic"  # the rule set on which the models that play it were learned
+    other_models: tuple[str, ...] = ()  # the rule sets whose models can play it too
     learned_agent = "polystack.agents.learned.agent:RiskAgent"  # plays by such a model
     trainer = "polystack.learn.methods.risk:RiskFitting"  # makes one from a `TrainingJob`
     takes_effort = False  # whether `best@NODES` sets how far the learned agent searches
@@ -207,7 +221,7 @@ class Family:
 
 def _check_points(rules: Rules) -> None:
     if rules.score == ATTACK:
-        raise InputError("only the guideline and versus rules count the attack", code="bad_score")
+        raise InputError("only the guideline, versus and tetrio rules count the attack", code="bad_score")
     if len(points_of(rules)) <= (most := most_rows_cleared(rules)):
         message = f"these pieces can clear {most} rows at once, so the score needs points for each of 0 to {most} rows"
         raise InputError(message, code="too_few_points", rows=most)

@@ -17,6 +17,7 @@ from polystack.game.moves.packed import PackedMove, action_of, log_of, new_log, 
 from polystack.game.records.writer import result_of
 from polystack.game.rules import Rules, piece_number
 from polystack.game.settings.pieces import DEGREES
+from polystack.game.situation import Situation
 from polystack.game.supply import Supply, pieces_dealt_in, pieces_taken
 from polystack.kernels.core.layout import SPINS, Array
 
@@ -52,7 +53,7 @@ class ReplayChecker:
         self.game.limit = limit or MAX_SEED
         self.length = 0  # the moves so far, a losing one included
         self.logs = [new_log().astype(np.int32)]
-        self.pending_at: dict[int, tuple[int, ...]] = {}  # in versus: the garbage, by move from 0
+        self.situations: dict[int, Situation] = {}  # in a fight, by move from 0
         self.sides = [self]
         self._rules = rules
         self._has_seed = seed is not None
@@ -171,11 +172,13 @@ class ReplayChecker:
     def results(self, claimed: Any) -> list[dict[str, Any]]:
         return [self.confirm(claimed)]
 
-    def confirm(self, claimed: Any, opponent_has_lost: bool = False) -> dict[str, Any]:
+    def confirm(self, claimed: Any, opponents_end: str | None = None) -> dict[str, Any]:
         """The result of the moves, which must agree with what the file says of it."""
         end = self.end_given(claimed)
         claimed = self._claims_in(claimed)
-        if opponent_has_lost and not (self.game.board.overflowed or end in FAULTS):
+        if opponents_end == "limit":
+            end = end or (opponents_end if claimed.get("end") else None)
+        elif opponents_end and not (self.game.board.overflowed or end in FAULTS):
             end = "won" if end != "overflow" or claimed.get("end") == "won" else end
         result = result_of(self.game.board, end)
         for key, value in result.items():

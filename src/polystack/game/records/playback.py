@@ -10,6 +10,7 @@ from polystack.game.moves.forms import Placement
 from polystack.game.moves.packed import placement_of
 from polystack.game.records.replay import Replay, read_replay
 from polystack.game.rules import Rules
+from polystack.game.situation import Situation
 from polystack.game.supply import pieces_dealt_in
 from polystack.kernels.core.layout import Array
 
@@ -24,7 +25,7 @@ def even_stride(moves: int) -> int:
 class RecordedGame:
     """`log` has the moves as a game made them. Making one plays it through once."""
 
-    opponent: "RecordedGame | None" = None  # in versus
+    opponent: "RecordedGame | None" = None  # in a fight
 
     def __init__(
         self,
@@ -33,14 +34,14 @@ class RecordedGame:
         agent: str | None,
         log: Array,
         end: str | None,
-        pending_at: Mapping[int, tuple[int, ...]] = {},
+        situations: Mapping[int, Situation] = {},
     ) -> None:
         self.rules = rules
         self.seed = seed
         self.agent = agent
         self.log = log
         self.end = end
-        self._pending_at = pending_at  # the garbage, by move from 0
+        self.situations = situations  # in a fight, by move from 0
         self.stride = even_stride(len(log))
         first = Game(rules, seed or 0, sequence=pieces_dealt_in(log, rules.letters) if seed is None else None)
         self.kept_games = [first]  # after 0 moves, after `stride` moves, and so on
@@ -49,7 +50,7 @@ class RecordedGame:
 
     @classmethod
     def of_replay(cls, replay: Replay) -> "RecordedGame":
-        game = cls(replay.rules, replay.seed, replay.agent, replay.log, replay.result["end"], replay.pending_at)
+        game = cls(replay.rules, replay.seed, replay.agent, replay.log, replay.result["end"], replay.situations)
         game.opponent = cls.of_replay(replay.opponent) if replay.opponent else None
         return game
 
@@ -62,9 +63,9 @@ class RecordedGame:
 
     def _played(self, game: Game, start: int, stop: int) -> Game:
         """The game, which stood after `start` moves, played on to `stop`."""
-        for index in [*sorted(move for move in self._pending_at if start <= move < stop), stop]:
+        for index in range(start, stop + 1) if self.situations else [stop]:
             game.play_log(self.log[start:index].astype(np.int64))
-            game.pending_garbage = self._pending_at.get(index, ())
+            game.situation = self.situations.get(index, game.situation)
             start = index
         return game
 

@@ -18,6 +18,7 @@ from polystack.game.records.json_stream import split_replay
 from polystack.game.records.versus_checker import VersusChecker
 from polystack.game.records.writer import FORMAT, listed_move
 from polystack.game.rules import Rules, plain_rules_json, rules_from_json
+from polystack.game.situation import Situation
 from polystack.kernels.core.layout import Array
 
 _KEYS = ("format", "rules", "seed", "agent", "moves", "result")
@@ -35,8 +36,8 @@ class Replay:
     result: dict[str, Any]  # pieces, lines, height and end, which is None for an unfinished game
     board: Board  # at the end, or after `until` moves
     log: Array  # empty unless `keep_moves` was set
-    # In versus:
-    pending_at: dict[int, tuple[int, ...]] = field(default_factory=dict)  # the garbage, by move from 0
+    # In a fight:
+    situations: dict[int, Situation] = field(default_factory=dict)  # by move from 0
     opponent: "Replay | None" = None
 
     @property
@@ -79,7 +80,7 @@ def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | No
         raise InputError(f"there is no move {until:,}; it has {longest:,}")
     names = [header[key] if isinstance(header.get(key), str) else None for key in ("agent", "opponent")]
     first, *others = (
-        Replay(rules, seed, name, side.length, result, side.shown, np.concatenate(side.logs), side.pending_at)
+        Replay(rules, seed, name, side.length, result, side.shown, np.concatenate(side.logs), side.situations)
         for name, side, result in zip(names, checker.sides, checker.results(header.get("result")), strict=False)
     )
     return replace(first, opponent=others[0]) if others else first

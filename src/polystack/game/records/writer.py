@@ -1,13 +1,14 @@
 """Writing a replay as a game goes on, in the same memory for any length of game.
 
-{"format": 3, "rules": {...}, "seed": 7, "agent": "dt10", "moves": [["j", 1, 0], ...], "result": {...}}
+{"format": 4, "rules": {...}, "seed": 7, "agent": "dt10", "moves": [["j", 1, 0], ...], "result": {...}}
 
 A move is piece, column and degrees. A piece that was slid under an overhang also has the row, from 0, of its bottom edge.
 A move that holds first ends with the piece that goes into the hold, as in ["j", 1, 0, "hold:t"].
 
-Under the guideline rules a move has its row, and after that its spin if it has one: ["t", 4, 180, 0, "full"]. A versus
+Under the guideline rules a move has its row, and after that its spin if it has one: ["t", 4, 180, 0, "full"]. A fight's
 replay has the moves of both boards in the order in which they were made, and those of the second end with "board:2".
-It also names the "opponent", and says whether the game was played "in_turns". The garbage follows from all this.
+It also names the "opponent", and says whether the game was played "in_turns". Under a clock, and out of turns, each
+move has its time before that, as in "frame:125". The garbage follows from all this.
 """
 
 import json
@@ -27,7 +28,7 @@ from polystack.game.rules import Rules, rules_to_json
 from polystack.kernels.core.layout import DROPPED, MAX_PLACEMENTS, NO_SPIN, NOTHING, SPINS, Array
 from polystack.saving import FileKind, saving
 
-FORMAT = 3  # 2 added the preview, the hold, the bag and the score, and 3 the guideline game
+FORMAT = 4  # 2 added the preview, the hold, the bag and the score, 3 the guideline game, and 4 tetrio and the clock
 SECOND_BOARD = "board:2"
 
 # The first line that `ReplayWriter` writes.
@@ -64,6 +65,7 @@ class ReplayWriter:
         self._letters = rules.letters
         self._separator = b"\n"
         self._finished = False
+        self._writes_frames = rules.pps is not None or not in_turns
         self._drops = [
             _text([letter, *move_of(action)]) for letter in rules.letters for action in range(MAX_PLACEMENTS)
         ]
@@ -71,20 +73,21 @@ class ReplayWriter:
         header |= {"opponent": opponent, "in_turns": in_turns} if rules.family.has_opponent else {}
         stream.write(json.dumps(header)[:-1].encode() + b', "moves": [')
 
-    def add_log(self, log: Array, side: int = 0) -> None:
+    def add_log(self, log: Array, side: int = 0, frame: int | None = None) -> None:
         """Straight drops without a hold, which are nearly all moves, have their texts ready."""
+        words = [f"frame:{frame}"] * (self._writes_frames and frame is not None) + [SECOND_BOARD] * side
         texts = [self._drops[key] for key in (log[:, 0] * MAX_PLACEMENTS + log[:, 1]).tolist()]
-        for index in np.flatnonzero((log[:, 4] != DROPPED) | (log[:, 3] != NOTHING) | bool(side)).tolist():
-            texts[index] = _text(listed_move(self._letters, PackedMove(*log[index].tolist())) + [SECOND_BOARD] * side)
+        for index in np.flatnonzero((log[:, 4] != DROPPED) | (log[:, 3] != NOTHING) | bool(words)).tolist():
+            texts[index] = _text(listed_move(self._letters, PackedMove(*log[index].tolist())) + words)
         if texts:
             self._stream.write(self._separator + b",\n".join(texts))
             self._separator = b",\n"
 
-    def add_both(self, logs: Sequence[Array], sides: Iterable[int]) -> None:
-        """The logs of a versus game. `sides` has the board of each move, in the order in which they were made."""
+    def add_both(self, logs: Sequence[Array], order: Iterable[tuple[int, int | None]]) -> None:
+        """The logs of a fight. `order` has the board and the frame of each move, in the order in which they were made."""
         written = [0, 0]
-        for side in sides:
-            self.add_log(logs[side][written[side] : written[side] + 1], side)
+        for side, frame in order:
+            self.add_log(logs[side][written[side] : written[side] + 1], side, frame)
             written[side] += 1
 
     def finish(

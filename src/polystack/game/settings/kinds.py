@@ -18,6 +18,8 @@ from polystack.kernels.core.dimensions import PIECE_SPAN
 from polystack.text import shown
 
 MAX_POINTS = 10**6  # for one move
+SLOWEST = 0.1  # pieces a second
+FASTEST = 60
 ATTACK = "attack"  # the score of the guideline game, and of no other
 NAMED_POINTS = {"lines": (0, 1, 2, 3, 4, 5), "nes": (0, 40, 100, 300, 1200)}
 
@@ -30,8 +32,15 @@ class Setting(ABC):
     _: KW_ONLY
     default: Any = None  # for a rule set that does not name it. A file leaves out a setting that is at its default.
 
+    is_common: bool = True  # or else only the games that name it in `own_settings` take it
+
     option_type: ClassVar[type]
     metavar: ClassVar[str]
+
+    @property
+    def is_option(self) -> bool:
+        """Whether a game can do without it, so that files and descriptions leave it out."""
+        return self.default is not None or not self.is_common
 
     @abstractmethod
     def check(self, name: str, value: Any) -> Any:
@@ -111,6 +120,29 @@ class Score(Setting):
             f"{PIECE_SPAN + 1} whole numbers from 0 to {MAX_POINTS:,}; not {shown(value)}",
             code="bad_score",
         )
+
+
+class Speeds(Setting):
+    """One number for both players, or a pair."""
+
+    option_type = str
+    metavar = "N|N,N"
+
+    def check(self, name: str, value: Any) -> float | tuple[float, float]:
+        parts = re.split("[,:]", value) if isinstance(value, str) else value if is_iterable(value) else [value]
+        with suppress(TypeError, ValueError, OverflowError):
+            speeds = [float(part) for part in islice(parts, 3) if not isinstance(part, bool)]
+            if len(speeds) in (1, 2) and all(SLOWEST <= speed <= FASTEST for speed in speeds):
+                first, second = (int(speed) if speed.is_integer() else speed for speed in (speeds[0], speeds[-1]))
+                return first if first == second else (first, second)
+        raise InputError(
+            f"{name} is the pieces a second, from {SLOWEST} to {FASTEST}: one number for both players, as in 2.5, or one "
+            f"for each, as in 2,3; not {shown(value)}",
+            code="bad_pps",
+        )
+
+    def to_json(self, value: Any) -> Any:
+        return ",".join(map(str, value)) if isinstance(value, tuple) else value
 
 
 def number_in(text: Any) -> Any:

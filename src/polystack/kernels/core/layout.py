@@ -24,6 +24,7 @@ FALL = -1  # in place of a row: wherever the piece comes to rest
 DROPPED = -1  # in place of a spin: the piece fell straight down
 SPINS = ("none", "mini", "full")
 NO_SPIN, MINI, FULL = range(3)
+MOST_PACKETS = 5  # of garbage, that one move makes
 UNIT_BLOCK = 32  # a net has a whole number of blocks of hidden units
 FAR = 1 << 13  # a distance that stands for "no cell here" in the 16-bit tables
 NO_CELL = 1 << 40  # the same in `Tables.shapes`
@@ -49,10 +50,19 @@ STATE = np.dtype(
         ("bag", np.int32),  # a bit for each piece that is left in it; 0 where there is no bag
         ("can_hold", np.int32),
         # These are for the guideline game.
+        ("variant", np.int64),  # of the rules; see `kernels.guideline.geometry`
         ("attack", np.int64),  # in all, before any of it cancelled garbage
+        ("combo", np.int64),
+        ("streak", np.int64),  # the hard clears in a row. Only TETR.IO's rules count past 1.
+        # These are for fights.
+        ("frame", np.int64),  # on which the next piece locks
+        ("multiplier", np.float64),  # of an attack on that frame
         ("garbage", np.int64),  # the rows that have risen
-        ("combo", np.int32),
-        ("back_to_back", np.int32),
+        ("garbage_rows", np.int64),  # those of them that are still there, which are the lowest rows
+        ("garbage_cleared", np.int64),
+        ("tally", np.int64),  # the sum of the first packet that each move sent
+        ("open_hole", np.int64),  # of a packet that has partly risen, or NOTHING
+        ("packets", np.int32, MOST_PACKETS),  # the rows of each that the last move made; some are 0
     ],
     align=True,
 )
@@ -109,7 +119,8 @@ def new_states(count: int, width: int, ceiling: int) -> Array:
     states = aligned_zeros((count,), STATE)
     states["width"] = width
     states["ceiling"] = ceiling
-    states["held"] = NOTHING
+    states["held"] = states["open_hole"] = NOTHING
+    states["multiplier"] = 1
     return states
 
 

@@ -188,6 +188,21 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def lane_width(typing: Any, vector: Any) -> Any:
+    """The bits in a lane, as a constant."""
+    return types.int64(vector), lambda context, *_: context.get_constant(types.int64, vector.dtype.bitwidth)
+
+
+@intrinsic
+def converted_for(typing: Any, array: Any, vector: Any) -> Any:
+    """The vector with lanes of the array's type, which is no wider."""
+    result = VectorType(array.dtype, vector.count)
+    return result(array, vector), lambda context, builder, _, values: builder.trunc(
+        values[1], context.get_value_type(result)
+    )
+
+
+@intrinsic
 def full_like(typing: Any, vector: Any, number: Any) -> Any:
     """A vector of the same kind with one number in every lane."""
     return vector(vector, number), lambda context, builder, _, values: _spread(
@@ -275,6 +290,7 @@ def _converter(dtype: Any) -> Any:
 as_float = _converter(types.float32)
 as_int16 = _converter(types.int16)
 as_int32 = _converter(types.int32)
+as_int64 = _converter(types.int64)
 
 
 @intrinsic
@@ -361,3 +377,23 @@ def _shifter(step: int) -> Any:
 
 from_left = _shifter(-1)  # from_left(vector, edge): each lane gets its left neighbour's value, the first gets `edge`
 from_right = _shifter(1)
+
+
+def _rotate_lanes(builder: Any, vector: Any, places: Any) -> Any:
+    """A shuffle for each bit of `places`. Where that is a constant, LLVM merges them into one."""
+    count = vector.type.count
+    for step in (1 << bit for bit in range(count.bit_length() - 1)):
+        moved = _shuffle(builder, vector, vector, [(lane - step) % count for lane in range(count)])
+        vector = builder.select(builder.icmp_signed("!=", builder.and_(places, _I32(step)), _I32(0)), moved, vector)
+    return vector
+
+
+@intrinsic
+def rotated(typing: Any, vector: Any, lanes: Any, bits: Any) -> Any:
+    """Move the lanes so many places up, and the bits within each lane too. What leaves one end enters at the other."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        moved = _rotate_lanes(builder, values[0], context.cast(builder, values[1], lanes, types.int32))
+        return _call_llvm(builder, "fshl", moved.type, moved, moved, _spread(context, builder, values[2], bits, vector))
+
+    return vector(vector, lanes, bits), emit

@@ -10,12 +10,14 @@ import numpy as np
 
 from polystack.kernels.core.dimensions import MAX_WIDTH
 from polystack.kernels.core.layout import HOLD, ROW_SHIFT, SPIN_SHIFT, Array, State
-from polystack.kernels.core.vector import Vector, common_bits, largest, load_16, lowest_bit, where
+from polystack.kernels.core.vector import Vector, common_bits, full_like, lane_bits, load_16, lowest_bit, where
 from polystack.kernels.guideline.geometry import CELLS, HEIGHT, KINDS, TURNS, WIDTH
-from polystack.kernels.jit import inlined
+from polystack.kernels.jit import helper, inlined
 
 LANES, FIRST_LANE = 16, 3
 ALL_ROWS = (1 << HEIGHT) - 1
+UNKNOWN_HOLE = -FIRST_LANE  # a column deep in the wall: a row with its hole there looks full, and never clears
+_TOP_BIT = -(1 << 63)
 
 COLUMN_OF_LANE = np.arange(LANES) - FIRST_LANE
 _IS_COLUMN = (COLUMN_OF_LANE >= 0) & (COLUMN_OF_LANE < WIDTH)
@@ -82,25 +84,36 @@ def cells_of(board: Vector) -> Vector:
 
 
 @inlined
+def has_any(mask: Vector) -> bool:
+    return lane_bits(mask != 0) != 0
+
+
+@inlined
 def is_below(board: Vector, row: int) -> bool:
     """Whether this row and all above it are empty."""
-    return largest(cells_of(board)) >> row == 0
+    return not has_any(cells_of(board) >> row)
 
 
 @inlined
 def with_piece(board: Vector, piece: int, action: int) -> tuple[Vector, int]:
-    """The board after a placement, and the rows that it cleared."""
+    """The board after a placement, and a bit for each row that it cleared."""
     board |= load_16(_PIECE_LANES, (piece, turn_of(action), LANES - FIRST_LANE - x_of(action))) << row_of(action)
-    full = common_bits(board)
-    cleared = 0
+    cleared = full = common_bits(board)
     while full:
         below = (1 << lowest_bit(full)) - 1
-        board = (board & below) | ((board >> 1) & ~below) | empty_board()
+        board = (board & below) | ((board >> 1) & ~below) | (empty_board() & _TOP_BIT)
         full = (full & (full - 1)) >> 1
-        cleared = cleared + 1
     return board, cleared
 
 
 @inlined
 def with_garbage_row(board: Vector, hole: int) -> Vector:
-    return (board << 1) | where(load_16(COLUMN_OF_LANE, 0) == hole, empty_board(), 1)
+    return (board << 1) | where(load_16(COLUMN_OF_LANE, 0) == hole, full_like(board, 0), 1)
+
+
+@helper
+def with_garbage(board: Vector, rows: int, hole: int) -> Vector:
+    """The rows stop rising once a cell is out of the board."""
+    for _ in range(min(rows, HEIGHT + 1)):
+        board = with_garbage_row(board, hole) if is_below(board, HEIGHT + 1) else board
+    return board

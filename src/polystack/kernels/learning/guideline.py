@@ -3,7 +3,7 @@
     value(board after a move) <- attack of the next move + discount x value(board after that)
 
 Between the two, garbage may rise unannounced, at a rate that is drawn afresh now and then. In some spells none comes,
-and the net is told so: one model then serves both the solo game and versus.
+and the net is told so: the model then serves the solo game, and fights too.
 """
 
 from typing import Any, NamedTuple
@@ -13,12 +13,14 @@ import numpy as np
 from polystack.kernels.core.layout import HOLD, NOTHING, Array, State
 from polystack.kernels.core.stream import TRAINING, Word, draw, fraction, stream_key, word
 from polystack.kernels.core.supply import bag_before, fill_queue, piece_for, start_afresh, use_up_piece
-from polystack.kernels.core.vector import Vector, load_16, store
-from polystack.kernels.guideline.attack import next_hole, score_clear
+from polystack.kernels.core.vector import Vector, bit_count, load_16, store
+from polystack.kernels.guideline.attack import Clear, attack_of, score_clear
 from polystack.kernels.guideline.columns import empty_board, is_below, spin_of, with_garbage_row, with_piece
+from polystack.kernels.guideline.garbage import next_hole
 from polystack.kernels.guideline.geometry import KINDS
-from polystack.kernels.guideline.inputs import ROWS_SEEN, coming_after, describe_board, describe_supply
-from polystack.kernels.guideline.search import ANY_ACTION, VALUE_UNIT, GuidelineSearcher, search_board
+from polystack.kernels.guideline.searching.inputs import ROWS_SEEN, Coming, coming_after
+from polystack.kernels.guideline.searching.search import ANY_ACTION, GuidelineSearcher, Pending, search_board
+from polystack.kernels.guideline.searching.values import VALUE_UNIT, Side, describe
 from polystack.kernels.jit import helper, inlined, kernel
 from polystack.kernels.policies.net import FloatTable, evaluate, gradient_step
 
@@ -41,34 +43,32 @@ class Spell(NamedTuple):
 @inlined
 def _play(state: State, board: Vector, action: int, key: Word) -> tuple[Vector, int]:
     """Return the new board and the attack."""
-    board, rows = with_piece(board, piece_for(state, action & HOLD), action)
-    attack, state.combo, state.back_to_back = score_clear(
-        rows, spin_of(action), is_below(board, 0), state.combo, state.back_to_back
-    )
+    board, cleared = with_piece(board, piece_for(state, action & HOLD), action)
+    clear = Clear(bit_count(cleared), spin_of(action), is_below(board, 0), False)
+    scored = score_clear(state, clear, state.combo, state.streak)
+    state.combo = scored.combo
+    state.streak = scored.streak
     use_up_piece(state, action & HOLD)
     state.pieces += 1
     fill_queue(state, key, KINDS)
-    return board, attack
+    return board, attack_of(scored)
 
 
 @helper
-def _describe(searcher: GuidelineSearcher, inputs: Array, state: State, board: Vector, shown: int) -> int:
-    """As a search would see the position if only so many pieces were known, as deep in its tree."""
+def as_searched(state: State, shown: int) -> tuple[int, Coming]:
+    """The held piece and the coming ones, as a search would see them deep in its tree, where only so many are known."""
     first = 1 if state.held == NOTHING else 0
     bag: Any = np.int64(state.bag)
     for k in range(state.known - 1, first + shown - 1, -1):
         bag = bag_before(bag, state.queue[k], KINDS)
     coming = coming_after(state.queue, first, min(first + shown, state.known), bag)
-    count = describe_board(inputs, board, searcher.under_attack)
-    return describe_supply(
-        inputs, count, state.queue[0] if first else state.held, state.combo, state.back_to_back, coming
-    )
+    return np.int64(state.queue[0]) if first else state.held, coming  # type: ignore[return-value]
 
 
 @inlined
 def _with_random_garbage(board: Vector, key: Word, rate: float, cancelled: int) -> Vector:
     if fraction(key, 0) < rate / _MEAN_ATTACK:
-        hole = -1
+        hole = NOTHING
         for row in range(_ATTACKS[draw(key, 1, len(_ATTACKS))] - cancelled):
             hole = next_hole(key, 1 + row, hole)
             board = with_garbage_row(board, hole)
@@ -77,9 +77,9 @@ def _with_random_garbage(board: Vector, key: Word, rate: float, cancelled: int) 
 
 @inlined
 def _update(searcher: GuidelineSearcher, spell: Spell, count: int, target: float) -> float:
-    error = target / VALUE_UNIT - evaluate(searcher.net, spell.inputs, count)
+    error = target / VALUE_UNIT - evaluate(searcher.valuer.net, spell.inputs, count)
     step = spell.learning_rate * max(-_LARGEST_ERROR, min(_LARGEST_ERROR, error)) / count
-    gradient_step(searcher.net, spell.floats, spell.inputs, count, step)
+    gradient_step(searcher.valuer.net, spell.floats, spell.inputs, count, step)
     return error
 
 
@@ -92,7 +92,7 @@ def learn(searcher: GuidelineSearcher, spell: Spell, state: State, seed: int, mo
     squares = 0.0
     for move in range(moves):
         fill_queue(state, key, KINDS)
-        found = search_board(searcher, state, board, np.int64(0), np.int64(1), np.int64(ANY_ACTION))  # type: ignore[arg-type]
+        found = search_board(searcher, state, board, state, Pending(0, 0, 0), np.int64(1), np.int64(ANY_ACTION))  # type: ignore[arg-type]
         is_alive = found.choice >= 0 and is_below(board, ROWS_SEEN)
         if count:
             target = searcher.roots[found.choice].score if is_alive else spell.death_value
@@ -100,12 +100,14 @@ def learn(searcher: GuidelineSearcher, spell: Spell, state: State, seed: int, mo
         luck = word(key, -1 - move)  # the key of this move's chances; the pieces take the words from 0 up
         if not is_alive:
             start_afresh(state, KINDS)
-            state.combo = state.back_to_back = count = 0
+            state.combo = state.streak = count = 0
             board = empty_board()
             key = luck  # or else the same pieces would come again
             continue
         board, attack = _play(state, board, searcher.roots[found.choice].action, key)
-        count = _describe(searcher, spell.inputs, state, board, draw(luck, -1, state.known))
+        held, coming = as_searched(state, draw(luck, -1, state.known))
+        side = Side(held, state.combo, state.streak, 0)
+        count = describe(searcher.valuer, spell.inputs, board, state.variant, side, coming, 0)[0]
         board = _with_random_garbage(board, luck, spell.garbage_rate, attack)
     store(spell.board, 0, board)
     return squares

@@ -1,8 +1,8 @@
-"""Training an agent for the guideline game and for versus, from nothing.
+"""Training an agent for the guideline game, from nothing.
 
 The net learns the attack to come by TD(0), playing one move deep, in spells of 250 moves. In each spell garbage comes at
 random, at a rate drawn from 0 to 1.2 lines a piece, and a death costs 30 lines. In 15% of the spells none comes, and the
-net is told so: it is bolder alone than in versus. A bonus for T-spins, which has them found sooner, fades over the first
+net is told so: it is bolder alone than in a fight, which it can play too. A bonus for T-spins, which has them found sooner, fades over the first
 15% of training.
 """
 
@@ -17,8 +17,8 @@ from polystack.game.engine import empty_states
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import aligned_zeros
 from polystack.kernels.guideline.columns import EMPTY_BOARD
-from polystack.kernels.guideline.inputs import ROOM
-from polystack.kernels.guideline.search import new_searcher
+from polystack.kernels.guideline.searching.inputs import ROOM
+from polystack.kernels.guideline.searching.search import new_searcher
 from polystack.kernels.learning.guideline import Spell, learn
 from polystack.kernels.policies.net import FloatTable
 from polystack.learn.methods.fitting import Fitting, rate_share, round_seed
@@ -39,7 +39,7 @@ class _SelfPlay:
     """One thread's game."""
 
     def __init__(self, model: Model, rules: Rules) -> None:
-        self._searcher = new_searcher(net_of(model, rules), False, 1)
+        self._searcher = new_searcher(net_of(model, rules), False, False, 1)
         self._states = empty_states(rules)
         self._board = EMPTY_BOARD.copy()
         self._inputs = aligned_zeros((ROOM,), np.int32)
@@ -51,7 +51,8 @@ class _SelfPlay:
         for _ in range(max(1, moves // _SPELL_MOVES)):
             under_attack = int(random.random() >= _CALM_SHARE)
             searcher = self._searcher._replace(
-                under_attack=under_attack, spin_bonus=_SPIN_BONUS * max(0.0, 1 - done / _BONUS_SHARE)
+                valuer=self._searcher.valuer._replace(under_attack=under_attack),
+                spin_bonus=_SPIN_BONUS * max(0.0, 1 - done / _BONUS_SHARE),
             )
             garbage = under_attack * _MOST_GARBAGE * random.random()
             spell = Spell(_LEARNING_RATE * rate_share(done), garbage, DEATH_VALUE, floats, self._board, self._inputs)

@@ -37,7 +37,7 @@ class GuidelineAfterstates(Afterstates):
                 state, 0, tables, engine.scratch, self.features[part], self.loses[part], self._rows[part]
             )
         self.attack: Array = np.zeros(len(self), np.int64)
-        score_all(state, self._actions, self["lines"].astype(np.int64), self.attack)
+        score_all(state, engine.tables.shapes, piece, self._actions, self.attack)
 
 
 def _tables_with(tables: Tables, state: State, piece: int, moves: Array) -> Tables:

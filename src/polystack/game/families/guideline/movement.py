@@ -12,9 +12,16 @@ LOCK_RESETS = 15  # shifts and turns that start the lock delay afresh, until the
 
 def spawn_of(board: Board, piece: str) -> Placement | None:
     """None where the piece is blocked."""
+    variant = board.rules.family.variant
     column = int(geometry.SPAWN_COLUMNS[piece_number(board.rules, piece)]) + 1
-    spots = (Placement(column, 0, row) for row in (geometry.SPAWN_ROW, geometry.SPAWN_ROW + 1))
-    return next((spot for spot in spots if board.is_free(piece, spot.move, spot.row)), None)
+    rows = geometry.SPAWN_CHOICES[variant, int(board.combo > 0)]
+    spots = (Placement(column, 0, row) for row in range(geometry.HEIGHT) if rows >> row & 1)
+    return next((spot for spot in spots if _fits(board, piece, spot)), None)
+
+
+def _fits(board: Board, piece: str, spot: Placement) -> bool:
+    is_inside = spot.row + board.rules.piece(piece).shape(spot.degrees).height <= geometry.HEIGHT
+    return is_inside and board.is_free(piece, spot.move, spot.row)
 
 
 class GuidelineFalling(Falling):
@@ -28,7 +35,7 @@ class GuidelineFalling(Falling):
         return spot
 
     def _fits(self, spot: Placement) -> bool:
-        return super()._fits(spot) and spot.row + self._piece.shape(spot.degrees).height <= geometry.HEIGHT
+        return _fits(self._board, self.letter, spot)
 
     @property
     def landing(self) -> Placement:
@@ -56,20 +63,40 @@ class GuidelineFalling(Falling):
         return self._resets > LOCK_RESETS and self.resting
 
     def rotate(self, clockwise: bool = False) -> None:
+        self._turn(geometry.CLOCKWISE if clockwise else geometry.COUNTER_CLOCKWISE)
+
+    def turn_around(self) -> None:
+        if self._board.rules.family.has_half_turn:
+            self._turn(geometry.HALF_TURN)
+
+    def _turn(self, way: int) -> None:
         old = self.spot
+        variant = self._board.rules.family.variant
         number = piece_number(self._board.rules, self.letter)
-        degrees = (old.degrees + (270 if clockwise else 90)) % 360
-        for test, (dx, dy) in enumerate(geometry.KICKS[number, old.degrees // 90, int(clockwise)].tolist()):
+        degrees = (old.degrees + 90 * int(geometry.QUARTERS[way])) % 360
+        for test, (dx, dy) in enumerate(geometry.KICKS[variant, number, old.degrees // 90, way].tolist()):
             if self._fits(spot := Placement(old.column + dx, degrees, old.row + dy)):
-                self.spot = spot._replace(spin=self._spin_at(spot, test)) if number == geometry.T_PIECE else spot
+                is_last = way != geometry.HALF_TURN and test == geometry.KICK_TESTS - 1
+                self.spot = spot._replace(spin=self._spin_at(spot, is_last))
                 return
 
-    def _spin_at(self, spot: Placement, test: int) -> str:
+    def _spin_at(self, spot: Placement, is_last_kick: bool) -> str:
+        """That of a turn into this spot."""
+        variant = self._board.rules.family.variant
+        full = self._full_corners(spot) if self.letter == "t" else []
+        if sum(full) >= 3:
+            is_kicked_far = is_last_kick and geometry.LAST_KICK_IS_FULL[variant, spot.degrees // 90]
+            return "full" if (full[0] and full[1]) or is_kicked_far else "mini"
+        return "mini" if variant == geometry.TETRIO and self._is_stuck(spot) else "none"
+
+    def _full_corners(self, spot: Placement) -> list[bool]:
+        """For each cell diagonal to a T's centre, whether it is full. The first two are beside its point."""
         cells = self._board.cells
         diagonals = (geometry.T_DIAGONALS[spot.degrees // 90] + (spot.column - 1, spot.row)).tolist()
-        full = [
+        return [
             not 0 <= x < geometry.WIDTH or y < 0 or (y < geometry.HEIGHT and cells[y, x] != 0) for x, y in diagonals
         ]
-        if sum(full) < 3:
-            return "none"
-        return "full" if (full[0] and full[1]) or test == geometry.KICK_TESTS - 1 else "mini"
+
+    def _is_stuck(self, spot: Placement) -> bool:
+        steps = (-1, 0), (1, 0), (0, -1), (0, 1)
+        return not any(self._fits(spot._replace(column=spot.column + dx, row=spot.row + dy)) for dx, dy in steps)

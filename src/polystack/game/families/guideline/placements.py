@@ -36,7 +36,8 @@ def legal_actions(state: State, piece: int) -> Array:
 def lock(board: Board, move: PackedMove) -> PackedMove:
     """A straight drop comes back with the spin that it locked with, unless the stack bars it, which loses."""
     log = log_of(move)
-    referee.place_all(_room.flood, board.state, board.picture, board.engine.tables.shapes, log)
+    legal = legal_actions(board.state, move.piece)
+    referee.place_if_legal(board.state, board.picture, board.engine.tables.shapes, legal, log[0])
     return PackedMove(*log[0].tolist())
 
 

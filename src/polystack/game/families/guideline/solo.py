@@ -15,11 +15,11 @@ from polystack.game.rules import Rules
 from polystack.game.scoring import Scoring
 from polystack.game.settings.kinds import ATTACK
 from polystack.kernels.core.layout import Array
-from polystack.kernels.guideline.geometry import HEIGHT, LETTERS, SPAWN_ROW, VISIBLE_ROWS, WIDTH
+from polystack.kernels.guideline.geometry import HEIGHT, LETTERS, SPAWN_ROWS, VISIBLE_ROWS, WIDTH
 from polystack.text import phrase
 
 LOST_HEIGHT = 17  # from here on, an upright I on the stack sticks out of the 20 visible rows
-_SPAWN_ROWS = 3  # in play above the visible ones
+_ABOVE_SPAWN = 4  # rows in play, from the lowest in which a piece appears
 
 _FIXED = {"width": WIDTH, "height": HEIGHT, "pieces": LETTERS, "hold": True, "score": ATTACK}
 GUIDELINE_DEFAULTS = _FIXED | {"preview": 5, "randomizer": "bag", "max_pieces": 1000}
@@ -68,7 +68,7 @@ class Guideline(Family):
 
     def end(self, game: Game) -> str | None:
         """The game is lost when neither the current piece nor the one that holding brings has room."""
-        is_blocked = game.board.height > SPAWN_ROW and spawn(game.position) is None
+        is_blocked = game.board.height > SPAWN_ROWS[self.variant] and spawn(game.position) is None
         return "overflow" if is_blocked else None
 
     def may_give_up(self, board: Board) -> bool:
@@ -84,7 +84,7 @@ class Guideline(Family):
         return VISIBLE_ROWS
 
     def rows_in_play(self, rules: Rules) -> int:
-        return VISIBLE_ROWS + _SPAWN_ROWS
+        return int(SPAWN_ROWS[self.variant]) + _ABOVE_SPAWN
 
     def rows_drawn(self, rules: Rules) -> int:
         return self.rows_in_play(rules) + 1

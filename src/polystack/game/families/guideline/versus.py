@@ -1,13 +1,16 @@
 """Versus: the guideline game against an opponent, to whom a clear sends garbage. `game.versus` joins the two games."""
 
+import numpy as np
+
 from polystack.errors import InputError
 from polystack.game.board import Board
 from polystack.game.families.guideline.solo import GUIDELINE_DEFAULTS, LOST_HEIGHT, AttackScoring, Guideline
 from polystack.game.game import Game
 from polystack.game.rules import Rules
 from polystack.game.scoring import Scoring
+from polystack.game.situation import frames_for_piece
 from polystack.kernels.core.layout import Array
-from polystack.kernels.guideline.referee import raise_garbage
+from polystack.kernels.guideline.garbage import READY, ROWS, exchange_garbage
 from polystack.text import count_of
 
 
@@ -31,24 +34,28 @@ class VersusScoring(AttackScoring):
 
 
 class GuidelineVersus(Guideline):
+    own_settings = ("pps",)
     has_opponent = True
     protocols = ("tbp",)
+    models_of = "versus"
+    other_models = ("guideline", "versus", "tetrio")
+    trainer = "polystack.learn.methods.fights:FightFitting"
     usual_games = 100
     environment = None
 
     def check_takes_sequence(self) -> None:
         raise InputError(f"{self.name} takes no fixed sequence, since the seed also places the holes of the garbage")
 
-    def exchange_garbage(self, game: Game, attack: int) -> None:
-        """The attack cancels pending rows, the oldest first. The rest of those rise, and the rest of it is sent."""
+    def exchange_garbage(self, game: Game) -> None:
+        """The attack cancels pending rows, the oldest first. Those that are due rise, and the rest of it is sent."""
         board = game.board
-        for rows in game.pending_garbage:
-            cancelled = min(rows, attack)
-            attack -= cancelled
-            if rows > cancelled and not board.overflowed:
-                raise_garbage(board.state, board.picture, game.seed, rows - cancelled)
-        game.pending_garbage = ()
-        game.sent_garbage = (attack,) if attack else ()
+        pending = np.array(game.packets, np.int64).reshape(-1, 2)
+        exchange_garbage(board.state, board.picture, game.seed, pending)
+        left = [packet for packet in pending.tolist() if packet[ROWS]]
+        game.pending_garbage = tuple(packet[ROWS] for packet in left)
+        game.ready_frames = tuple(packet[READY] for packet in left)
+        game.sent_garbage = tuple(filter(None, board.state["packets"].tolist()))
+        board.frame += frames_for_piece(board.pieces + 1, game.pps)
 
     def scoring(self, rules: Rules) -> Scoring:
         return VersusScoring()

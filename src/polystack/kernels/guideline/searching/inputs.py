@@ -63,7 +63,7 @@ FAMILIES = {
 STARTS = [0, *np.cumsum([math.prod(digits) for digits in FAMILIES.values()]).tolist()]
 SURFACE, HEIGHTS, STEPS, HOLE, COVER, ROWS, TOP, CHAIN, PIECES, WAITS, TABLE_ROWS = STARTS
 
-ROOM = 160  # for the inputs, the lanes that are stored beyond them, and two vectors at the end
+ROOM = 192  # for the inputs, the lanes that are stored beyond them, and two vectors at the end
 _SPARE = ROOM - 2 * LANES
 _OTHER_SPARE = ROOM - LANES
 _LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
@@ -74,13 +74,11 @@ class Coming(NamedTuple):
     """What is known of the pieces after a move."""
 
     piece: int  # the next, or NOTHING
-    until_t: int
-    until_i: int
+    waits: int  # four bits for each piece of the set; see `wait_in`
 
 
 @inlined
 def _wait_for(piece: int, queue: Array, first: int, known: int, bag: int) -> int:
-    """The pieces that are expected to come before this one."""
     for k in range(first, known):
         if queue[k] == piece:
             return k - first
@@ -93,8 +91,16 @@ def _wait_for(piece: int, queue: Array, first: int, known: int, bag: int) -> int
 @helper
 def coming_after(queue: Array, first: int, known: int, bag: int) -> Coming:
     """`queue[first:known]` comes next, and then a piece from the bag."""
-    until_t, until_i = _wait_for(T_PIECE, queue, first, known, bag), _wait_for(I_PIECE, queue, first, known, bag)
-    return Coming(np.int64(queue[first]) if first < known else NOTHING, until_t, until_i)  # type: ignore[arg-type]
+    waits = 0
+    for piece in range(KINDS):
+        waits |= _wait_for(piece, queue, first, known, bag) << 4 * piece
+    return Coming(np.int64(queue[first]) if first < known else NOTHING, waits)  # type: ignore[arg-type]
+
+
+@inlined
+def wait_in(waits: int, piece: int) -> int:
+    """The pieces that are expected to come before this one."""
+    return waits >> 4 * piece & 15
 
 
 @inlined
@@ -181,7 +187,8 @@ def describe_board(inputs: Array, board: Vector, under_attack: int) -> int:
 @inlined
 def describe_supply(inputs: Array, count: int, held: int, combo: int, back_to_back: int, coming: Coming) -> int:
     """Add the other inputs, and return how many there are in all."""
-    until_t, until_i = 0 if held == T_PIECE else coming.until_t + 1, 0 if held == I_PIECE else coming.until_i + 1
+    until_t = 0 if held == T_PIECE else wait_in(coming.waits, T_PIECE) + 1
+    until_i = 0 if held == I_PIECE else wait_in(coming.waits, I_PIECE) + 1
     inputs[np.uint64(count)] = CHAIN + min(combo, LONGEST_COMBO) * 2 + back_to_back
     inputs[np.uint64(count + 1)] = PIECES + (held + 1) * (KINDS + 1) + coming.piece + 1
     inputs[np.uint64(count + 2)] = WAITS + until_t * (_LONGEST_WAIT + 1) + until_i
