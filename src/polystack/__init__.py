@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from polystack.agents.base import Agent
     from polystack.agents.python.batched import batched
     from polystack.agents.python.scored import scorer
-    from polystack.api import Outcome, load_agent, play, review, rollouts
+    from polystack.api import Outcome, load_agent, play, review, rollouts, to_fumen
     from polystack.arena.compare import compare
     from polystack.arena.reporting.comparison import Comparison
     from polystack.arena.reviewing.review import Review
@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     from polystack.game.moves.explanation import Explanation
     from polystack.game.moves.forms import Hold, Move, Placement
     from polystack.game.position import Position
+    from polystack.game.records.fumen.pages import read_fumen
     from polystack.game.rules import Rules
+    from polystack.game.situation import Opponent
 
     __version__: str
 
@@ -48,6 +50,7 @@ __all__ = [
     "InputError",
     "Move",
     "MoveResult",
+    "Opponent",
     "Outcome",
     "Placement",
     "PolystackError",
@@ -58,16 +61,18 @@ __all__ = [
     "compare",
     "load_agent",
     "play",
+    "read_fumen",
     "review",
     "rollouts",
     "scorer",
+    "to_fumen",
 ]
 
 _HOMES = {
     "agents.base": ["Agent"],
     "agents.python.batched": ["batched"],
     "agents.python.scored": ["scorer"],
-    "api": ["Outcome", "load_agent", "play", "review", "rollouts"],
+    "api": ["Outcome", "load_agent", "play", "review", "rollouts", "to_fumen"],
     "arena.compare": ["compare"],
     "arena.reporting.comparison": ["Comparison"],
     "arena.reviewing.review": ["Review"],
@@ -79,7 +84,9 @@ _HOMES = {
     "game.move_result": ["MoveResult"],
     "game.moves.forms": ["Hold", "Move", "Placement"],
     "game.position": ["Position"],
+    "game.records.fumen.pages": ["read_fumen"],
     "game.rules": ["Rules"],
+    "game.situation": ["Opponent"],
 }
 
 if not TYPE_CHECKING:  # or else a type checker would accept any misspelt name

@@ -20,11 +20,14 @@ from polystack.arena.running.executors import count_workers
 from polystack.arena.running.series import Series, opponent_for
 from polystack.checks import whole_number
 from polystack.errors import AgentError, InputError
+from polystack.game.board import Board
 from polystack.game.figures import ENDS
 from polystack.game.game import Game, choose_seed
 from polystack.game.position import Position, check_position
+from polystack.game.records.fumen_writer import fumen_of_game, fumen_of_position
 from polystack.game.records.playback import RecordedGame
 from polystack.game.rules import MAX_PIECES, Rules, as_rules, most_rows_cleared, other_rules_error
+from polystack.game.situation import FRAMES_A_SECOND
 from polystack.kernels.core.layout import Array
 from polystack.text import shown
 
@@ -40,14 +43,16 @@ class Outcome:
     lines: Array
     height: Array
     holes: Array  # the tower's waste
-    end: Array  # "overflow", "limit", "illegal", "malformed", "timeout" or "crash"; in versus also "won"
+    end: Array  # "overflow", "limit", "illegal", "malformed", "timeout" or "crash"; in a fight also "won"
     faults: dict[int, str]  # by seed: what the agent did wrong
     pieces_per_second: float  # playing time only, without start-up
-    score: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # as the rules have it; 1, 0.5 or 0 in versus
+    score: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # as the rules have it; 1, 0.5 or 0 in a fight
     # [game, k]: the moves that cleared k + 1 rows
     clears: Array = field(default_factory=lambda: np.zeros((0, 0), np.int64))
     attack: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # under the guideline rules
-    opponent_faults: dict[int, str] = field(default_factory=dict)  # in versus, by seed: what the opponent did wrong
+    opponent_faults: dict[int, str] = field(default_factory=dict)  # in a fight, by seed: what the opponent did wrong
+    garbage_cleared: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # in a fight: rows
+    seconds: Array = field(default_factory=lambda: np.zeros(0))  # in a fight: how long each took, by its own time
 
     def __len__(self) -> int:
         return len(self.seeds)
@@ -92,7 +97,7 @@ def play(
     `agent` is an `Agent`, or what `load_agent` takes. The rules default to the `Agent`'s own, or else "classic".
     Strong agents all but never lose on a large board, so give those `max_pieces`. An agent's fault ends only its
     game, and is kept in `Outcome.faults`, but a scorer's stops a run of seeds with an `AgentError`. Python
-    functions and objects use one worker. Under "versus", `opponent` is the other player; by default "best".
+    functions and objects use one worker. In a fight, `opponent` is the other player; by default "best".
     Its faults lose it the game, and are kept in `Outcome.opponent_faults`. The first fault of each side is logged.
     """
     if isinstance(rules, Game):
@@ -167,6 +172,13 @@ def review(replay: str | os.PathLike[str], agent: AgentSpec = "best", *, sandbox
         return review_game(reviewer, game)
 
 
+def to_fumen(source: Position | Board | str | os.PathLike[str]) -> str:
+    """A position or a board as a fumen of one page, or the game in a replay file with a page for each move."""
+    if isinstance(source, str | os.PathLike):
+        return fumen_of_game(RecordedGame.read(Path(source)))
+    return fumen_of_position(source)
+
+
 def _loaded(agent: AgentSpec, rules: Rules, sandbox: bool | None) -> AbstractContextManager[Agent]:
     """The agent, which is closed afterwards unless it is the caller's own."""
     player = lookup.load_agent(agent, rules, limits=Limits(sandbox=sandbox))
@@ -209,4 +221,6 @@ def _outcome(results: Results, rules: Rules, placed_before: int) -> Outcome:
         clears=games["clears"][:, : most_rows_cleared(rules)],
         attack=games["attack"],
         opponent_faults=results.opponent.faults if results.opponent else {},
+        garbage_cleared=games["garbage_cleared"],
+        seconds=games["frames"] / FRAMES_A_SECOND,
     )

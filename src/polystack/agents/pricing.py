@@ -12,6 +12,7 @@ from polystack.game.position import Position, piece_of
 WASTE = "waste"  # cells of expected waste
 RISK = "risk"  # doublings of the chance of losing
 ATTACK = "attack"  # lines of expected attack
+WIN_CHANCE = "win_chance"  # percentage points of the chance of winning a fight
 SCORE = "score"  # points of the agent's own score
 RANK = "rank"  # places in the agent's own order
 

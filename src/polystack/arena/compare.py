@@ -11,6 +11,7 @@ from polystack.agents.external.processes.limits import DEFAULT_LIMITS, Limits
 from polystack.arena.comparing.entrants import gather
 from polystack.arena.comparing.field import Field
 from polystack.arena.comparing.plan import GivenOptions
+from polystack.arena.comparing.sequential import SequentialResult, as_hypotheses
 from polystack.arena.comparing.store import Store
 from polystack.arena.grading.points import DEFAULT_MARKING, Marking
 from polystack.arena.reporting.comparison import Comparison
@@ -18,6 +19,7 @@ from polystack.arena.reporting.conclusion import conclude
 from polystack.arena.reporting.outputs import write_outputs
 from polystack.arena.reporting.results_folder import REPORT, ResultsFolder
 from polystack.arena.run import games_of, opening
+from polystack.arena.running.driver import ignore
 from polystack.cancellation import INTERRUPTIONS
 from polystack.checks import instance_of, is_iterable
 from polystack.errors import InputError
@@ -45,7 +47,9 @@ def compare(
     points: str | None = None,
     full_marks: float | None = None,
     decimal_comma: bool | None = None,
+    sprt: tuple[float, float] | str | None = None,
     usual_marking: Marking = DEFAULT_MARKING,
+    watch_test: Callable[[SequentialResult], None] = ignore,
 ) -> Comparison:
     """Play every agent on the same pieces, and rank them with 95% intervals.
 
@@ -53,7 +57,10 @@ def compare(
     gives them names of your own. Functions play in the calling thread, one game at a time. With `out`, games are kept
     in that folder as they finish, the same call resumes, and the report and tables are written there. `progress` is
     told the games done and the games in all. `sequence` is a string of letters that every game is dealt. With
-    `retry_faults`, the stored games that ended in a fault are played again. Under "versus", every pair plays.
+    `retry_faults`, the stored games that ended in a fault are played again. In a fight, every pair plays.
+
+    With `sprt=(0, 10)`, two agents play until a sequential test tells whether the first leads by 0 Elo or by 10, and
+    `games` is only the most that it may take.
 
     Entrants from a folder, a zip or an entrants file run in the sandbox. `sandbox=False` runs them with your own rights,
     and `sandbox=True` isolates every named program. `points`, `full_marks` and `decimal_comma` are as the command's options.
@@ -70,11 +77,12 @@ def compare(
         sequence=sequence,
         marking={"rule": points, "full_marks": full_marks, "decimal_comma": decimal_comma},
         usual_marking=usual_marking,
+        sprt=None if sprt is None else as_hypotheses(sprt),
     )
     with opening(given, gather(agents), workers, scheduler, retry_faults) as run:
         with _reporting_if_stopped(run.field, run.store):
-            run.play(progress)
-        return _report(run.field, run.store)
+            field = run.play(progress, watch_test)
+        return _report(field, run.store)
 
 
 def _as_folder(out: str | Path | None) -> Path | None:
@@ -111,6 +119,6 @@ def _reporting_if_stopped(field: Field, store: Store) -> Iterator[None]:
         gaps = [gap.start for entry in field.entries for gap in store.missing(entry.number, planned)]
         seeds = range(planned.start, min(gaps, default=planned.stop))
         if store.folder and len(seeds) >= store.remembered().get(_REPORTED, 1):
-            interim = _report(field._replace(plan=replace(field.plan, seeds=seeds)), store, is_interim=True)
+            interim = _report(field.on_seeds(seeds), store, is_interim=True)
             interruption.add_note(f"an interim report on {count_of(len(seeds), 'game')} each: {interim.saved[REPORT]}")
         raise

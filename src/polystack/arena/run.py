@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,16 +13,20 @@ from polystack.arena.comparing.entrants import Entrant
 from polystack.arena.comparing.field import Field, enter, load_field
 from polystack.arena.comparing.plan import GivenOptions, check_same_settings, make_plan
 from polystack.arena.comparing.schedule import Backlog, play_all
+from polystack.arena.comparing.sequential import SequentialResult, judge_games, stages
 from polystack.arena.comparing.staleness import checking_stored_games
 from polystack.arena.comparing.store import Store, holds_store
-from polystack.arena.comparing.work import Played
+from polystack.arena.comparing.work import Entry, Played
 from polystack.arena.reporting.results_folder import ResultsFolder
 from polystack.arena.running.backends import open_executor
+from polystack.arena.running.driver import ignore
 from polystack.arena.running.executors import Executor, InlineExecutor, count_workers, warn_if_crowded
 from polystack.arena.running.series import Series
 from polystack.errors import InputError
 
 Progress = Callable[[int, int], None]  # told the games done, and the games in all
+
+_GAMES_A_SLOT = 4  # in a stage of a sequential test, at least
 
 
 class Run(NamedTuple):
@@ -30,8 +35,20 @@ class Run(NamedTuple):
     pool: Executor
     scheduler: str | None
 
-    def play(self, progress: Progress | None) -> None:
-        _play(self.field, self.store, self.pool, self.scheduler, progress)
+    def play(self, progress: Progress | None, watch_test: Callable[[SequentialResult], None] = ignore) -> Field:
+        """Play the games that the store lacks. Return the field on the seeds that count, which a sequential test cuts."""
+        field = self.field
+        with _executors(field, self.store, self.pool, self.scheduler) as executors:
+            if not field.plan.sprt:
+                _play(executors, field.plan.seeds, self.store, progress)
+                return field
+            for seeds in stages(field.plan.seeds, _GAMES_A_SLOT * max(executor.slots for executor, _ in executors)):
+                _play(executors, seeds, self.store, progress)
+                result = judge_games(games_of(field.on_seeds(seeds), self.store), field.plan.sprt)
+                watch_test(result)
+                if result.verdict:
+                    break
+        return field.on_seeds(seeds[: result.games])
 
 
 @contextmanager
@@ -78,7 +95,7 @@ def _open_pool(workers: int | None, scheduler: str | None, entrants: list[Entran
         # A bot also thinks during its opponent's turn, by the wall clock, so each game needs two cores.
         workers = max(1, count_workers() // 2)
     pool = open_executor(count_workers(workers))
-    if scheduler is None and any(source.text and not source.is_compiled for source in sources):
+    if scheduler is None and (given.rules.pps or any(source.text and not source.is_compiled for source in sources)):
         warn_if_crowded(pool.slots)
     return pool
 
@@ -103,31 +120,37 @@ def _open_store(given: GivenOptions, entrants: list[Entrant], pool: Executor) ->
         yield store, field
 
 
-def _play(field: Field, store: Store, pool: Executor, scheduler: str | None, progress: Progress | None) -> None:
-    """Play the games that the store lacks."""
-    seeds = field.plan.seeds
-    pooled: list[Backlog] = []
-    inline: list[Backlog] = []  # objects that cannot go to another thread, or to another machine
+@contextmanager
+def _executors(
+    field: Field, store: Store, pool: Executor, scheduler: str | None
+) -> Iterator[list[tuple[Executor, list[Entry]]]]:
+    """Each executor, with the entries that it plays."""
+    pooled: list[Entry] = []
+    inline: list[Entry] = []  # objects that cannot go to another thread, or to another machine
     for entry in field.entries:
-        if entry.opponent and entry.opponent.name < entry.name:  # the other side's entry plays these
+        if entry.is_second:  # the other side's entry plays these
             continue
         if scheduler is not None and all(side.entrant.source.text is not None for side in entry.sides):
-            pooled.append(Backlog(entry.for_cluster(), seeds, store))
+            pooled.append(entry.for_cluster())
             continue
         agents = [side.agent for side in entry.sides if side.agent]
         for agent in agents:
             Series(entry.rules, range(0)).play(agent)  # compiles in this thread, where Ctrl-C can stop it
         is_shareable = scheduler is None and all(agent.fork_for_worker() for agent in agents)
-        (pooled if is_shareable else inline).append(Backlog(entry, seeds, store))
-    total = len(pooled + inline) * len(seeds)
+        (pooled if is_shareable else inline).append(entry)
+    needs_cluster = scheduler is not None and any(store.missing(entry.number, field.plan.seeds) for entry in pooled)
+    with open_executor(scheduler=scheduler) if needs_cluster else pool as executor, InlineExecutor() as here:
+        yield [(executor, pooled), (here, inline)]
+
+
+def _play(executors: list[tuple[Executor, list[Entry]]], seeds: range, store: Store, progress: Progress | None) -> None:
+    backlogs = [[Backlog(entry, seeds, store) for entry in entries] for _, entries in executors]
+    total = sum(map(len, backlogs)) * len(seeds)
 
     def tell_progress() -> None:
         if progress:
-            progress(total - sum(backlog.left for backlog in pooled + inline), total)
+            progress(total - sum(backlog.left for backlog in chain(*backlogs)), total)
 
     tell_progress()
-    if any(backlog.left for backlog in pooled):
-        with pool if scheduler is None else open_executor(scheduler=scheduler) as executor:
-            play_all(executor, pooled, store, tell_progress)
-    with InlineExecutor() as executor:
-        play_all(executor, inline, store, tell_progress)
+    for (executor, _), own in zip(executors, backlogs, strict=True):
+        play_all(executor, own, store, tell_progress)

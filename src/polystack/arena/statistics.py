@@ -9,6 +9,7 @@ from scipy import special
 
 ALPHA = 0.05
 POWER = 0.8  # the chance of a verdict that "games to settle" aims at
+ELO_PER_LOG_ODDS = 400 / math.log(10)
 
 
 class Interval(NamedTuple):
@@ -34,6 +35,11 @@ class Difference(NamedTuple):
 def finite(value: float) -> float | None:
     """The value, or None in place of what JSON cannot hold."""
     return float(value) if math.isfinite(value) else None
+
+
+def share_at(elo: float) -> float:
+    """The share of the points that a player is expected to win with this lead."""
+    return float(special.expit(elo / ELO_PER_LOG_ODDS))
 
 
 def mean_interval(values: ArrayLike) -> Interval:

@@ -16,12 +16,14 @@ from polystack.agents.base import Agent
 from polystack.agents.usage import Usage
 from polystack.arena.grading.causes import causes_in, clockwise_cause
 from polystack.arena.running.baselines import play_baselines
+from polystack.arena.running.rates import rates_of
 from polystack.arena.running.series import Series
 from polystack.arena.running.summary import Summary, game_records, pieces_per_second, summary_of
 from polystack.cli.terminal import show_board
 from polystack.game.figures import LIMIT
 from polystack.game.rules import rules_to_json
 from polystack.game.scoring import Scoring
+from polystack.kernels.core.layout import Array
 from polystack.text import count_of, printable
 
 GAMES_LISTED = 20
@@ -60,7 +62,7 @@ def _write_json(runs: list[Series], agent: Agent, interrupted: bool) -> None:
     rest: dict[str, Any] = {
         "pieces_per_second": pieces_per_second(runs),
         "agent": agent.name,
-        "summaries": [{"rules": rules_to_json(series.rules), **summary_of(series).to_json()} for series in runs],
+        "summaries": list(map(_summary_json, runs)),
     }
     if runs[0].opponent:
         rest["opponent"] = runs[0].opponent.name
@@ -74,6 +76,21 @@ def _write_json(runs: list[Series], agent: Agent, interrupted: bool) -> None:
     if interrupted:
         rest["unfinished"] = [game for series in runs for game in game_records(series, finished=False)]
     sys.stdout.write(f"], {json.dumps(rest)[1:]}\n")
+
+
+def _summary_json(series: Series) -> dict[str, Any]:
+    summary = {"rules": rules_to_json(series.rules), **summary_of(series).to_json()}
+    rates = [each._asdict() for side in series.results.by_side if (each := rates_of(side.games))]
+    return summary | rates[0] | {"opponent": rates[1]} if rates else summary
+
+
+def _write_rates(name: str, games: Array) -> None:
+    if rates := rates_of(games):
+        typer.echo(
+            f"{printable(name)}: {rates.attack_per_piece:.3f} lines of attack a piece and {rates.attack_per_minute:,.1f} a "
+            f"minute, at {rates.pieces_per_second:.2f} pieces a second; {rates.garbage_cleared:,.1f} rows of garbage "
+            "cleared a game"
+        )
 
 
 def _opponent_faults(series: Series) -> dict[int, str]:
@@ -134,7 +151,10 @@ def _write_series(series: Series, agent: Agent, interrupted: bool, has_baselines
         typer.echo(f"the opponent ended {count_of(len(opponent_faults), 'game')} by a fault")
     if has_baselines:
         _write_baselines(series)
-    if "attack" in scoring.figures and (pieces := series.results.games["pieces"].sum()):
+    if series.opponent:
+        for player, side in zip((agent, series.opponent), series.results.by_side, strict=True):
+            _write_rates(player.name, side.games)
+    elif "attack" in scoring.figures and (pieces := series.results.games["pieces"].sum()):
         typer.echo(f"{series.results.games['attack'].sum() / pieces:.3f} lines of attack a piece")
     elif series.rules.score != "lines" and (series.results.games["end"] == LIMIT).any():
         typer.echo(f"a score counts the points within the limit of {count_of(series.rules.max_pieces or 0, 'piece')}")

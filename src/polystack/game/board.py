@@ -21,8 +21,8 @@ NO_PIECE = 255  # in `Board.cells`: a full cell that no piece of the set made
 
 # The fields of a state that describe the stack, and those that count what has happened.
 _STACK = ("heights", "rows", "top", "cells", "over", "garbage_rows")
-_COUNTS = ("pieces", "lines", "clears", "held", "attack", "combo", "streak")
-_COUNTS += ("frame", "multiplier", "garbage", "garbage_cleared", "tally", "open_hole")
+_FIGHT_COUNTS = ("frame", "multiplier", "garbage", "garbage_cleared", "tally", "open_hole")
+_COUNTS = ("pieces", "lines", "clears", "held", "attack", "combo", "streak", *_FIGHT_COUNTS)
 
 # Places in `Board._words`, which reads a counter five times as fast as a NumPy record does.
 _TOP, _PIECES, _LINES, _OVER, _HELD, _ATTACK, _COMBO, _STREAK, _FRAME = (

@@ -21,6 +21,7 @@ class MoveResult(NamedTuple):
     combo: int  # of a move that cleared: the clearing moves in a row before it
     back_to_back: bool  # whether this clear and the one before it were both four rows or a spin
     is_perfect: bool  # whether it emptied the board
+    streak: int = 0  # under the tetrio rules: the hard clears in a row, after this move
 
     @property
     def spin(self) -> str:
@@ -43,6 +44,7 @@ def result_of_move(before: Board, move: PackedMove, after: Board) -> MoveResult:
         combo=before.combo if rows else 0,
         back_to_back=bool(rows and before.streak and after.streak),
         is_perfect=bool(before.state["cells"] + len(cells) == len(rows) * rules.width),
+        streak=after.streak * rules.family.counts_streak,
     )
 
 

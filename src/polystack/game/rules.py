@@ -118,6 +118,9 @@ class Rules:
         """In a fight, each player's pieces a second."""
         return self.pps if isinstance(self.pps, tuple) else (self.pps or USUAL_PPS,) * 2
 
+    def with_sides_swapped(self) -> "Rules":
+        return self.replace(pps=self.speeds[::-1]) if self.pps else self
+
     @cached_property
     def letters(self) -> str:
         """The pieces' names, in order."""

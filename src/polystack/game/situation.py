@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polystack.game.board import Board
-from polystack.kernels.core.layout import Array
+from polystack.kernels.core.layout import Array, State
 
 FRAMES_A_SECOND = 60
 LAST_FRAME = 10**8  # that a position or a replay may name, which is after 19 days
@@ -32,6 +32,14 @@ class Opponent(NamedTuple):
         """`cells[row, column]`, true where full."""
         cells: Array = np.array(self.rows, np.int64)[:, None] >> np.arange(width) & 1 == 1
         return cells
+
+
+def write_opponent(state: State, opponent: Opponent) -> None:
+    """Put all but its pending garbage into a state. The rows above its stack are left as they are."""
+    state["rows"][: opponent.height] = opponent.rows
+    state["top"] = opponent.height
+    state["combo"] = opponent.combo
+    state["streak"] = opponent.streak
 
 
 class Situation(NamedTuple):

@@ -27,8 +27,9 @@ class Versus:
         self.now = 0  # the frame of the last move
         self._at_will = at_will
         for game, pps in zip(games, games[0].rules.speeds, strict=True):
-            game.pps = pps
-            game.board.frame = game.board.frame or frames_for_piece(1, pps)
+            game.pps = None if at_will else pps
+            if not (at_will or game.board.pieces):
+                game.board.frame = frames_for_piece(1, pps)
         self.frames = [game.board.frame for game in games]  # of each side's next move
         self._show_opponents()
 
@@ -46,10 +47,16 @@ class Versus:
         self.frames[side] = self.games[side].board.frame = frame
         self._deliver()
 
+    def move_on_to(self, side: int, frame: int) -> None:
+        """In a game whose moves are known, the next is this side's on this frame. If the other was due before, it is late."""
+        self.reschedule(side, frame)
+        if not self._at_will and self.frames[1 - side] < frame:
+            self.reschedule(1 - side, frame)
+
     def note_move(self, side: int) -> None:
         """Call it after a side that was due has made its move, or has failed to."""
         self.now = self.frames[side]
-        self.frames[side] = max(self.games[side].board.frame, self.now + 1)
+        self.frames[side] = max(self.games[side].board.frame, self.now + (not self._at_will))
         self._deliver()
 
     def _deliver(self) -> None:

@@ -2,23 +2,24 @@
 
 import copy
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from polystack.errors import IllegalMoveError
+from polystack.errors import IllegalMoveError, InputError
 from polystack.game.board import Board, picture_rows
 from polystack.game.engine import empty_states, tables_for
 from polystack.game.game import MAX_SEED, Game, choose_seed
 from polystack.game.moves.forms import AnyMove, first_alike
 from polystack.game.moves.packed import any_move_of
-from polystack.game.observations.drops import Observer
+from polystack.game.observations.drops import observer_for
 from polystack.game.observations.flat_actions import flatten
 from polystack.game.position import Position, action_for, piece_of, position_in, write_position
 from polystack.game.rules import Rules
 from polystack.gym.options import check_action
-from polystack.gym.rewards import reward_table
+from polystack.gym.rewards import Rewards, reward_table
 from polystack.kernels.core.layout import Array
 from polystack.kernels.learning import episodes
 
@@ -26,18 +27,33 @@ from polystack.kernels.learning import episodes
 class Batch:
     """Every array that a method returns is new, with the games along its first axis."""
 
-    def __init__(
-        self, rules: Rules, count: int, observation: str, rewards: Any, overflow_reward: Any, keeps_pictures: bool
-    ) -> None:
+    sides = 1  # the boards of a game
+
+    def __init__(self, rules: Rules, count: int, observation: str, rewards: Rewards, keeps_pictures: bool) -> None:
         self.rules = rules
-        self._rewards = reward_table(rules, rewards, overflow_reward)
-        self.observer = Observer(rules, observation)
+        self._rewards = self._reward_table(rewards)
+        self.observer = observer_for(rules, observation)
         self.episodes: Array = np.zeros(count, episodes.EPISODE)
         self._states = empty_states(rules, count)
         self._cells = np.zeros((count, picture_rows(rules) if keeps_pictures else 0, rules.width), np.uint8)
         self._tables = tables_for(rules)
         self._limit = rules.max_pieces or MAX_SEED
         self._begun = False
+
+    def _reward_table(self, rewards: Rewards) -> Array:
+        return reward_table(self.rules, rewards)
+
+    def _begin_games(self, games: Array, seeds: Array) -> None:
+        episodes.begin(self._states, self.episodes, self._cells, self._tables, games, seeds)
+
+    def _step_games(self, choices: Array) -> int:
+        """Return ALL_STEPPED, or else the first game whose choice is out of range, with nothing changed."""
+        games = self._states, self.episodes, self._cells
+        return episodes.step(*games, self._tables, self.observer.actions.lanes, self._limit, self._rewards, choices)
+
+    def _scores(self) -> dict[str, Array]:
+        """For the infos."""
+        return {} if self.rules.score == "lines" else {"score": self.rules.scoring.of_records(self._states, self.rules)}
 
     def begin(
         self,
@@ -54,8 +70,7 @@ class Batch:
             self._check_begun()
         fresh = np.full(len(games), episodes.NEXT_SEED) if self._begun else random.integers(MAX_SEED, size=len(games))
         chosen = [other if seed is None else choose_seed(seed) for seed, other in zip(seeds, fresh, strict=True)]
-        numbers = np.array([games, chosen], np.int64)
-        episodes.begin(self._states, self.episodes, self._cells, self._tables, *numbers)
+        self._begin_games(*np.array([games, chosen], np.int64))
         self._begun = True
         if start is not None:
             for game in games:
@@ -90,11 +105,7 @@ class Batch:
     def step(self, actions: Array) -> None:
         """Make a move in each game. One that has ended ignores its action and begins afresh."""
         self._check_begun()
-        lanes = self.observer.actions.lanes
-        wrong = episodes.step(
-            self._states, self.episodes, self._cells, self._tables, lanes, self._limit, self._rewards, actions
-        )
-        if wrong != episodes.ALL_STEPPED:
+        if (wrong := self._step_games(actions)) != episodes.ALL_STEPPED:
             last = self.observer.action_count - 1
             raise IllegalMoveError(f"an action is a whole number from 0 to {last}, not {actions[wrong]}")
 
@@ -111,15 +122,13 @@ class Batch:
 
     def infos(self) -> dict[str, Array]:
         states = self._states
-        infos = {
+        return {
             "action_mask": self.masks(),
             "pieces": states["pieces"].copy(),
             "lines": states["lines"].copy(),
             "height": states["top"].copy(),
+            **self._scores(),
         }
-        if self.rules.score != "lines":
-            infos["score"] = self.rules.scoring.of_records(states, self.rules)
-        return infos
 
     def position(self, game: int) -> Position:
         """One game's position. Its board is a copy, and gives away no more of the coming pieces than any other."""
@@ -132,13 +141,20 @@ class Batch:
         """The move that an action makes in one game."""
         self._check_begun()
         choices = np.array([check_action(action, self.observer.action_count)], np.int64)
-        return any_move_of(int(self.observer.kernel_actions(self._states[game : game + 1], choices)[0]))
+        return self.observer.moves(self._states[game : game + 1], choices)[0]
 
     def action_of(self, game: int, move: Any) -> int:
         """The action in the mask that makes a move in one game."""
         position = self.position(game)
         checked = any_move_of(action_for(position, move))
         return flatten(first_alike(self.rules.piece(piece_of(position, checked)), checked), self.rules.width)
+
+
+def batch_for(rules: Rules, count: int, observation: str, rewards: Rewards, keeps_pictures: bool) -> Batch:
+    if rules.family.batch is None:
+        raise InputError(f"the {rules.name} rules have no compiled environment; use polystack/{rules.name.title()}-v0")
+    batch: Batch = resolve_name(rules.family.batch)(rules, count, observation, rewards, keeps_pictures)
+    return batch
 
 
 def one_game(batched: dict[str, Array], game: int) -> dict[str, Any]:

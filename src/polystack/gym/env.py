@@ -13,9 +13,10 @@ from polystack.game.game import choose_seed
 from polystack.game.moves.forms import AnyMove
 from polystack.game.position import Position
 from polystack.game.rules import Rules, as_rules
-from polystack.gym.batch import Batch, one_game
+from polystack.gym.batch import batch_for, one_game
 from polystack.gym.frames import FRAMES_A_SECOND, RENDER_MODES, check_mode, frame
-from polystack.gym.options import check_action, check_environment, check_options, start_in
+from polystack.gym.options import check_action, check_options, start_in
+from polystack.gym.rewards import Rewards
 from polystack.gym.spaces import observation_space
 from polystack.kernels.core.layout import Array
 
@@ -27,6 +28,7 @@ class PolystackEnv(gymnasium.Env[Observation, Any]):
 
     `observation` is "board", "afterstates" or "afterstate_boards", and `settings` are those of `Rules`.
     `rewards` has a number for each of 0, 1, 2, ... rows cleared, and `overflow_reward` is for the move that loses.
+    `attack_reward` is for each line of attack, and `win_reward` for winning a fight.
     `reset(seed=s)` deals the same pieces as `Game(rules, s)`.
     """
 
@@ -40,12 +42,14 @@ class PolystackEnv(gymnasium.Env[Observation, Any]):
         render_mode: str | None = None,
         rewards: Sequence[float] | None = None,
         overflow_reward: float | None = None,
+        attack_reward: float | None = None,
+        win_reward: float | None = None,
         **settings: Any,
     ) -> None:
         self.rules = as_rules(rules, **settings)
-        check_environment(self.rules, PolystackEnv)
         self.render_mode = check_mode(render_mode)
-        self._batch = Batch(self.rules, 1, observation, rewards, overflow_reward, keeps_pictures=True)
+        given = Rewards(rewards, overflow_reward, attack_reward, win_reward)
+        self._batch = batch_for(self.rules, 1, observation, given, keeps_pictures=True)
         self.action_space = gymnasium.spaces.Discrete(self._batch.observer.action_count)
         self.observation_space = observation_space(self._batch.observer)
 

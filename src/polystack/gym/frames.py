@@ -1,7 +1,9 @@
 """What `render` returns: the board, and the pieces that the rules show."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -35,6 +37,11 @@ def frame(mode: str, position: Position) -> str | Array:
         return f"{pieces}; {counters}\n{draw.to_text(board, colour=False)}\n"
     picture = np.concatenate([_heading(rules, position.piece), draw.to_rgb(board)])
     return np.concatenate([picture, _side_panel(position, len(picture))], axis=1) if rules.preview else picture
+
+
+def side_by_side(frames: Sequence[Any]) -> str | Array:
+    """The frames of a fight's two boards as one. Texts follow each other."""
+    return "".join(frames) if isinstance(frames[0], str) else np.concatenate(frames, axis=1)
 
 
 def _side_panel(position: Position, height: int) -> Array:

@@ -1,4 +1,4 @@
-"""A Gymnasium environment over a `Game`. It serves any family that Python referees, such as the guideline game."""
+"""A Gymnasium environment over a `Game`. It serves play by keys, and any family that has no kernels for a batch."""
 
 import math
 from typing import Any
@@ -16,8 +16,8 @@ from polystack.game.position import Position
 from polystack.game.rules import Rules, as_rules
 from polystack.gym.frames import FRAMES_A_SECOND, RENDER_MODES, check_mode, frame
 from polystack.gym.keys import KEYS, KeyPlay
-from polystack.gym.options import check_action, check_environment, check_options, start_in
-from polystack.gym.rewards import check_overflow_reward
+from polystack.gym.options import check_action, check_options, start_in
+from polystack.gym.rewards import check_reward
 from polystack.gym.spaces import game_observation_space
 from polystack.kernels.core.layout import Array
 from polystack.text import shown
@@ -36,7 +36,7 @@ class GameEnv(gymnasium.Env[Observation, Any]):
 
     def __init__(
         self,
-        rules: Rules | str = "guideline",
+        rules: Rules | str,
         *,
         actions: str = "placements",
         observation: str = "board",
@@ -45,12 +45,13 @@ class GameEnv(gymnasium.Env[Observation, Any]):
         **settings: Any,
     ) -> None:
         self.rules = as_rules(rules, **settings)
-        check_environment(self.rules, GameEnv)
         if not isinstance(actions, str) or actions not in ("placements", "keys"):
             raise InputError(f'the actions must be "placements" or "keys", not {shown(actions)}')
+        if actions == "keys" and (self.rules.family.keys != "modern" or self.rules.family.has_setting("pps")):
+            raise InputError(f"the {self.rules.name} rules are not played by keys in an environment")
         if not isinstance(observation, str) or observation != "board":
             raise InputError('this environment observes the "board"; `position.board.afterstates` has the afterstates')
-        self._overflow_reward = check_overflow_reward(overflow_reward)
+        self._overflow_reward = check_reward("overflow", overflow_reward)
         self.render_mode = check_mode(render_mode)
         self.actions = actions
         self.action_space = gymnasium.spaces.Discrete(

@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Mapping
 from contextlib import suppress
-from pkgutil import resolve_name
 from typing import Any
 
 from polystack.checks import instance_of
@@ -13,16 +12,6 @@ from polystack.game.game import Game
 from polystack.game.position import Position, check_position
 from polystack.game.rules import Rules, describe_apart, differ_only_in_length
 from polystack.text import listed, shown
-
-
-def check_environment(rules: Rules, kind: type) -> None:
-    """Refuse rules that an environment of this class does not play."""
-    if not (entry := rules.family.environment):
-        raise InputError(f"there is no environment for the {rules.name} rules")
-    if resolve_name(entry) is not kind:
-        raise InputError(
-            f"this environment does not play the {rules.name} rules; use polystack/{rules.name.title()}-v0"
-        )
 
 
 def check_action(action: Any, count: int) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.vector import VectorEnv, VectorObservationWrapper
+from gymnasium.vector import VectorObservationWrapper
 
 from polystack.agents.python.batched import Batched
 from polystack.errors import InputError
@@ -21,22 +21,33 @@ from polystack.text import shown
 Transform = Callable[[Any], Any]
 
 
-def as_agent(policy: Any, env: gymnasium.Env[Any, Any] | VectorEnv[Any, Any, Any]) -> Batched:
+def as_agent(policy: Any, env: Any) -> Batched:
     """An agent that shows the policy what `env` would, its observation wrappers included, and plays its actions.
 
     `policy` is a function of an observation, and of the action mask if it takes a second argument. For a vector
     environment these are of many games. A model with `predict`, as Stable-Baselines3 has, serves too.
     """
+    if isinstance(
+        fights := getattr(env, "__dict__", {}).get("vector"), PolystackVectorEnv
+    ):  # from `parallel_env`, with no wrapper
+        return _agent_of(policy, fights, [], takes_many=False)
     base = getattr(env, "unwrapped", None)
     if not isinstance(base, PolystackEnv | PolystackVectorEnv | GameEnv):
         raise InputError(f"as_agent needs one of polystack's environments, wrapped or not; this is {shown(env, 60)}")
+    if isinstance(base, GameEnv) and base.actions == "keys":
+        raise InputError("as_agent needs a policy that chooses placements, not keys")
+    return _agent_of(policy, base, _transforms(env), takes_many=isinstance(base, PolystackVectorEnv))
+
+
+def _agent_of(
+    policy: Any, base: PolystackEnv | PolystackVectorEnv | GameEnv, transforms: list[Transform], takes_many: bool
+) -> Batched:
     if not callable(getattr(policy, "predict", policy)):
         raise InputError(
             f"the policy must be a function of an observation, or have `predict`; this is {shown(policy, 60)}"
         )
-    if isinstance(base, GameEnv) and base.actions == "keys":
-        raise InputError("as_agent needs a policy that chooses placements, not keys")
-    function = _PolicyCall(policy, _transforms(env), takes_many=isinstance(base, PolystackVectorEnv))
+    space: Any = base.observation_space
+    function = _PolicyCall(policy, list(space.keys()), transforms, takes_many)
     name = getattr(policy, "__name__", type(policy).__name__)
     kind = "board" if isinstance(base, GameEnv) else base._batch.observer.kind
     return Batched(function, kind, name=name, made_for=base.rules)
@@ -64,11 +75,13 @@ class _PolicyCall:
     """A batched agent's function."""
 
     policy: Any
+    names: list[str]  # of what its environment showed, which is less than a fight does if it learned alone
     transforms: list[Transform]
     takes_many: bool
 
     def __call__(self, observations: dict[str, Array]) -> Any:
-        masks = observations.pop("action_mask")
+        masks = observations["action_mask"]
+        observations = {name: observations[name] for name in self.names}
         if self.takes_many or (hasattr(self.policy, "predict") and not self.transforms):
             return self._ask(observations, masks)
         answers = []

@@ -16,10 +16,11 @@ from polystack.game.game import choose_seed
 from polystack.game.moves.forms import AnyMove
 from polystack.game.position import Position
 from polystack.game.rules import MAX_PIECES, Rules, as_rules
-from polystack.gym.batch import Batch, one_game
+from polystack.gym.batch import batch_for, one_game
 from polystack.gym.env import PolystackEnv
 from polystack.gym.frames import FRAMES_A_SECOND, RENDER_MODES, check_mode, frame
-from polystack.gym.options import check_environment, check_options, start_in
+from polystack.gym.options import check_options, start_in
+from polystack.gym.rewards import Rewards
 from polystack.gym.spaces import observation_space
 from polystack.kernels.core.layout import Array
 from polystack.text import shown
@@ -31,7 +32,10 @@ Infos = dict[str, Any]
 
 
 class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
-    """Gives what a `SyncVectorEnv` of `PolystackEnv`s gives, step for step, in each autoreset mode."""
+    """Gives what a `SyncVectorEnv` of `PolystackEnv`s gives, step for step, in each autoreset mode.
+
+    In a fight, boards 2k and 2k + 1 play each other.
+    """
 
     metadata = {  # noqa: RUF012
         "render_modes": RENDER_MODES,
@@ -50,10 +54,11 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         rewards: Sequence[float] | None = None,
         overflow_reward: float | None = None,
+        attack_reward: float | None = None,
+        win_reward: float | None = None,
         **settings: Any,
     ) -> None:
         self.rules = as_rules(rules, **settings)
-        check_environment(self.rules, PolystackEnv)
         if max_episode_steps is not None:
             steps = whole_number("max_episode_steps", max_episode_steps, 1, MAX_PIECES)
             self.rules = self.rules.replace(max_pieces=min(steps, self.rules.max_pieces or steps))
@@ -61,12 +66,13 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
         self.render_mode = check_mode(render_mode)
         self.autoreset_mode = _check_autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self._batch = Batch(
-            self.rules, self.num_envs, observation, rewards, overflow_reward, keeps_pictures=render_mode is not None
-        )
+        given = Rewards(rewards, overflow_reward, attack_reward, win_reward)
+        self._batch = batch_for(self.rules, self.num_envs, observation, given, keeps_pictures=render_mode is not None)
+        self.sides = self._batch.sides
         self._members: list[PolystackEnv] = []
         self._new_seeds: dict[int, int] = {}  # by game: the seeds of resets that its member has yet to be told
-        self.single_action_space = gymnasium.spaces.Discrete(self._batch.observer.action_count)
+        self.action_count = self._batch.observer.action_count
+        self.single_action_space = gymnasium.spaces.Discrete(self.action_count)
         self.single_observation_space = observation_space(self._batch.observer)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -74,7 +80,7 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
-        """One seed `s` stands for `s, s + 1, ...`. `options["reset_mask"]` chooses the games to reset.
+        """One seed `s` stands for `s, s + 1, ...`, one for each game. `options["reset_mask"]` chooses the games to reset.
 
         `options["position"]` is where each of them starts.
         """
@@ -95,7 +101,7 @@ class PolystackVectorEnv(VectorEnv[Observations, Any, Array]):
             return [None] * self.num_envs
         if _as_array(seed).ndim == 0:
             first = choose_seed(seed, self.num_envs)
-            return range(first, first + self.num_envs)
+            return [first + game // self.sides for game in range(self.num_envs)]
         if len(seed) != self.num_envs:
             raise InputError(f"expected one seed or {self.num_envs}, not {len(seed)}")
         return [None if each is None else choose_seed(each) for each in seed]

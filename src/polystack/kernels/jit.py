@@ -41,8 +41,16 @@ def helper(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a helper that is always merged into its callers."""
-    return cast(Function, numba.njit(function, forceinline=True, **_HELPER_OPTIONS))
+    """Compile a helper that is always merged into its callers.
+
+    Numba would compile it again for each constant that it is given. That gains nothing, since LLVM sees the constant.
+    """
+    compiled = numba.njit(function, forceinline=True, **_HELPER_OPTIONS)
+    template_for = compiled.get_call_template
+    compiled.get_call_template = lambda types, keywords: template_for(
+        tuple(map(numba.types.unliteral, types)), keywords
+    )
+    return cast(Function, compiled)
 
 
 def by_address(function: Function) -> Function:

@@ -27,18 +27,18 @@ Awaited = TypeVar("Awaited", bound=protocol.BotMessage)
 class _BotView(NamedTuple):
     """What the bot knows of the game, as far as a message can change it."""
 
-    stack: tuple[bytes, str | None, int, bool]  # with the hold, the combo and back-to-back
+    stack: tuple[bytes, str | None, int, int]  # with the hold, the combo and the streak
     pieces: str
 
 
 def _view_of(position: Position) -> _BotView:
-    stack = (position.board.cells != 0).tobytes(), position.hold, position.combo, position.back_to_back
+    stack = (position.board.cells != 0).tobytes(), position.hold, position.combo, position.hard_clears
     return _BotView(stack, position.piece + position.queue)
 
 
 def _view_after(position: Position, placement: Placement) -> _BotView:
     """What the bot knows after its move. It does not know the garbage that rises, or the pieces that come into view."""
-    game = Game.from_position(position._replace(pending_garbage=()), 0)
+    game = Game.from_position(position._replace(pending_garbage=(), garbage_delays=()), 0)
     game.limit += position.board.pieces
     game.play(placement)
     return _view_of(game.position)._replace(pieces=position.supply.after_move(placement.hold).coming)
@@ -118,7 +118,7 @@ class TbpAgent(ProcessAgent):
         Some bots have made their first move by now, whatever `play` tells them.
         """
         process.let_run(self.limits.thinking_seconds, self._most_output)
-        moves = self._suggestions(process, is_first)
+        moves = self._suggestions(process, position, is_first)
         refusals = []
         for move in moves:
             try:
@@ -140,11 +140,11 @@ class TbpAgent(ProcessAgent):
         self._view = None
         return None
 
-    def _suggestions(self, process: Process, is_first: bool) -> list[protocol.TbpMove]:
+    def _suggestions(self, process: Process, position: Position, is_first: bool) -> list[protocol.TbpMove]:
         """Ask for moves. A bot may have none just after `start`, and only then is it asked again."""
         deadline = time.monotonic() + min(_LONGEST_SILENCE, self.limits.move_seconds)
         for asked in count(1):
-            self._send(process, protocol.Suggest())
+            self._send(process, protocol.suggest_message(position))
             process.start_clock(self.limits.seconds_for_move(is_first))
             moves = self._await(process, protocol.Suggestion).moves
             if moves or (asked >= _FEWEST_ASKS and time.monotonic() > deadline):

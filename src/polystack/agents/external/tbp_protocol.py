@@ -5,12 +5,17 @@
 
 Unknown types and fields are ignored. A message names a piece's centre and its facing, where polystack has its corner and
 its degrees.
+
+In a fight, polystack adds fields that other bots ignore: `ruleset` and `pps` to `rules`, and `FightNews` to `start` and
+`suggest`.
 """
 
+from itertools import chain, repeat
 from typing import Annotated, Any, Literal, cast, get_args
 
 import msgspec
 import numpy as np
+from msgspec import UNSET, UnsetType
 
 from polystack.errors import IllegalMoveError, InputError, ProtocolError
 from polystack.game.board import NO_PIECE, Board
@@ -19,6 +24,7 @@ from polystack.game.moves.forms import Placement
 from polystack.game.moves.packed import any_move_of
 from polystack.game.position import Position
 from polystack.game.rules import Rules
+from polystack.game.situation import LAST_FRAME, Opponent
 from polystack.kernels.guideline.geometry import CENTRES, FACINGS, HEIGHT, LETTERS, WIDTH
 from polystack.text import printable, quoted
 
@@ -30,6 +36,7 @@ _Coordinate = Annotated[int, msgspec.Meta(ge=-1000, le=1000)]
 _Row = Annotated[
     list[Annotated[str, msgspec.Meta(min_length=1)] | None], msgspec.Meta(min_length=WIDTH, max_length=WIDTH)
 ]
+_Count = Annotated[int, msgspec.Meta(ge=0, le=10**6)]
 _GARBAGE = "G"
 
 
@@ -68,8 +75,29 @@ class Suggestion(_TbpMessage):
     moves: list[TbpMove]
 
 
-class RulesMessage(_TbpMessage, tag="rules"):
+class RulesMessage(_TbpMessage, tag="rules", omit_defaults=True):
     randomizer: Any = None
+    ruleset: Any = None
+    pps: Any = None
+
+
+class Packet(msgspec.Struct):
+    rows: Annotated[int, msgspec.Meta(ge=1, le=10**6)]
+    delay: Annotated[int, msgspec.Meta(ge=0, le=LAST_FRAME)] = 0  # frames by which the next lock is too early for it
+
+
+class OpponentNews(msgspec.Struct):
+    rows: Annotated[list[Annotated[int, msgspec.Meta(ge=0, lt=1 << WIDTH)]], msgspec.Meta(max_length=HEIGHT)] = []
+    pending_garbage: list[Packet] = []
+    combo: _Count = 0
+    streak: _Count = 0
+
+
+class FightNews(_TbpMessage, kw_only=True):
+    pending_garbage: list[Packet] | UnsetType = UNSET
+    streak: _Count | UnsetType = UNSET
+    frame: Annotated[int, msgspec.Meta(ge=0, le=LAST_FRAME)] | UnsetType = UNSET
+    opponent: OpponentNews | UnsetType = UNSET
 
 
 class RandomizerState(msgspec.Struct, omit_defaults=True):
@@ -77,16 +105,16 @@ class RandomizerState(msgspec.Struct, omit_defaults=True):
     bag_state: list[Letter] | None = None
 
 
-class StartMessage(_TbpMessage, tag="start"):
+class StartMessage(FightNews, tag="start"):
     queue: Annotated[list[Letter], msgspec.Meta(max_length=LONGEST_QUEUE)]
     board: Annotated[list[_Row], msgspec.Meta(min_length=HEIGHT, max_length=HEIGHT)]
     hold: Letter | None = None
-    combo: Annotated[int, msgspec.Meta(ge=0, le=10**6)] = 0
+    combo: _Count = 0
     back_to_back: bool = False
     randomizer: RandomizerState | None = None
 
 
-class Suggest(_TbpMessage):
+class Suggest(FightNews):
     pass
 
 
@@ -144,7 +172,42 @@ def _capitals(pieces: str) -> list[Any]:
 
 
 def rules_message(rules: Rules) -> RulesMessage:
-    return RulesMessage("seven_bag" if rules.has_bag else "uniform")
+    return RulesMessage("seven_bag" if rules.has_bag else "uniform", rules.name, rules.pps)
+
+
+def _fight_news(position: Position) -> dict[str, Any]:
+    """The fields of `FightNews`. A game for one has none."""
+    if not position.board.rules.family.has_setting("pps"):
+        return {}
+    opponent = position.opponent or Opponent()
+    packets = zip(position.pending_garbage, chain(position.garbage_delays, repeat(0)), strict=False)
+    opponents_packets = [Packet(rows) for rows in opponent.pending_garbage]
+    return {
+        "pending_garbage": [Packet(*packet) for packet in packets],
+        "streak": position.hard_clears,
+        "frame": position.board.frame,
+        "opponent": OpponentNews(list(opponent.rows), opponents_packets, opponent.combo, opponent.streak),
+    }
+
+
+def with_news(position: Position, news: FightNews) -> Position:
+    """With the pending garbage and the opponent, as far as the message tells them."""
+    if news.pending_garbage is not UNSET:
+        delays = tuple(packet.delay for packet in news.pending_garbage)
+        position = position._replace(pending_garbage=_rows_of(news.pending_garbage), garbage_delays=delays)
+    if (told := news.opponent) is not UNSET:
+        position = position._replace(
+            opponent=Opponent(tuple(told.rows), _rows_of(told.pending_garbage), told.combo, told.streak)
+        )
+    return position
+
+
+def _rows_of(packets: list[Packet]) -> tuple[int, ...]:
+    return tuple(packet.rows for packet in packets)
+
+
+def suggest_message(position: Position) -> Suggest:
+    return Suggest(**_fight_news(position))
 
 
 def start_message(position: Position) -> StartMessage:
@@ -153,7 +216,9 @@ def start_message(position: Position) -> StartMessage:
     randomizer = RandomizerState("seven_bag", _capitals(position.bag)) if position.bag else RandomizerState("uniform")
     hold = _capitals(position.hold)[0] if position.hold else None
     queue = _capitals(position.piece + position.queue)
-    return StartMessage(queue, board, hold, position.combo, position.back_to_back, randomizer)
+    return StartMessage(
+        queue, board, hold, position.combo, position.hard_clears > 0, randomizer, **_fight_news(position)
+    )
 
 
 def new_piece_messages(pieces: str) -> list[NewPiece]:

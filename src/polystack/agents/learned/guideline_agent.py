@@ -9,7 +9,7 @@ import numpy as np
 from polystack.agents.base import Agent
 from polystack.agents.identity import Identity, identity_of_numbers
 from polystack.agents.learned.model import Model
-from polystack.agents.pricing import ATTACK, Price
+from polystack.agents.pricing import ATTACK, WIN_CHANCE, Price
 from polystack.checks import instance_of, whole_number
 from polystack.game.board import Board
 from polystack.game.engine import empty_states
@@ -21,8 +21,8 @@ from polystack.game.moves.forms import AnyMove, Placement
 from polystack.game.moves.packed import any_move_of
 from polystack.game.position import Position, action_for, check_position, piece_of, write_position
 from polystack.game.rules import Rules, other_rules_error
-from polystack.game.situation import Opponent
-from polystack.kernels.core.layout import HOLD, Array, State
+from polystack.game.situation import Opponent, write_opponent
+from polystack.kernels.core.layout import HOLD, Array
 from polystack.kernels.guideline.geometry import HEIGHT
 from polystack.kernels.guideline.searching.search import (
     ANY_ACTION,
@@ -48,7 +48,7 @@ _REASONS_EFFORT = 4  # an explanation follows no further move once it has valued
 _FINALISTS = 4  # the moves that an explanation follows, and as many again of those that hold
 _CHILDREN = 50  # that a node has on average, with the hold
 _NO_LIMIT = 16 * MOST_NODES
-_SCORE_STEPS = 1 << 16  # to a line of attack; the search tells no closer scores apart
+_SCORE_STEPS = 1 << 16  # to 1 of a score; the search tells no closer scores apart
 
 
 def net_of(model: Model, rules: Rules) -> Net:
@@ -88,10 +88,10 @@ class GuidelineAgent(Agent):
         room.states[0] = position.board.state
         write_position(room.states[0], position, rules)
         opponent = position.opponent or _USUAL_OPPONENT
-        _write_opponent(room.states[1], opponent)
+        write_opponent(room.states[1], opponent)
         rows = sum(position.pending_garbage), position.ready_garbage, sum(opponent.pending_garbage)
         room.pending = Pending(*(min(each, _MOST_PENDING) for each in rows))
-        found = search(room.searcher, *room.states, room.pending, nodes, ANY_ACTION)
+        found = search(room.searcher, room.states[0], room.states[1], room.pending, nodes, ANY_ACTION)
         return found, room.searcher.roots[: found.roots]
 
     def choose(self, board: Board, piece: str) -> Placement:  # type: ignore[override]
@@ -115,14 +115,21 @@ class GuidelineAgent(Agent):
         if depth:
             self._follow_finalists(position, actions, scores, depth)
         scores = [math.trunc(score * _SCORE_STEPS) / _SCORE_STEPS for score in scores]
+        name = WIN_CHANCE if self.model.fights else "expected_attack"
         candidates = [
-            Candidate(any_move_of(action), {"expected_attack": score, "pieces_ahead": depth} if score > LOST else {})
+            Candidate(any_move_of(action), {name: self._shown(score), "pieces_ahead": depth} if score > LOST else {})
             for action, score in zip(actions, scores, strict=True)
         ]
-        explanation = rank_candidates(candidates, scores, candidates[0].move, "expected_attack")
+        explanation = rank_candidates(candidates, scores, candidates[0].move, name)
         return replace(explanation, decided_by="search_order") if explanation.tied else explanation
 
     _explain_fully = _explain_choice
+
+    def _shown(self, score: float) -> float:
+        """A score as people are told it: the chance of winning in percent, or the lines of attack to come."""
+        if self.model.fights:
+            return 50 + 50 * math.tanh(score / 2)
+        return score if score > LOST else DEATH_VALUE
 
     def _deciding_depth(self, position: Position, ranked: Array) -> tuple[int, float]:
         """The depth at which to compare the moves, and the score there of the choice, which is the first of `ranked`.
@@ -165,7 +172,7 @@ class GuidelineAgent(Agent):
         budget = _NO_LIMIT if is_last else max(1, (2 * depth - 1) * _CHILDREN // 2)
         spent = 0
         while True:
-            found = search(searcher, *room.states, room.pending, budget, action)
+            found = search(searcher, room.states[0], room.states[1], room.pending, budget, action)
             spent += found.nodes
             _, score, ply = searcher.roots[0].item()
             if not found.roots or (ply < depth and found.nodes < budget):
@@ -177,19 +184,19 @@ class GuidelineAgent(Agent):
 
     def price_move(self, position: Position, played: Placement) -> Price:
         """Both moves are followed as far ahead as the choice was, with equal effort."""
+        unit = WIN_CHANCE if self.model.fights else ATTACK
         found, roots = self.search(position, self.nodes)
         if not found.roots:
-            return Price(NO_ROOM, math.nan, ATTACK)
+            return Price(NO_ROOM, math.nan, unit)
         best, _, depth = roots[found.choice].item()
         choice = any_move_of(best)
         if overflows(position.board, piece_of(position, played), played):
-            return Price(choice, math.nan, ATTACK)
+            return Price(choice, math.nan, unit)
         actions = [_without_idle_hold(position, action_for(position, move)) for move in (choice, played)]
         if actions[0] == actions[1]:
-            return Price(choice, 0.0, ATTACK)
+            return Price(choice, 0.0, unit)
         scores = [self._follow(position, action, depth, self.nodes // _REVIEW_SHARE)[0] for action in actions]
-        chosen, other = (score if score > LOST else DEATH_VALUE for score in scores)
-        return Price(choice, chosen - other, ATTACK)
+        return Price(choice, self._shown(scores[0]) - self._shown(scores[1]), unit)
 
     def load_for_play(self) -> None:
         self.search(Game(self.rules, 0).position, 1)
@@ -204,14 +211,6 @@ class GuidelineAgent(Agent):
 
 def _alone(board: Board, piece: str) -> Position:
     return Position(board, piece, combo=board.combo, streak=board.streak)
-
-
-def _write_opponent(state: State, opponent: Opponent) -> None:
-    """All that a search reads of it."""
-    state["rows"][: opponent.height] = opponent.rows
-    state["top"] = opponent.height
-    state["combo"] = opponent.combo
-    state["streak"] = opponent.streak
 
 
 def _without_idle_hold(position: Position, action: int) -> int:

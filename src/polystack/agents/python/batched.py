@@ -1,6 +1,7 @@
 """Agents that are a function of many boards at once, such as a neural network."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -17,8 +18,7 @@ from polystack.game.board import Board
 from polystack.game.engine import empty_states
 from polystack.game.moves.explanation import Candidate, Explanation, as_explanation, rank_candidates
 from polystack.game.moves.forms import AnyMove, Move
-from polystack.game.moves.packed import any_move_of
-from polystack.game.observations.drops import Observer, check_observation
+from polystack.game.observations.drops import check_observation, observer_for
 from polystack.game.observations.placements import NOT_LEGAL, legal_table, nearest_move, observe
 from polystack.game.position import Position, check_position, write_position
 from polystack.game.rules import Rules, describe_apart, other_rules_error
@@ -38,7 +38,7 @@ class Batched:
         self._made_for = made_for
 
     def build_agent(self, rules: Rules) -> Agent:
-        if self._made_for and _what_is_shown(self._made_for) != _what_is_shown(rules):
+        if self._made_for and not _shows_as_much(rules, self._made_for):
             ours, theirs = describe_apart(self._made_for, rules)
             raise InputError(f"{self.__name__} was trained under other rules ({ours}), not {theirs}")
         agent: Agent = resolve_name(rules.family.batched_agent)(self.__name__, rules, self)
@@ -50,6 +50,12 @@ class Batched:
 
 def _what_is_shown(rules: Rules) -> tuple[Any, ...]:
     return rules.family.batched_agent, rules.width, rules.height, rules.pieces, rules.preview, rules.hold, rules.has_bag
+
+
+def _shows_as_much(rules: Rules, others: Rules) -> bool:
+    """A fight shows all that the game for one does."""
+    observers = (resolve_name(each.family.observer) for each in (rules, others))
+    return _what_is_shown(rules) == _what_is_shown(others) and issubclass(*observers)
 
 
 def batched(function: BatchFunction, observation: str = "afterstates") -> Batched:
@@ -69,15 +75,20 @@ class BatchedAgent(Agent):
     def __init__(self, name: str, rules: Rules, source: Batched) -> None:
         super().__init__(name, rules)
         self.function = source.function
-        self._observer = Observer(rules, source.observation)
+        self._observer = observer_for(rules, source.observation)
 
     def choose(self, board: Board, piece: str) -> Move:
         return Move(*self.decide(Position(board, piece))[:2])
 
     def decide(self, position: Position) -> AnyMove:
         states = self._states_of(position)
-        choices = self._for_one(position, self.flat_actions, states)
-        return any_move_of(int(self._observer.kernel_actions(states, choices)[0]))
+        answer = self._answer_in(position, states)
+        return self._observer.moves(states, np.array([answer.argmax() if answer.ndim else answer]))[0]
+
+    def _answer_in(self, position: Position, states: Array) -> Array:
+        beyond = self._observer.observe_beyond(states, position)
+        answer: Array = self._for_one(position, partial(self._answer, beyond=beyond), states)[0]
+        return answer
 
     def _for_one(self, position: Position, method: Callable[[Any], Any], argument: Any) -> Any:
         try:
@@ -101,9 +112,9 @@ class BatchedAgent(Agent):
         answer = self._answer(states)
         return answer if answer.ndim == 1 else answer.argmax(axis=1)
 
-    def _answer(self, states: Array) -> Array:
+    def _answer(self, states: Array, beyond: Mapping[str, Array] = {}) -> Array:
         """The function's answer: actions, or else scores that are -inf for each action that is not to be played."""
-        observations = self._observer.observe(states)
+        observations = self._observer.observe(states) | dict(beyond)
         allowed = self._observer.masks(states).view(bool)
         if "loses" in observations:
             safe = allowed & (observations["loses"] == 0)
@@ -139,11 +150,11 @@ class BatchedAgent(Agent):
 
     def _explain_choice(self, position: Position) -> Explanation:
         states = self._states_of(position)
-        (answer,) = self._for_one(position, self._answer, states)
+        answer = self._answer_in(position, states)
         choices = np.flatnonzero(answer > -np.inf) if answer.ndim else answer.reshape(1)
-        moves = list(map(any_move_of, self._observer.kernel_actions(states.repeat(len(choices)), choices).tolist()))
-        if not answer.ndim:
-            return as_explanation(moves[0])
+        moves = self._observer.moves(states.repeat(len(choices)), choices)
+        if not (answer.ndim and moves):
+            return as_explanation(moves[0] if moves else self.decide(position))
         scores = answer[choices].tolist()
         candidates = [Candidate(move, {"score": score}) for move, score in zip(moves, scores, strict=True)]
         return rank_candidates(candidates, scores, moves[int(np.argmax(scores))], "score")
@@ -158,10 +169,17 @@ class BatchedAgent(Agent):
         return identity_of_code(getattr(self.function, "policy", self.function))
 
 
-class OneGameBatchedAgent(BatchedAgent):
-    """Under rules that Python referees, the function is given one game at a time."""
+class PlacingBatchedAgent(BatchedAgent):
+    """Under rules whose games Python referees, the function is given one game at a time."""
 
     games_at_once = 1
+
+    def bulk_player(self, rules: Rules, start: Position | None = None) -> ManyGames | None:
+        return None
+
+
+class OneGameBatchedAgent(PlacingBatchedAgent):
+    """For a family that has no kernels for its observations."""
 
     def __init__(self, name: str, rules: Rules, source: Batched) -> None:
         if source.observation != "board":
@@ -183,6 +201,3 @@ class OneGameBatchedAgent(BatchedAgent):
         return as_explanation(self.decide(position))
 
     _explain_fully = _explain_choice
-
-    def bulk_player(self, rules: Rules, start: Position | None = None) -> ManyGames | None:
-        return None

@@ -8,6 +8,7 @@ import numpy as np
 
 from polystack.arena.comparing.store import Store
 from polystack.arena.comparing.work import Entry
+from polystack.arena.running.rates import attack_a_piece
 from polystack.arena.statistics import share_interval
 from polystack.game.versus import DRAW, LOSS, WIN
 from polystack.kernels.core.layout import Array
@@ -32,6 +33,7 @@ class Duel:
 def pair_up(entries: list[Entry], store: Store) -> list[Entry]:
     """An entry for each entrant against each other one, recorded in the store. A game is stored from both sides."""
     pairs = list(permutations(entries, 2))
+    seats = {entry.name: seat for seat, entry in enumerate(entries)}
     numbers = store.enter_pairs([(own.name, other.name) for own, other in pairs], entries[0].rules.width)
     return [
         replace(
@@ -39,13 +41,10 @@ def pair_up(entries: list[Entry], store: Store) -> list[Entry]:
             number=numbers[own.name, other.name],
             opponent=replace(other, number=numbers[other.name, own.name]),
             games_at_once=1,
+            is_second=seats[own.name] > seats[other.name],
         )
         for own, other in pairs
     ]
-
-
-def attack_a_piece(games: Array) -> float:
-    return float(games["attack"].sum() / max(1, games["pieces"].sum()))
 
 
 def duels_of(games: Mapping[tuple[str, str], Array], order: list[str]) -> list[Duel]:

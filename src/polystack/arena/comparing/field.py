@@ -27,6 +27,9 @@ class Field(NamedTuple):
     entries: list[Entry]  # of the entrants that can play
     unplayed: dict[str, str]  # by the name of each other entrant: why it cannot
 
+    def on_seeds(self, seeds: range) -> "Field":
+        return self._replace(plan=replace(self.plan, seeds=seeds))
+
 
 def load_field(entrants: list[Entrant], plan: Plan, executor: Executor) -> Field:
     """Load every agent once. If one that may not be left out fails, or all do, name all those that failed."""
@@ -86,7 +89,8 @@ def enter(field: Field, store: Store) -> Field:
                 "Mend that, give it another name, or choose another folder"
             )
     rows = [(entry.name, entry.rules.width, _checked_identity(entry, plan, store)) for entry in field.entries]
-    numbers = store.begin(plan.settings() | {"games": len(plan.seeds)}, rows, plan.variants[0].scoring)
+    usual_games = {} if plan.sprt else {"games": len(plan.seeds)}  # for later runs
+    numbers = store.begin(plan.settings() | usual_games, rows, plan.variants[0].scoring)
     entries = [replace(entry, number=number) for entry, number in zip(field.entries, numbers, strict=True)]
     return field._replace(entries=entries)
 

@@ -11,6 +11,7 @@ from typing import Any
 from polystack.agents.external.processes.limits import Limits
 from polystack.arena.comparing.entrants import Entrant
 from polystack.arena.comparing.lifetimes import shortest_sound_cap
+from polystack.arena.comparing.sequential import MOST_GAMES, Hypotheses
 from polystack.arena.grading.points import DEFAULT_MARKING, SKILL, Marking
 from polystack.checks import whole_number
 from polystack.errors import InputError
@@ -42,6 +43,7 @@ class GivenOptions:
     sequence: str | None
     marking: dict[str, Any]  # by the fields of `Marking`
     usual_marking: Marking
+    sprt: Hypotheses | None = None
 
     @property
     def plays_in_pairs(self) -> bool:
@@ -49,7 +51,17 @@ class GivenOptions:
 
     def check_enough(self, entrants: int) -> None:
         if self.plays_in_pairs and entrants < 2:
-            raise InputError("versus takes at least two agents that can play; name one twice to have it play itself")
+            raise InputError(
+                f"{self.rules.name} takes at least two agents that can play; name one twice to have it play itself"
+            )
+        if self.sprt and entrants != 2:
+            raise InputError(
+                f"the sequential test takes two agents that can play, the changed one first; not {entrants}"
+            )
+        if isinstance(self.rules.pps, tuple) and entrants != 2:
+            raise InputError(
+                f"a speed for each player takes two agents that can play, not {entrants}; give one for all"
+            )
 
 
 @dataclass(frozen=True)
@@ -59,6 +71,8 @@ class Plan:
     limits: Limits
     sequence: str | None = None  # the pieces of every game, in place of the seeds'
     marking: Marking = DEFAULT_MARKING
+    sprt: Hypotheses | None = None  # with these, the games stop once the test has decided
+    first_player: str | None = None  # where each player of a fight has a speed of its own
 
     def settings(self) -> dict[str, Any]:
         """What a store records, and every later run must repeat. The widths are part of the store's entries instead."""
@@ -67,7 +81,7 @@ class Plan:
         del settings["width"]
         if self.sequence is not None:
             settings["sequence"] = hashlib.sha256(self.sequence.encode()).hexdigest()[:16]
-        return settings
+        return settings | ({"first_player": self.first_player} if self.first_player else {})
 
     def to_remember(self, entrants: list[Entrant]) -> dict[str, Any]:
         """The defaults for later runs. Turning the sandbox off is not among them: it must be asked for each time."""
@@ -90,6 +104,8 @@ def make_plan(given: GivenOptions, entrants: list[Entrant], stored: dict[str, An
     if marking.rule == SKILL and given.plays_in_pairs:
         raise InputError(f"a score in {rules.name} depends on the opponents, so it has no scale of skill")
     if (sequence := given.sequence) is not None:
+        if given.sprt:
+            raise InputError("the sequential test needs fresh pieces for each game, so it takes no fixed sequence")
         rules.family.check_takes_sequence()
         Game(rules, 0, sequence=sequence)  # raises if this is no sequence of pieces
         rules = rules.replace(max_pieces=min(len(sequence), rules.max_pieces or len(sequence)))
@@ -97,12 +113,14 @@ def make_plan(given: GivenOptions, entrants: list[Entrant], stored: dict[str, An
     variants = [rules.replace(width=width) for width in widths]
     usual_games, usual_cap = COMPILED_DEFAULTS if all(each.source.is_compiled for each in entrants) else SLOW_DEFAULTS
     cap = rules.max_pieces or stored.get("max_pieces") or max(usual_cap, *map(shortest_sound_cap, variants))
-    games = stored.get("games", rules.family.usual_games or usual_games) if given.games is None else given.games
+    unless_given = MOST_GAMES if given.sprt else stored.get("games", rules.family.usual_games or usual_games)
+    games = unless_given if given.games is None else given.games
     entries = len(entrants) * (len(entrants) - 1 if given.plays_in_pairs else len(widths))  # each plays every seed
     games = whole_number("games", games, 1, MAX_GAMES // entries)
     first = choose_seed(stored.get("seed") if given.seed is None else given.seed, games)
     capped = tuple(each.replace(max_pieces=cap) for each in variants)
-    return Plan(capped, range(first, first + games), limits, sequence, marking)
+    first_player = entrants[0].name if isinstance(rules.pps, tuple) else None
+    return Plan(capped, range(first, first + games), limits, sequence, marking, given.sprt, first_player)
 
 
 def _choose_widths(given: GivenOptions, remembered: list[int]) -> list[int]:

@@ -1,14 +1,14 @@
 """From stored games to a ranking and its paired differences."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import combinations, cycle
 from typing import Any
 
 import numpy as np
 
-from polystack.arena.comparing.duels import attack_a_piece
 from polystack.arena.comparing.lifetimes import Estimate, average, mean_lines
+from polystack.arena.running.rates import attack_a_piece, rates_of
 from polystack.arena.statistics import finite, mean_interval, paired_difference, share_interval
 from polystack.game.figures import ENDS, LIMIT, is_fault
 from polystack.game.rules import Rules
@@ -33,6 +33,16 @@ class Standing:
     place: int | None  # from 1; equal results share one. A yardstick beside a class has none.
     excess: float | None  # the tower's mean, over the games without a fault
     attack: float | None = None  # lines a piece, under the guideline rules
+    # In a fight; see `Rates` and `ratings`:
+    attack_per_minute: float | None = None
+    pieces_per_second: float | None = None
+    garbage_cleared: float | None = None
+    elo: float | None = None
+    elo_low: float | None = None
+    elo_high: float | None = None
+
+
+OPTIONAL_KEYS = [field.name for field in fields(Standing) if field.default is None]  # left out where they are None
 
 
 @dataclass(frozen=True)
@@ -62,7 +72,7 @@ def row_to_json(row: Standing | Pair) -> dict[str, Any]:
     return {
         key: finite(value) if isinstance(value, float) else value
         for key, value in vars(row).items()
-        if key != "attack" or value is not None
+        if key not in OPTIONAL_KEYS or value is not None
     }
 
 
@@ -88,7 +98,7 @@ def count_comparisons(agents: int, widths: int) -> int:
     return max(1, (widths + 1 if widths > 1 else 1) * agents * (agents - 1) // 2)
 
 
-def _score_by_seed(played: Sequence[Array], variants: Sequence[Rules]) -> Array:
+def score_by_seed(played: Sequence[Array], variants: Sequence[Rules]) -> Array:
     """A seed deals the same pieces at every width, so the seed is the unit, with its widths or opponents averaged."""
     scores: Array = np.mean(list(map(variants[0].scoring.within_limit, played, cycle(variants))), axis=0)
     return scores
@@ -98,7 +108,7 @@ def _table(
     games: Games, variants: Sequence[Rules], comparisons: int, one_sequence: bool, unplaced: Collection[str]
 ) -> Table:
     sign = variants[0].scoring.sign
-    by_seed = {name: _score_by_seed(played, variants) for name, played in games.items()}
+    by_seed = {name: score_by_seed(played, variants) for name, played in games.items()}
     if one_sequence:
         by_seed = {name: scores.mean(keepdims=True) for name, scores in by_seed.items()}
         estimates = {name: Estimate(*mean_interval(scores)) for name, scores in by_seed.items()}
@@ -148,6 +158,7 @@ def _standing(
 ) -> Standing:
     scoring = variants[0].scoring
     ends = np.sum([np.bincount(games["end"], minlength=len(ENDS)) for games in played], axis=0).tolist()
+    rates = rates_of(np.concatenate(played)) if scoring.is_a_share else None
     return Standing(
         name,
         *estimate[:3],
@@ -159,6 +170,9 @@ def _standing(
         place=place,
         excess=_mean_excess(played, variants) if "excess" in scoring.figures else None,
         attack=attack_a_piece(np.concatenate(played)) if "attack" in scoring.figures else None,
+        attack_per_minute=rates and rates.attack_per_minute,
+        pieces_per_second=rates and rates.pieces_per_second,
+        garbage_cleared=rates and rates.garbage_cleared,
     )
 
 

@@ -102,7 +102,12 @@ def confirm_by_playing(entry: Entry, plan: Plan, store: Store) -> None:
 
 
 def _check(entry: Entry, plan: Plan, store: Store, changed: list[str], games: int) -> None:
-    """Play the first stored games again, up to any timeout, which tells of the machine as much as of the agent."""
+    """Play the first stored games again, up to any timeout, which tells of the machine as much as of the agent.
+
+    So does any game under a clock.
+    """
+    if entry.rules.pps:
+        return
     stored: dict[int, _PlayedGame] = {}
     for record in store.games(entry.number, plan.seeds[:games]):
         seed = int(record["seed"])

@@ -12,10 +12,10 @@ from typing import Any, Literal, Self, cast
 import numpy as np
 
 from polystack.agents.usage import Usage
-from polystack.arena.running.driver import Results
+from polystack.arena.running.driver import GameDetails, Results
 from polystack.errors import InputError
 from polystack.files import make_folder
-from polystack.game.figures import ENDS, FIGURES, GAME, GUIDELINE_FIGURES
+from polystack.game.figures import ENDS, FIGHT_FIGURES, FIGURES, GAME, GUIDELINE_FIGURES
 from polystack.game.scoring import Scoring
 from polystack.kernels.core.layout import Array
 from polystack.ledger import Ledger
@@ -23,7 +23,7 @@ from polystack.locks import try_to_lock
 
 FILE_NAME = "results.sqlite"
 
-FORMAT = 4  # 2 added the options of the rules and sequences, 3 the guideline game, and 4 the sandbox
+FORMAT = 4  # 2 added the options of the rules and sequences, 3 the guideline game, and 4 the sandbox and tetrio
 
 _APPLICATION = int.from_bytes(b"plys")
 _END_NAMES = " ".join(f"WHEN {number} THEN '{name}'" for number, name in enumerate(ENDS))
@@ -45,6 +45,7 @@ COMMIT;
 """
 # A store of an older format may lack these. `remembered` holds what can change from run to run, unlike the settings.
 # `clears` and `attacks` have rows only where the score is neither the lines nor the height. A win is 2 half points.
+# `fights` has rows only for fights, and `locks` only for those under a clock.
 _LATER_TABLES = """
 CREATE TABLE IF NOT EXISTS details (
     entry INTEGER, seed INTEGER, cpu_seconds REAL, memory_mb REAL, remark TEXT, moves BLOB, dialogue TEXT,
@@ -58,11 +59,16 @@ CREATE TABLE IF NOT EXISTS clears (
 CREATE TABLE IF NOT EXISTS attacks (
     entry INTEGER, seed INTEGER, attack INTEGER, half_points INTEGER, PRIMARY KEY (entry, seed)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS fights (
+    entry INTEGER, seed INTEGER, garbage_cleared INTEGER, frames INTEGER, PRIMARY KEY (entry, seed)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS locks (entry INTEGER, seed INTEGER, frames BLOB, PRIMARY KEY (entry, seed));
 """
 _ENTER = """
 INSERT INTO entries (agent, width, fingerprint) VALUES (?, ?, ?)
 ON CONFLICT (agent, width) DO UPDATE SET fingerprint = excluded.fingerprint
 """
+_FRAME = "<i8"  # in `locks`
 _OF_SEEDS = "WHERE entry = ? AND seed BETWEEN ? AND ?"
 
 
@@ -204,14 +210,23 @@ class Store:
                     clears = np.column_stack([results.games["seed"], results.games["clears"]]).tolist()
                     self._db.executemany(f"INSERT INTO clears VALUES ({entry:d}, ?, ?, ?, ?, ?, ?)", clears)
                 self._db.executemany(f"INSERT INTO faults VALUES ({entry:d}, ?, ?)", results.faults.items())
-                rows = [(seed, *(each.usage or (None, None)), *each[1:]) for seed, each in results.details.items()]
-                self._db.executemany(f"INSERT OR REPLACE INTO details VALUES ({entry:d}, ?, ?, ?, ?, ?, ?)", rows)
+                fights = results.games[results.games["frames"] > 0][["seed", *FIGHT_FIGURES]].tolist()
+                self._db.executemany(f"INSERT INTO fights VALUES ({entry:d}, ?, ?, ?)", fights)
+                self._add_details(entry, results.details)
+
+    def _add_details(self, entry: int, details: Mapping[int, GameDetails]) -> None:
+        for seed, (usage, remark, moves, dialogue, lock_frames) in details.items():
+            row = entry, seed, *(usage or (None, None)), remark, moves, dialogue
+            self._db.execute("INSERT OR REPLACE INTO details VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            if lock_frames:
+                frames = np.array(lock_frames, _FRAME).tobytes()
+                self._db.execute("INSERT OR REPLACE INTO locks VALUES (?, ?, ?)", (entry, seed, frames))
 
     def forget_faults(self, sides: list[int], seeds: range) -> None:
         """Delete the games in which the first side had a fault, from both sides, so that they are played again."""
         faulted = f"WHERE entry IN (?, ?) AND seed IN (SELECT seed FROM faults {_OF_SEEDS})"
         with self._explaining(), self._db:
-            for table in ("games", "clears", "attacks", "details", "faults"):
+            for table in ("games", "clears", "attacks", "fights", "locks", "details", "faults"):
                 self._db.execute(f"DELETE FROM {table} {faulted}", (sides[0], sides[-1], sides[0], seeds[0], seeds[-1]))
 
     def missing(self, entry: int, seeds: range) -> list[range]:
@@ -228,14 +243,17 @@ class Store:
         chosen = entry, seeds[0], seeds[-1]
         with self._explaining():
             figures = np.fromiter(self._db.execute(select, chosen), [(name, np.int64) for name in FIGURES])
-            clears = np.array(self._db.execute(f"SELECT * FROM clears {_OF_SEEDS}", chosen).fetchall(), np.int64)
-            attacks = np.array(self._db.execute(f"SELECT * FROM attacks {_OF_SEEDS}", chosen).fetchall(), np.int64)
+            clears, attacks, fights = (
+                np.array(self._db.execute(f"SELECT * FROM {table} {_OF_SEEDS}", chosen).fetchall(), np.int64)
+                for table in ("clears", "attacks", "fights")
+            )
         games = np.zeros(len(figures), GAME)
         games[FIGURES] = figures
         if len(clears):
             games["clears"][np.searchsorted(games["seed"], clears[:, 1])] = clears[:, 2:]
-        for column, name in enumerate(GUIDELINE_FIGURES if len(attacks) else [], 2):
-            games[name][np.searchsorted(games["seed"], attacks[:, 1])] = attacks[:, column]
+        for rows, names in (attacks, GUIDELINE_FIGURES), (fights, FIGHT_FIGURES):
+            for column, name in enumerate(names if len(rows) else [], 2):
+                games[name][np.searchsorted(games["seed"], rows[:, 1])] = rows[:, column]
         return games
 
     def first_faults(self, entry: int, seeds: range) -> list[tuple[int, str, str]]:
@@ -253,6 +271,11 @@ class Store:
     def moves(self, entry: int, seed: int) -> bytes | None:
         """The game's actions, each as the family's `stored_action`."""
         return cast(bytes | None, self.first_detail("moves", entry, range(seed, seed + 1)))
+
+    def lock_frames(self, entry: int, seed: int) -> list[int]:
+        """The frame of each of those moves, if they were made under a clock."""
+        rows = self._rows("SELECT frames FROM locks WHERE entry = ? AND seed = ?", entry, seed)
+        return np.frombuffer(rows[0][0], _FRAME).tolist() if rows else []
 
     def first_detail(self, column: Literal["remark", "moves", "dialogue"], entry: int, seeds: range) -> Any:
         """That field of `GameDetails` from the first of these games that has it, or None."""

@@ -35,6 +35,12 @@ class Entry:
     games_at_once: int = 1  # that the agent needs for its full speed
     number: int = 0  # in the store, once the entry is recorded there
     opponent: "Entry | None" = None  # in versus: the entry that has the same games from the other side
+    is_second: bool = False  # in a fight: whether the opponent was named first
+
+    @property
+    def own_rules(self) -> Rules:
+        """With this side's speed first."""
+        return self.rules.with_sides_swapped() if self.is_second else self.rules
 
     @property
     def name(self) -> str:

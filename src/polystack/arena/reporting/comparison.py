@@ -42,6 +42,7 @@ class Comparison(Findings):
                 for mark in self.marks
             ],
             **({"duels": [asdict(duel) for duel in self.duels]} if self.duels else {}),
+            **({"sprt": asdict(self.sprt)} if self.sprt else {}),
         }
 
     def __rich__(self) -> Group:
@@ -53,6 +54,7 @@ class Comparison(Findings):
         if meaning := wording.legend(self).get(wording.TIED_WITH):
             parts.append(Text(f"\n{wording.TIED_WITH}: {meaning}"))
         if self.duels:
+            parts += [Text("\nRatings and rates", style="bold"), _rich_table(wording.fighters_grid(self))]
             parts += [Text("\nHead to head: the row's share of the points against the column", style="bold")]
             parts += [
                 _rich_table(wording.duel_matrix([row.agent for row in self.ranking[:_MATRIX_SIDE]], self.duels)),
@@ -74,7 +76,8 @@ class Comparison(Findings):
             remarks.append(f"{fault.agent}{where}, seed {fault.seed}: {fault.headline}")
         remarks += [f"{name}: {remark}" for name, remark in self.remarks.items()]
         remarks += [f"{name} could not play: " + reason.partition("\n")[0] for name, reason in self.unplayed.items()]
-        return Group(*parts, *(Text("\n" + "\n".join(lines)) for lines in (remarks, wording.notes(self)) if lines))
+        paragraphs = remarks, wording.notes(self), wording.sequential_verdict(self)
+        return Group(*parts, *(Text("\n" + "\n".join(lines)) for lines in paragraphs if lines))
 
     def __repr__(self) -> str:
         return self.to_text()

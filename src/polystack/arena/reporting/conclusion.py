@@ -14,7 +14,9 @@ from polystack.arena.comparing.class_folder import file_name
 from polystack.arena.comparing.duels import duels_of
 from polystack.arena.comparing.entrants import Entrant, is_a_class, yardsticks_among
 from polystack.arena.comparing.field import Field
-from polystack.arena.comparing.ranking import Games, rank
+from polystack.arena.comparing.ranking import Games, Standing, rank
+from polystack.arena.comparing.ratings import elo_ratings
+from polystack.arena.comparing.sequential import judge_games
 from polystack.arena.comparing.store import Store
 from polystack.arena.comparing.work import Entry, Played
 from polystack.arena.grading.marks import describe_marking, mark_all
@@ -39,8 +41,9 @@ def conclude(field: Field, played: Played, store: Store, is_interim: bool) -> Co
     anchors = anchors_for(plan, store) if plan.marking.rule == SKILL else {}
     marks = mark_all(_marked_games(games, by_opponent, yardsticks), absent, plan.variants, plan.marking, anchors)
     places = {mark.agent: mark.place for mark in marks}
+    ranking = [replace(row, place=places.get(row.agent)) if is_class else row for row in overall.ranking]
     return Comparison(
-        ranking=[replace(row, place=places.get(row.agent)) if is_class else row for row in overall.ranking],
+        ranking=_with_ratings(ranking, by_opponent) if by_opponent else ranking,
         pairs=overall.pairs,
         by_width=by_width,
         first_faults=_first_faults(entries, plan.seeds, store),
@@ -54,7 +57,17 @@ def conclude(field: Field, played: Played, store: Store, is_interim: bool) -> Co
         files={each.name: _file_of(each, graded.get(each.name)) for each in entrants if each.name not in yardsticks},
         is_class=is_class,
         is_interim=is_interim,
+        sprt=judge_games(played, plan.sprt) if plan.sprt else None,
+        entrants=list(games),
     )
+
+
+def _with_ratings(ranking: list[Standing], by_opponent: Mapping[tuple[str, str], Array]) -> list[Standing]:
+    ratings = elo_ratings({pair: games["half_points"] / 2 for pair, games in by_opponent.items()})
+    return [
+        replace(row, elo=ratings[row.agent].mean, elo_low=ratings[row.agent].low, elo_high=ratings[row.agent].high)
+        for row in ranking
+    ]
 
 
 def _marked_games(games: Games, by_opponent: Mapping[tuple[str, str], Array], yardsticks: set[str]) -> Games:

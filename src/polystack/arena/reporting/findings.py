@@ -7,6 +7,7 @@ from polystack.agents.usage import Usage
 from polystack.arena.comparing.duels import Duel
 from polystack.arena.comparing.plan import Plan
 from polystack.arena.comparing.ranking import Table
+from polystack.arena.comparing.sequential import SequentialResult
 from polystack.arena.grading.marks import Mark
 from polystack.arena.grading.points import Marking
 from polystack.game.rules import Rules
@@ -49,6 +50,8 @@ class Findings(Table):
     files: dict[str, GradedFile]  # by entrant that has a mark: what was graded
     is_class: bool  # whether other people's entries took part
     is_interim: bool  # the run was stopped, and `plan` has the games that all had played by then
+    sprt: SequentialResult | None  # of the first entrant against the second
+    entrants: list[str]  # that played, in the order in which they were named
 
     @property
     def rules(self) -> Rules:

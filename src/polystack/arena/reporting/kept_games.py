@@ -1,9 +1,9 @@
 """An entrant's best, worst and faulted games, played back from the store and saved as replays."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from itertools import zip_longest
+from itertools import accumulate, count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,8 @@ from polystack.game.figures import ENDS, is_fault
 from polystack.game.game import Game
 from polystack.game.moves.packed import new_log
 from polystack.game.records.writer import ReplayWriter
-from polystack.game.rules import Rules
+from polystack.game.rules import USUAL_PPS, Rules
+from polystack.game.situation import frames_for_piece
 from polystack.game.versus import SIDES, Versus
 from polystack.kernels.core.layout import Array
 from polystack.text import phrase
@@ -38,6 +39,7 @@ class KeptGame(NamedTuple):
     board: Board
     log: Array
     opponent: "KeptGame | None" = None
+    order: Sequence[tuple[int, int]] = ()  # in a fight: the side and the frame of each move
 
     def file_name(self, seeds: range) -> str:
         """A game with a fault goes by its number, from 1."""
@@ -117,28 +119,36 @@ def _play_back_versus(entry: Entry, label: str, record: Array, store: Store) -> 
     stored = [store.moves(number, seed) for number in entry.numbers]
     if None in stored:
         return None
-    versus = Versus([Game(entry.rules, seed) for _ in SIDES])
+    versus = Versus([Game(entry.own_rules, seed) for _ in SIDES])
+    moves = []
+    for side, number in enumerate(entry.numbers):
+        actions = stored_actions(stored[side] or b"", entry.rules)
+        frames = store.lock_frames(number, seed) or accumulate(frames_for_piece(n, USUAL_PPS) for n in count(1))
+        moves += [(frame, side, action) for action, frame in zip(actions, frames, strict=False)]
+    moves.sort()
     logs = [[new_log()] for _ in SIDES]
-    for turn in zip_longest(*(stored_actions(moves or b"", entry.rules) for moves in stored)):
-        for side, action in enumerate(turn):
-            logs[side].append(versus.games[side].play_actions([] if action is None else [action]))
-            versus.note_move(side)
+    for frame, side, action in moves:
+        versus.move_on_to(side, frame)
+        logs[side].append(versus.games[side].play_actions([action]))
+        versus.note_move(side)
     ends = [ENDS[store.games(number, range(seed, seed + 1))["end"][0]] for number in entry.numbers]
     own, other = (
         KeptGame(label, seed, end, game.board, np.concatenate(log))
         for end, game, log in zip(ends, versus.games, logs, strict=True)
     )
-    return own._replace(opponent=other)
+    return own._replace(opponent=other, order=[(side, frame) for frame, side, _ in moves])
 
 
 def replay_bytes(kept: KeptGame, entry: Entry) -> bytes:
-    """One seed tells the pieces of all the games, so it is left out, except in versus, where the garbage needs it."""
+    """One seed tells the pieces of all the games, so it is left out, except in a fight, where the garbage needs it."""
     file = io.BytesIO()
     other = kept.opponent
     seed = kept.seed if other else None
-    writer = ReplayWriter(file, entry.rules, seed, entry.name, opponent=entry.opponent.name if entry.opponent else None)
+    writer = ReplayWriter(
+        file, entry.own_rules, seed, entry.name, opponent=entry.opponent.name if entry.opponent else None
+    )
     if other:
-        writer.add_both([kept.log, other.log], SIDES * max(len(kept.log), len(other.log)))
+        writer.add_both([kept.log, other.log], kept.order)
     else:
         writer.add_log(kept.log)
     writer.finish(kept.board, kept.end, other and (other.board, other.end))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from polystack.arena.comparing.ranking import Table, row_to_json
+from polystack.arena.comparing.ranking import OPTIONAL_KEYS, Table, row_to_json
 from polystack.arena.comparing.store import Store
 from polystack.arena.comparing.work import Played
 from polystack.arena.grading.marks import mean_name
@@ -88,7 +88,8 @@ def _mark_rows(comparison: Comparison, pages: dict[str, str]) -> Iterator[list[A
 
 def _ranking_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
     keys = ["agent", "mean", "low", "high", "games", "lower_bound", "censored"]
-    more = ["attack"] if any(row.attack is not None for table in tables.values() for row in table.ranking) else []
+    rows = [row for table in tables.values() for row in table.ranking]
+    more = [key for key in OPTIONAL_KEYS if any(getattr(row, key) is not None for row in rows)]
     yield [*keys, *FAULTS, "width", "place", "excess", *more]
     for width, table in tables.items():
         for row in map(row_to_json, table.ranking):
@@ -98,7 +99,7 @@ def _ranking_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
                 width,
                 row["place"],
                 row["excess"],
-                *(row[key] for key in more),
+                *(row.get(key) for key in more),
             ]
 
 

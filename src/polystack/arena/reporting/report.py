@@ -144,7 +144,7 @@ def _replay_choices(
             name = " against ".join(side.name for side in entry.sides)
             yield ReplayChoice(
                 f"{name}, width {entry.rules.width}" if len(sections) > 1 else name,
-                *replay_commands(source, entry.rules, plan, files, *others),
+                *replay_commands(source, entry.own_rules, plan, files, *others),
                 *best_and_worst(entry, records),
             )
 

@@ -9,6 +9,7 @@ from polystack.arena.comparing.duels import Duel
 from polystack.arena.comparing.lifetimes import shortest_sound_cap
 from polystack.arena.comparing.plan import TRIAL_GAMES
 from polystack.arena.comparing.ranking import Pair, Standing, Table, count_comparisons
+from polystack.arena.comparing.sequential import BOUND
 from polystack.arena.grading.marks import mean_name
 from polystack.arena.reporting.findings import Findings
 from polystack.arena.statistics import fewest_games_to_settle
@@ -108,7 +109,7 @@ def _ranking_row(standing: Standing, places: dict[str, int], usage: Usage | None
         standing.agent,
         *mean_and_interval(standing),
         excess_of(standing),
-        "" if standing.attack is None else f"{standing.attack:.3f}",
+        "" if standing.attack is None or standing.elo is not None else f"{standing.attack:.3f}",
         f"{standing.games:,}",
         f"{standing.censored:,}" if standing.censored else "",
         faults_of(standing),
@@ -151,6 +152,50 @@ def pairs_grid(pairs: Iterable[Pair]) -> Grid:
     return ["pair", "lead", "corrected interval", "verdict"], rows
 
 
+def fighters_grid(table: Table) -> Grid:
+    """Each entrant's rating, and the figures that players of fights go by."""
+    headings = [
+        "agent",
+        "Elo",
+        "95% interval",
+        "attack a piece",
+        "attack a minute",
+        "pieces a second",
+        "garbage cleared",
+    ]
+    return headings, [_fighters_row(standing) for standing in table.ranking]
+
+
+def _fighters_row(standing: Standing) -> list[str]:
+    rates = standing.attack, standing.attack_per_minute, standing.pieces_per_second, standing.garbage_cleared
+    texts = [
+        "" if rate is None else f"{rate:,.{decimals}f}" for rate, decimals in zip(rates, (3, 1, 2, 1), strict=True)
+    ]
+    return [
+        standing.agent,
+        f"{standing.elo:+z,.0f}",
+        f"{standing.elo_low:+z,.0f} to {standing.elo_high:+z,.0f}",
+        *texts,
+    ]
+
+
+def sequential_verdict(findings: Findings) -> list[str]:
+    if not (test := findings.sprt):
+        return []
+    first, second = findings.entrants
+    lead = f"the lead of {first} over {second} is"
+    verdicts = {
+        "h1": f"H1 is accepted: {lead} more than {test.elo0:g} Elo.",
+        "h0": f"H0 is accepted: {lead} less than {test.elo1:g} Elo.",
+        None: "The games have not decided; allow more with --games.",
+    }
+    return [
+        f"Sequential test of {test.elo0:g} against {test.elo1:g} Elo: {test.won:,} won, {test.drawn:,} drawn and "
+        f"{test.lost:,} lost; log-likelihood ratio {test.llr:.2f}, with bounds of {-BOUND:.2f} and {BOUND:.2f}.",
+        verdicts[test.verdict],
+    ]
+
+
 def duel_matrix(names: list[str], duels: Iterable[Duel]) -> Grid:
     shares = {(duel.first, duel.second): duel.share for duel in duels}
     shares |= {(second, first): 1 - share for (first, second), share in shares.items()}
@@ -190,6 +235,12 @@ def notes(findings: Findings) -> list[str]:
     found = [INTERIM] if findings.is_interim else []
     if note := rules.scoring.note:
         found.append(note.format(limit=rules.max_pieces))
+    if findings.duels:
+        found.append(
+            "Elo ratings have a mean of 0. Minutes and seconds are the game's own, and the garbage cleared is rows a game."
+        )
+    if findings.sprt:
+        found.append("The games stopped when the test did, so the intervals lean a little towards its verdict.")
     if any(standing.censored for standing in ranking):
         found.append(
             f"A censored game was still going at the cap of {rules.max_pieces:,} pieces. Means allow for the life it "

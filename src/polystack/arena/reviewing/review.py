@@ -26,7 +26,13 @@ MOVES_DRAWN = 5
 MOVES_AT_ONCE = 250  # between two reports of progress
 
 # The least loss that is a blunder. An agent's own score has no known scale, so there it is a multiple of the mean loss.
-_LEAST_BLUNDERS = {pricing.WASTE: 1.0, pricing.RISK: math.log2(10), pricing.ATTACK: 1.0, pricing.RANK: 3.0}
+_LEAST_BLUNDERS = {
+    pricing.WASTE: 1.0,
+    pricing.RISK: math.log2(10),
+    pricing.ATTACK: 1.0,
+    pricing.WIN_CHANCE: 10.0,
+    pricing.RANK: 3.0,
+}
 _MEANS_IN_A_BLUNDER = 3
 
 _SPOT = np.dtype([("column", np.int32), ("degrees", np.int32), ("row", np.int32), ("spin", "U4"), ("hold", np.bool_)])
@@ -76,9 +82,9 @@ def price_moves(agent: Agent, game: RecordedGame, start: int, stop: int) -> Pric
 class Review:
     """What each move of a game cost, beside the move that `agent` would have made. It prints with the costliest drawn.
 
-    `unit` is "waste" (cells expected), "risk" (doublings of the chance of losing), "attack" (lines expected), or else
-    "score" or "rank": points or places in the agent's own ranking. `losses` has an entry for each move in the game's
-    order; it is NaN where the agent could not value the move.
+    `unit` is "waste" (cells expected), "risk" (doublings of the chance of losing), "attack" (lines expected),
+    "win_chance" (percentage points), or else "score" or "rank": points or places in the agent's own ranking. `losses` has
+    an entry for each move in the game's order; it is NaN where the agent could not value the move.
     """
 
     def __init__(self, agent: str, game: RecordedGame, start: int, stretches: Iterable[PricedMoves]) -> None:

@@ -14,6 +14,7 @@ def cost_of(loss: float, unit: str, fatal: bool = False) -> str:
     return {
         pricing.WASTE: phrase("{figure} cells more of expected waste", figure=figure),
         pricing.ATTACK: phrase("{figure} lines less of expected attack", figure=figure),
+        pricing.WIN_CHANCE: phrase("{figure} percentage points less likely to win", figure=figure),
         pricing.SCORE: phrase("{figure} points less", figure=figure),
         pricing.RANK: phrase("{figure} places lower", figure=figure),
     }[unit]

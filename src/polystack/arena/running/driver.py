@@ -45,6 +45,7 @@ class GameDetails(NamedTuple):
     remark: str | None  # on how a program left the game
     moves: bytes  # its actions, each as the family's `stored_action`
     dialogue: str | None  # its last lines, after a fault
+    lock_frames: Sequence[int] = ()  # of its moves, under a clock
 
 
 @dataclass

@@ -68,7 +68,7 @@ def opponent_for(rules: Rules, named: Named | None) -> Named | str | None:
         return "best" if named is None else named
     if named is not None:
         raise InputError(
-            f"only the versus rules have an opponent; to set agents side by side in {rules.name}, use compare"
+            f"only the versus and tetrio rules have an opponent; to set agents side by side in {rules.name}, use compare"
         )
     return None
 
@@ -196,16 +196,18 @@ class Series:
 
     def _play_for_details(self, sides: list[Agent], games: list[Game], progress: Progress) -> Results:
         moves = [bytearray() for _ in sides]
+        frames = [list[int]() for _ in sides]
 
-        def keep(log: Array, side: int = 0) -> None:
+        def keep(log: Array, side: int = 0, frame: int = 0) -> None:
+            frames[side] += [frame] * len(log) if self.rules.pps else []
             moves[side] += np.array(actions_in(log), self.rules.family.stored_action).tobytes()
 
         with ExitStack() as listening:
             last_lines = [listening.enter_context(keeping_last_lines(agent)) for agent in sides]
             played = _play_sides(sides, games, progress, keep)
-        for agent, results, made, said in zip(sides, played.by_side, moves, last_lines, strict=True):
+        for agent, results, made, locks, said in zip(sides, played.by_side, moves, frames, last_lines, strict=True):
             remark, dialogue = (None, said() or None) if results.faults else (agent.exit_remark, None)
-            results.details[games[0].seed] = GameDetails(agent.usage, remark, bytes(made), dialogue)
+            results.details[games[0].seed] = GameDetails(agent.usage, remark, bytes(made), dialogue, locks)
         return played
 
     def _play_and_save(self, sides: list[Agent], games: list[Game], progress: Progress) -> Results:

@@ -10,6 +10,7 @@ from polystack.arena.running.driver import Results
 from polystack.arena.running.series import Series
 from polystack.game.figures import ENDS, LIMIT, OVERFLOW, UNFINISHED
 from polystack.game.rules import most_rows_cleared
+from polystack.game.situation import FRAMES_A_SECOND
 
 
 class Summary(NamedTuple):
@@ -53,7 +54,7 @@ def game_records(series: Series, finished: bool = True) -> Iterator[dict[str, An
     scores = scoring.of_records(games, series.rules)
     is_over = games["end"] != UNFINISHED
     for index in np.flatnonzero(is_over if finished else ~is_over & (games["pieces"] > 0)):
-        seed, pieces, lines, height, cells, holes, end, attack, _, clears = games[index].item()
+        seed, pieces, lines, height, cells, holes, end, attack, _, garbage, frames, clears = games[index].item()
         record = {"seed": seed if series.sequence is None else None, "width": width, "pieces": pieces}
         record |= {"lines": lines, "height": height, "end": ENDS[end] if finished else None}
         record |= {"score": scores[index].item(), "clears": clears[:most_rows].tolist()}
@@ -67,13 +68,16 @@ def game_records(series: Series, finished: bool = True) -> Iterator[dict[str, An
         if seed in series.results.faults:
             record["message"] = series.results.faults[seed]
         if series.results.opponent and finished:
+            record |= {"garbage_cleared": garbage, "seconds": round(frames / FRAMES_A_SECOND, 3)}
             record["opponent"] = _opponent_record(series.results.opponent, int(index))
         yield record
 
 
 def _opponent_record(results: Results, index: int) -> dict[str, Any]:
     game = results.games[index]
-    record = {name: int(game[name]) for name in ("pieces", "lines", "height", "attack")} | {"end": ENDS[game["end"]]}
+    record = {name: int(game[name]) for name in ("pieces", "lines", "height", "attack", "garbage_cleared")} | {
+        "end": ENDS[game["end"]]
+    }
     return record | ({"message": results.faults[game["seed"]]} if game["seed"] in results.faults else {})
 
 

@@ -8,9 +8,12 @@ A frontend may time every answer after `ready`. So `info` goes out at once, and 
 
 import logging
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import reduce
 from importlib.metadata import version
 from typing import Any
+
+from msgspec import UNSET
 
 from polystack.agents.base import Agent
 from polystack.agents.external import tbp_protocol as protocol
@@ -26,26 +29,35 @@ from polystack.game.movement import placement_for
 from polystack.game.moves.forms import AnyMove
 from polystack.game.moves.packed import any_move_of
 from polystack.game.position import Position, piece_of
-from polystack.game.rules import MAX_PIECES, Rules
+from polystack.game.rules import MAX_PIECES, Rules, rule_sets_where
 from polystack.game.supply import Supply
 from polystack.kernels.core.dimensions import MAX_PREVIEW
 from polystack.kernels.guideline.geometry import LETTERS
-from polystack.text import printable
+from polystack.text import listed, printable
 
 
-def _rules_of(options: PlayerOptions) -> Rules:
-    """By default the agent is shown as much of the queue as it can take, and expects garbage."""
+def _rules_of(options: PlayerOptions, told: object = None) -> Rules:
+    """By default the agent is shown as much of the queue as it can take, under the rules that it is told, or else versus."""
     given = {name: value for name, value in options.settings.items() if value is not None}
-    rules = Rules(options.rules or "versus", **{"preview": MAX_PREVIEW} | given)
-    if "tbp" not in rules.family.protocols:
-        raise InputError(f"the Tetris Bot Protocol is for the guideline and versus rules, not {rules.name}")
+    spoken = rule_sets_where(lambda family: "tbp" in family.protocols)
+    name = options.rules or (str(told) if told in spoken else "versus")
+    rules = Rules(name, **{"preview": MAX_PREVIEW} | given)
+    if name not in spoken:
+        raise InputError(f"the Tetris Bot Protocol is for the {listed(spoken)} rules, not {rules.name}")
     return rules.replace(max_pieces=MAX_PIECES)
 
 
 def answer_messages(options: PlayerOptions, stream: Any) -> Iterator[str]:
     """The bot's lines, in answer to the frontend's lines on a buffered binary stream."""
-    with load_agent(options.agent, _rules_of(options), limits=options.limits) as agent:
-        bot = _Bot(agent, choose_seed(options.seed))
+    with ExitStack() as loaded:
+
+        def load(rules: Rules) -> Agent:
+            loaded.close()
+            return loaded.enter_context(load_agent(options.agent, rules, limits=options.limits))
+
+        seed = choose_seed(options.seed)
+        agent = load(_rules_of(options))
+        bot = _Bot(agent, seed)
         yield protocol.line_of(protocol.Info(f"polystack {agent.name}", version("polystack"), "polystack", []))
         _compile_ahead(agent)
         for number, line in numbered_lines(stream, protocol.LONGEST_LINE):
@@ -53,6 +65,10 @@ def answer_messages(options: PlayerOptions, stream: Any) -> Iterator[str]:
             try:
                 if isinstance(message := protocol.parse_from_frontend(line), protocol.Quit):
                     break
+                if isinstance(message, protocol.RulesMessage) and _rules_of(options, message.ruleset) != agent.rules:
+                    agent = load(_rules_of(options, message.ruleset))
+                    bot = _Bot(agent, seed)
+                    _compile_ahead(agent)
                 answer = message and bot.hear(message)
             except PolystackError as error:
                 logging.getLogger("polystack").error("input line %d: %s", number, printable(str(error)))
@@ -88,6 +104,7 @@ class _Bot:
         self._seed = seed
         self._game: Game | None = None  # for its board, hold and combo; its coming pieces are made up, and never shown
         self._supply = Supply(LETTERS)  # all that the frontend has told
+        self._news: list[protocol.FightNews] = []  # since the last move
         self._solid_rows = 0  # beneath the game's board, in the frontend's
 
     def hear(self, message: protocol.FrontendMessage) -> protocol.BotMessage | None:
@@ -95,6 +112,7 @@ class _Bot:
             case protocol.RulesMessage():
                 return protocol.Ready()
             case protocol.Suggest():
+                self._hear_news(message)
                 return protocol.Suggestion(self.suggest())
             case protocol.StartMessage():
                 self._start(message)
@@ -120,7 +138,19 @@ class _Bot:
         self._supply = Supply(LETTERS, "".join(start.queue).lower(), hold, bag if self._agent.rules.has_bag else None)
         shown = Position(board, LETTERS[0], hold=hold, combo=start.combo, back_to_back=start.back_to_back)
         self._game = Game.from_position(shown, self._seed)
+        self._news = []
+        self._hear_news(start)
         self._agent.join_game(self._game)
+
+    def _hear_news(self, news: protocol.FightNews) -> None:
+        board = self._current_game("suggest").board
+        if not board.rules.family.has_setting("pps"):
+            return
+        self._news = [*self._news[:1], news]
+        if news.streak is not UNSET:
+            board.set_chain(board.combo, news.streak if board.rules.family.counts_streak else min(news.streak, 1))
+        if news.frame is not UNSET:
+            board.frame = news.frame
 
     def _current_game(self, kind: str) -> Game:
         if self._game is None:
@@ -135,7 +165,7 @@ class _Bot:
         game = self._current_game("suggest")
         if not self._supply.coming:
             return []
-        position = self._position(game)
+        position = reduce(protocol.with_news, self._news, self._position(game))
         wanted = self._agents_move(position)
         real = position._replace(board=on_solid_rows(game.board, self._solid_rows))
         try:
@@ -169,6 +199,7 @@ class _Bot:
             raise
         game.show(position)
         game.play(placement)
+        self._news = []
         self._supply = self._supply.after_move(placement.hold)
         self._agent.hear_move(f"after move {game.board.pieces}", piece_of(position, placement), placement)
 

@@ -19,6 +19,7 @@ from polystack.errors import InputError
 from polystack.text import printable
 
 if TYPE_CHECKING:
+    from polystack.arena.comparing.sequential import SequentialResult
     from polystack.arena.reporting.comparison import Comparison
 
 _IN_ASCII = str.maketrans({"─": "-", "≥": ">=", "∞": "inf"})
@@ -40,8 +41,15 @@ def compare(
         typer.Option(
             min=1,
             metavar="N",
-            help="For each agent and width, or each pair. By default 1,000; 100 in the tower, in versus or with your own "
-            "code; 20 in guideline.",
+            help="For each agent and width, or each pair. By default 1,000; 100 in the tower, in a fight or with your own "
+            "code; 20 in guideline. With --sprt it is the most, by default 100,000.",
+        ),
+    ] = None,
+    sprt: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ELO0:ELO1",
+            help="Play until a sequential test tells by which of these the first of two agents leads, as in 0:10.",
         ),
     ] = None,
     seed: options.SeedOption = None,
@@ -89,7 +97,7 @@ def compare(
     limits = options.make_limits(startup_time, move_time, game_time, memory, sandbox, think=think)
     if not holds_store(out) and not fixed:
         seed = options.make_seed(seed)
-    with _watching(out) as progress:
+    with _watching(out) as (progress, watch_test):
         comparison = run(
             agents,
             chosen[0],
@@ -103,6 +111,8 @@ def compare(
             progress=progress,
             sequence=fixed,
             retry_faults=retry_faults,
+            sprt=sprt,
+            watch_test=watch_test,
             points=points,
             full_marks=full_marks,
             decimal_comma=decimal_comma,
@@ -128,22 +138,27 @@ def _show(comparison: "Comparison") -> None:
 
 
 @contextmanager
-def _watching(out: Path | None) -> Iterator[Callable[[int, int], None]]:
+def _watching(out: Path | None) -> Iterator[tuple[Callable[[int, int], None], Callable[["SequentialResult"], None]]]:
     """A bar on a terminal, and a word on what was kept if the run ends early."""
     bar = ProgressBar()
     status = ""
+    test = ""
+
+    def note_test(result: "SequentialResult") -> None:
+        nonlocal test
+        test = f"; LLR {result.llr:.2f}"
 
     def update(done: int, total: int) -> None:
         nonlocal status
         if done and not status:
             bar.say(f"resuming: {done:,} of {total:,} games are already stored")
         status = f"{done:,} of {total:,} games"
-        bar.show(status, done, total)
+        bar.show(status + test, done, total)
 
     try:
         with bar:
             bar.show("building and loading the agents")
-            yield update
+            yield update, note_test
     except (KeyboardInterrupt, InputError) as error:
         if status:
             kept = "the same command resumes" if out else "with --out DIR they would have been kept"

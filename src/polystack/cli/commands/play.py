@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,11 @@ from polystack.cli import options
 from polystack.cli.rule_options import RuleOptions, takes_rules
 from polystack.cli.sequences import SequenceOption, files_read, fit_to_sequence
 from polystack.cli.terminal import private_stdout
+from polystack.errors import InputError
+from polystack.game.rules import Rules
+
+if TYPE_CHECKING:
+    from polystack.game.position import Position
 
 
 @takes_rules("classic")
@@ -23,6 +28,10 @@ def play(
     ] = 1,
     seed: options.SeedOption = None,
     sequence: SequenceOption = None,
+    start: Annotated[
+        str | None,
+        typer.Option(metavar="FUMEN", help="Start from this fumen's first page, or with #N after it, page N."),
+    ] = None,
     record: options.RecordOption = None,
     workers: options.WorkersOption = None,
     as_json: options.JsonOption = False,
@@ -63,12 +72,17 @@ def play(
             return source.load_isolated(chosen, replace(NO_LIMITS, sandbox=sandbox))
         return player
 
+    first = options.make_seed(1 if fixed and seed is None else seed, games)
+    if start is not None and (record or fixed):
+        raise InputError("a replay and a fixed sequence begin on an empty board, so they do not go with --start")
+    position = None if start is None else _position_in(start, chosen, first)
     player = load(sources[0])
     rival = load(sources[1]) if sources[1:] else None
-    first = options.make_seed(1 if fixed and seed is None else seed, games)
     seeds = range(first, first + games)
     replays = file_namer(record, REPLAY, [chosen], seeds, files_read(sources, sequence))
-    series = Series(chosen, seeds, sequence=fixed, record=replays, before_game=seed_global_random, opponent=rival)
+    series = Series(
+        chosen, seeds, sequence=fixed, start=position, record=replays, before_game=seed_global_random, opponent=rival
+    )
     with (
         reporting([series], player, as_json),
         private_stdout(),
@@ -77,3 +91,13 @@ def play(
         watching([series]) as progress,
     ):
         series.play(player, progress, threads)
+
+
+def _position_in(fumen: str, rules: Rules, seed: int) -> "Position":
+    """If the page names no piece, every game starts with the first game's."""
+    from polystack.cli.fumens import fumen_in
+    from polystack.game.game import Game
+    from polystack.game.records.fumen.pages import read_fumen
+
+    position = read_fumen(fumen_in(fumen) or fumen)[0].position(rules, Game(rules, seed).piece)
+    return position._replace(bag=rules.letters if rules.has_bag else None)

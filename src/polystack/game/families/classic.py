@@ -8,8 +8,7 @@ from polystack.kernels.core.picture import place_all
 
 class Classic(Family):
     runs_in_kernels = True
-    environment = "polystack.gym.env:PolystackEnv"
-    vector_environment = "polystack.gym.vector:PolystackVectorEnv"
+    batch = "polystack.gym.batch:Batch"
     batched_agent = "polystack.agents.python.batched:BatchedAgent"
     stored_action = "u1"
 

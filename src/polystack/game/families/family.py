@@ -214,8 +214,8 @@ class Family:
     # Environments and files.
 
     batched_agent = "polystack.agents.python.batched:OneGameBatchedAgent"  # shows a function what the environment does
-    environment: str | None = "polystack.gym.game_env:GameEnv"
-    vector_environment: str | None = None  # with None, Gymnasium steps single environments in a loop
+    batch: str | None = None  # steps its environments' games in compiled code; with None, Python referees each
+    observer = "polystack.game.observations.drops:Observer"  # shows a batch's games
     stored_action = "<u2"  # the type in which a result store keeps each action
 
 

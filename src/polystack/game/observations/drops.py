@@ -1,12 +1,16 @@
 """Many positions as the arrays that environments and batched agents show. The games are along the first axis."""
 
 from functools import cache
+from pkgutil import resolve_name
 
 import numpy as np
 
 from polystack.errors import InputError
 from polystack.game.engine import engine_for
+from polystack.game.moves.forms import AnyMove
+from polystack.game.moves.packed import any_move_of
 from polystack.game.observations.flat_actions import action_count, actions_for
+from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.kernels.core.cells import padded_empty, unpack_states
 from polystack.kernels.core.layout import STATE, Array
@@ -23,6 +27,11 @@ def check_observation(kind: object) -> str:
     if not isinstance(kind, str) or kind not in OBSERVATIONS:
         raise InputError(f"the observation must be one of {', '.join(OBSERVATIONS)}, not {shown(kind)}")
     return kind
+
+
+def observer_for(rules: Rules, kind: str) -> "Observer":
+    observer: Observer = resolve_name(rules.family.observer)(rules, kind)
+    return observer
 
 
 @cache
@@ -62,11 +71,18 @@ class Observer:
             shown["piece"] = states["queue"][:, 0].astype(np.int64)
         return shown | self._coming_pieces(states) if shows_more else shown
 
+    def observe_beyond(self, states: Array, position: Position) -> dict[str, Array]:
+        """What one position shows that its state, which is the only one here, does not hold."""
+        return {}
+
     def kernel_actions(self, states: Array, choices: Array) -> Array:
         """For flat actions that are within range."""
         actions = np.empty(len(states), np.int64)
         episodes.actions_of(states, engine_for(self.rules).tables, self.actions.lanes, choices, actions)
         return actions
+
+    def moves(self, states: Array, choices: Array) -> list[AnyMove]:
+        return list(map(any_move_of, self.kernel_actions(states, choices).tolist()))
 
     def _boards(self, states: Array) -> Array:
         boards = padded_empty((len(states), *self.board_shape), np.int8)

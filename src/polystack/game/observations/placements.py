@@ -17,10 +17,9 @@ from polystack.game.rules import Rules, piece_number
 from polystack.game.settings.pieces import DEGREES
 from polystack.kernels.core.layout import HOLD, SPINS, Array
 from polystack.kernels.guideline.attack import LONGEST_COMBO
+from polystack.kernels.learning.placements import DISTANCES
 
 NOT_LEGAL = -1
-
-_DISTANCES = np.array([10_000, 1, 1000, 3, 100])  # of a step along each axis: a hold matters most, and a spin least
 
 
 def action_shape(rules: Rules) -> tuple[int, ...]:
@@ -58,7 +57,7 @@ def nearest_move(table: Array, flat_action: int) -> AnyMove:
         if not len(legal := np.flatnonzero(table != NOT_LEGAL)):
             return Move(1, 0)
         steps = np.transpose(np.unravel_index(legal, table.shape)) - np.unravel_index(flat_action, table.shape)
-        flat_action = legal[(np.abs(steps) @ _DISTANCES).argmin()]
+        flat_action = legal[(np.abs(steps) @ DISTANCES).argmin()]
     return any_move_of(table.flat[flat_action])
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from polystack.game.game import Game
 from polystack.game.moves.forms import Placement
 from polystack.game.moves.packed import placement_of
+from polystack.game.records.fumen.games import FumenGame
 from polystack.game.records.replay import Replay, read_replay
 from polystack.game.rules import Rules
 from polystack.game.situation import Situation
@@ -35,6 +36,7 @@ class RecordedGame:
         log: Array,
         end: str | None,
         situations: Mapping[int, Situation] = {},
+        fumen: FumenGame | None = None,
     ) -> None:
         self.rules = rules
         self.seed = seed
@@ -43,14 +45,19 @@ class RecordedGame:
         self.end = end
         self.situations = situations  # in a fight, by move from 0
         self.stride = even_stride(len(log))
-        first = Game(rules, seed or 0, sequence=pieces_dealt_in(log, rules.letters) if seed is None else None)
-        self.kept_games = [first]  # after 0 moves, after `stride` moves, and so on
+        self.fumen = fumen  # that it was read from
+        self._setups = fumen.setups if fumen else {}
+        sequence = pieces_dealt_in(log, rules.letters) if seed is None else None
+        first = fumen.start.copy() if fumen else Game(rules, seed or 0, sequence=sequence)
+        first.pps = None if situations else first.pps
+        self.kept_games = [self._played(first, 0, 0)]  # after 0 moves, after `stride` moves, and so on
         for start in range(0, len(log) - self.stride + 1, self.stride):
             self.kept_games.append(self._played(self.kept_games[-1].copy(), start, start + self.stride))
 
     @classmethod
     def of_replay(cls, replay: Replay) -> "RecordedGame":
-        game = cls(replay.rules, replay.seed, replay.agent, replay.log, replay.result["end"], replay.situations)
+        end = replay.result["end"]
+        game = cls(replay.rules, replay.seed, replay.agent, replay.log, end, replay.situations, replay.fumen)
         game.opponent = cls.of_replay(replay.opponent) if replay.opponent else None
         return game
 
@@ -63,9 +70,11 @@ class RecordedGame:
 
     def _played(self, game: Game, start: int, stop: int) -> Game:
         """The game, which stood after `start` moves, played on to `stop`."""
-        for index in range(start, stop + 1) if self.situations else [stop]:
+        for index in range(start, stop + 1) if self.situations or self._setups else [stop]:
             game.play_log(self.log[start:index].astype(np.int64))
             game.situation = self.situations.get(index, game.situation)
+            if index in self._setups:
+                game.board = game.board.with_cells(self._setups[index])
             start = index
         return game
 

@@ -14,9 +14,10 @@ from polystack.game.board import Board
 from polystack.game.game import choose_seed
 from polystack.game.moves.packed import PackedMove
 from polystack.game.records.checker import ReplayChecker
+from polystack.game.records.fumen.games import FumenGame, read_game
 from polystack.game.records.json_stream import split_replay
 from polystack.game.records.versus_checker import VersusChecker
-from polystack.game.records.writer import FORMAT, listed_move
+from polystack.game.records.writer import FORMAT, listed_move, result_of
 from polystack.game.rules import Rules, plain_rules_json, rules_from_json
 from polystack.game.situation import Situation
 from polystack.kernels.core.layout import Array
@@ -39,11 +40,27 @@ class Replay:
     # In a fight:
     situations: dict[int, Situation] = field(default_factory=dict)  # by move from 0
     opponent: "Replay | None" = None
+    fumen: FumenGame | None = None  # that it was read from
 
     @property
     def moves(self) -> list[list[Any]]:
         """The log as a file lists it."""
         return [listed_move(self.rules.letters, PackedMove(*line)) for line in self.log.tolist()]
+
+
+def replay_of_fumen(text: str, rules: Rules | None = None, until: int | None = None) -> Replay:
+    """By default under the guideline rules."""
+    game = read_game(text, rules or Rules("guideline"))
+    length = len(game.log)
+    _check_has_move(until, length)
+    result = result_of(game.board_after(length), None)
+    board = game.board_after(length if until is None else until)
+    return Replay(game.start.rules, None, None, length, result, board, game.log, fumen=game)
+
+
+def _check_has_move(move: int | None, length: int) -> None:
+    if move is not None and not 0 <= move <= length:
+        raise InputError(f"there is no move {move:,}; it has {length:,}")
 
 
 def read_replay(source: Path | bytes, *, until: int | None = None, keep_moves: bool = False) -> Replay:
@@ -76,8 +93,7 @@ def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | No
         checker = ReplayChecker(rules, seed, limit, until, keep_moves)
     for batch in batches:
         checker.play(batch)
-    if until is not None and not 0 <= until <= (longest := max(side.length for side in checker.sides)):
-        raise InputError(f"there is no move {until:,}; it has {longest:,}")
+    _check_has_move(until, max(side.length for side in checker.sides))
     names = [header[key] if isinstance(header.get(key), str) else None for key in ("agent", "opponent")]
     first, *others = (
         Replay(rules, seed, name, side.length, result, side.shown, np.concatenate(side.logs), side.situations)

@@ -60,9 +60,8 @@ class VersusChecker:
         latest = earliest if self._in_turns and not self._may_be_late else LAST_FRAME
         if not earliest <= frame <= latest:
             return f"its frame must be {earliest:,}" + (f" to {latest:,}" if latest > earliest else "")
-        versus.reschedule(side, frame)
-        if self._in_turns and self._may_be_late and versus.frames[1 - side] < frame:  # the other side is late
-            versus.reschedule(1 - side, frame)
+        if latest > earliest:
+            versus.move_on_to(side, frame)
         return None
 
     def _out_of_order(self, side: int) -> str | None:

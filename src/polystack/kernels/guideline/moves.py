@@ -86,7 +86,7 @@ def stuck(fits: Vector) -> Vector:
     return resting(fits) & ~((fits >> 1) | beside(fits))
 
 
-@helper
+@inlined
 def list_places(flood: Flood, count: int, places: Vector, turn: int, spin: int) -> int:
     """Add an action to `flood.found` for each bit, and return the new count."""
     store(flood.lanes, 0, as_int64(places))

@@ -6,6 +6,7 @@ Where there is a hold, as many choices again follow, which hold first.
 
 import numpy as np
 
+from polystack.kernels.core.dimensions import PIECE_SPAN
 from polystack.kernels.core.features import EVERY_FEATURE, measure
 from polystack.kernels.core.layout import ACTION, FALL, HOLD, LANDING_HEIGHT, NOTHING, Array, Scratch, State, Tables
 from polystack.kernels.core.picture import place
@@ -28,7 +29,8 @@ EPISODE = np.dtype(
 )
 NEXT_SEED = -1  # in place of a seed: the episode's `next_seed`
 ALL_STEPPED = -1
-FOR_OVERFLOW, FOR_GROWTH = -2, -1  # places in `rewards`, after those for 0, 1, 2, ... rows
+# Places in `rewards`, after those for 0, 1, 2, ... rows, and its length.
+FOR_OVERFLOW, FOR_GROWTH, FOR_ATTACK, FOR_WIN, REWARDS = range(PIECE_SPAN + 1, PIECE_SPAN + 6)
 
 
 @inlined
@@ -45,6 +47,14 @@ def actions_of(states: Array, tables: Tables, lanes: Array, choices: Array, acti
         actions[n] = _action_of(states[n], tables, lanes, choices[n])
 
 
+@inlined
+def begin_episode(episode: State, seed: int) -> None:
+    episode.seed = seed
+    episode.next_seed = np.int64(stream_key(seed, TRAINING) >> np.uint64(1))
+    episode.reward = 0.0
+    episode.terminated = episode.truncated = False
+
+
 @helper
 def _begin(state: State, episode: State, cells: Array, tables: Tables, seed: int) -> None:
     if state.ceiling:  # the tower's ring of rows is wiped as it grows
@@ -52,10 +62,7 @@ def _begin(state: State, episode: State, cells: Array, tables: Tables, seed: int
             for x in range(state.width):
                 cells[y, x] = 0
     start_afresh(state, len(tables.counts))
-    episode.seed = episode.next_seed if seed == NEXT_SEED else seed
-    episode.next_seed = np.int64(stream_key(episode.seed, TRAINING) >> np.uint64(1))
-    episode.reward = 0.0
-    episode.terminated = episode.truncated = False
+    begin_episode(episode, episode.next_seed if seed == NEXT_SEED else seed)
     fill_queue(state, stream_key(episode.seed, PIECES), len(tables.counts))
 
 

@@ -8,7 +8,7 @@ search would meet it: with only some of the coming pieces known, and without the
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -59,9 +59,8 @@ def _choose(searcher: GuidelineSearcher, lesson: Lesson, side: int) -> int:
     state = states[side]
     rows, ready = rows_pending(pending[side], state.frame)
     waiting = Pending(rows, ready, rows_pending(pending[1 - side], 0)[0])
-    found = search_board(
-        searcher, state, columns_of(state), states[1 - side], waiting, lesson.nodes, np.int64(ANY_ACTION)
-    )  # type: ignore[arg-type]
+    any_action: Any = np.int64(ANY_ACTION)  # as a plain number, so that the search is not compiled for this constant
+    found = search_board(searcher, state, columns_of(state), states[1 - side], waiting, lesson.nodes, any_action)
     return searcher.roots[found.choice].action
 
 

@@ -1,6 +1,7 @@
 """A match's time: pause, single steps, and the beats on which the agents of both boards move."""
 
 import asyncio
+import time
 from collections.abc import Callable
 
 YOUR_PACE = "you"
@@ -24,10 +25,17 @@ class Clock:
         self._steps = 0
         self._changed = asyncio.Event()
         self._timer: asyncio.TimerHandle | None = None
+        self.seconds_before = 0.0  # for which it had run when it was last set
+        self._set_at = time.monotonic()
 
     @property
-    def _rate(self) -> int:
-        return int(self.speed if self.speed.isdigit() else DEFAULT_SPEED)
+    def _rate(self) -> float:
+        return float(DEFAULT_SPEED if self.speed in (YOUR_PACE, FLAT_OUT) else self.speed)
+
+    @property
+    def seconds(self) -> float:
+        """For which it has run. A single step counts as one beat's time."""
+        return self.seconds_before + (0 if self.paused else time.monotonic() - self._set_at)
 
     @property
     def flat_out(self) -> bool:
@@ -48,6 +56,8 @@ class Clock:
         return 1 / self._rate if self.one_by_one and not self.paused and not self.follows_person else None
 
     def set(self, *, paused: bool | None = None, speed: str | None = None) -> None:
+        self.seconds_before = self.seconds
+        self._set_at = time.monotonic()
         self.paused = self.paused if paused is None else paused
         self.speed = speed or self.speed
         self._beats = self._first_owed = int(self._beats)
@@ -77,6 +87,7 @@ class Clock:
         """Pause; or if paused, let each agent place a piece, and each person's piece fall a row."""
         if self.paused:
             self._steps += 1
+            self.seconds_before += 1 / self._rate
             self.beat()
         else:
             self.set(paused=True)
@@ -116,7 +127,7 @@ class Turns:
     def owed(self) -> int:
         clock = self._clock
         beats = int(clock._beats)
-        most_owed = beats if clock.paused or clock.follows_person else max(2, clock._rate // 2)
+        most_owed = beats if clock.paused or clock.follows_person else max(2, int(clock._rate) // 2)
         self._used = min(beats, max(self._used, clock._first_owed, beats - most_owed))
         return beats - self._used
 

@@ -1,14 +1,19 @@
 """The recorded games that a replay shows, and what is known of how they were played."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import Literal, NamedTuple
 
 from polystack.checks import known_keys
 from polystack.errors import InputError
+from polystack.files import decode_text
+from polystack.game.records.fumen.pages import LARGEST_FILE, is_fumen
 from polystack.game.records.json_stream import split_replay
 from polystack.game.records.playback import RecordedGame
+from polystack.game.records.replay import replay_of_fumen
 from polystack.game.records.writer import SECOND_BOARD
+from polystack.game.situation import Situation
 
 Omission = Literal["set_up", "length"]  # why the later moves of a game are not on record
 
@@ -18,8 +23,9 @@ class Footage(NamedTuple):
 
     games: list[RecordedGame]
     side: int = 0  # the board, A or B, of the game that was asked for
-    order: Sequence[int] | None = None  # in versus that was not played in turns: the board of each move
+    order: Sequence[int] | None = None  # in a fight whose boards did not move in step: the board of each move
     omission: Omission | None = None
+    in_turns: bool = True  # as a replay file says
 
     @property
     def subject(self) -> int:
@@ -43,15 +49,22 @@ class Footage(NamedTuple):
 
 
 def read_footage(data: bytes) -> Footage:
-    """Read and check a replay file."""
+    """Read and check a replay file, or a file that holds a fumen."""
+    if len(data) <= LARGEST_FILE and is_fumen(text := decode_text(data)):
+        return fumen_footage(text)
     game = RecordedGame.read(data)
-    return versus_footage(game, game.opponent, _order_in(data)) if game.opponent else Footage([game])
+    return versus_footage(game, game.opponent, *_timing_in(data)) if game.opponent else Footage([game])
 
 
-def versus_footage(first: RecordedGame, second: RecordedGame, order: Sequence[int] | None) -> Footage:
+def fumen_footage(text: str) -> Footage:
+    return Footage([RecordedGame.of_replay(replay_of_fumen(text))])
+
+
+def versus_footage(first: RecordedGame, second: RecordedGame, order: Sequence[int], in_turns: bool) -> Footage:
     first.opponent = second
     second.opponent = first
-    return Footage([first, second], order=order)
+    is_in_step = in_turns and not first.rules.pps
+    return Footage([first, second], order=None if is_in_step else order, in_turns=in_turns)
 
 
 def order_in_turns(counts: Sequence[int]) -> list[int]:
@@ -59,8 +72,14 @@ def order_in_turns(counts: Sequence[int]) -> list[int]:
     return [side for turn in range(max(counts)) for side, count in enumerate(counts) if turn < count]
 
 
-def _order_in(data: bytes) -> list[int] | None:
+def with_frames(order: Sequence[int], situations: Sequence[Mapping[int, Situation]]) -> list[tuple[int, int]]:
+    """The board and the frame of each move. `situations` are those of each board."""
+    numbers = [count(), count()]
+    return [(side, situations[side][next(numbers[side])].frame) for side in order]
+
+
+def _timing_in(data: bytes) -> tuple[list[int], bool]:
+    """The board of each move, and whether the game was played in turns."""
     with split_replay(io.BytesIO(data)) as (header, batches):
-        if known_keys(header, ["in_turns"]).get("in_turns", True):
-            return None
-        return [int(str(move[-1]).lower() == SECOND_BOARD) for batch in batches for move in batch]
+        order = [int(str(move[-1]).lower() == SECOND_BOARD) for batch in batches for move in batch]
+        return order, known_keys(header, ["in_turns"]).get("in_turns", True)

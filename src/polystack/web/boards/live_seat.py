@@ -99,6 +99,8 @@ class LiveSeat(Seat):
         """Take over the record of the moves that led to the first position."""
         self.recording.add(recorded.agent or "", recorded.log[:moves])
         extend_chart(self._chart, samples_of(recorded, moves))
+        if recorded.fumen:  # whose pieces and boards a replay cannot express
+            self.edited = self.recording.stopped = True
 
     @property
     def is_unplayed(self) -> bool:

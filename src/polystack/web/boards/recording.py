@@ -11,6 +11,7 @@ from polystack.game.game import Game
 from polystack.game.moves.packed import LOG_COLUMNS
 from polystack.game.records.playback import BOARDS_KEPT, RecordedGame, even_stride
 from polystack.game.records.writer import ReplayWriter
+from polystack.game.situation import Situation
 from polystack.kernels.core.layout import Array
 
 MOVES_KEPT = 100_000
@@ -53,7 +54,7 @@ class Recording:
     def __init__(self) -> None:
         self._numbers = array("i")  # the log's lines, end to end
         self._players: dict[str, None] = {}
-        self._pending_at: dict[int, tuple[int, ...]] = {}  # in versus: the garbage, by move from 0
+        self.situations: dict[int, Situation] = {}  # in a fight, by move from 0
         self.stopped = False
 
     @classmethod
@@ -62,9 +63,7 @@ class Recording:
         recording = cls()
         recording.add("", game.log)
         recording._players = dict.fromkeys((game.agent or "").split(", "))
-        if game.opponent:
-            pending = (before.pending_garbage for before, _ in game.walk(0, len(game)))
-            recording._pending_at = {move: garbage for move, garbage in enumerate(pending) if garbage}
+        recording.situations = dict(game.situations)
         recording.stopped |= stopped
         return recording
 
@@ -72,7 +71,7 @@ class Recording:
         twin = Recording()
         twin._numbers = self._numbers[:]
         twin._players = dict(self._players)
-        twin._pending_at = dict(self._pending_at)
+        twin.situations = dict(self.situations)
         twin.stopped = self.stopped
         return twin
 
@@ -87,10 +86,10 @@ class Recording:
         self._players[player] = None
         self.stopped = len(kept) < len(log)
 
-    def note_pending(self, garbage: tuple[int, ...]) -> None:
-        """Note the garbage that is pending before the move that is about to be added."""
-        if garbage and not self.stopped:
-            self._pending_at[len(self)] = garbage
+    def note_situation(self, situation: Situation) -> None:
+        """That of the move that is about to be added."""
+        if not self.stopped:
+            self.situations[len(self)] = situation
 
     def mark(self) -> RecordingMark:
         return RecordingMark(len(self), tuple(self._players), self.stopped)
@@ -110,7 +109,7 @@ class Recording:
 
     def to_recorded(self, game: Game, end: str | None) -> RecordedGame:
         end = None if self.stopped else end
-        return RecordedGame(game.rules, game.known_seed, self.names, self.log, end, dict(self._pending_at))
+        return RecordedGame(game.rules, game.known_seed, self.names, self.log, end, dict(self.situations))
 
     def to_replay(self, game: Game, end: str | None) -> bytes:
         """A replay file. It states a result only if it holds every move."""

@@ -1,5 +1,6 @@
 """A match: two boards on the same pieces and one clock, or one or two replays."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,6 +10,8 @@ from typing import Generic, TypeVar
 from polystack.checks import whole_number
 from polystack.errors import InputError
 from polystack.game.game import Game
+from polystack.game.records.fumen_writer import fumen_of_game, fumen_of_position
+from polystack.game.records.playback import RecordedGame
 from polystack.game.rules import Rules
 from polystack.web.boards.clock import Clock
 from polystack.web.boards.cores import Cores
@@ -27,7 +30,7 @@ SeatKind = TypeVar("SeatKind", bound=Seat, covariant=True)
 _numbers = count(1)
 
 
-class Match(Generic[SeatKind]):
+class Match(ABC, Generic[SeatKind]):
     """Seats on one clock. A match begins paused."""
 
     result: MatchResult | None = None
@@ -47,6 +50,15 @@ class Match(Generic[SeatKind]):
 
     def seat(self, board: int) -> SeatKind:
         return self.seats[whole_number("the board", board, 0, len(self.seats) - 1)]
+
+    def fumen_job(self, board: int, whole_game: bool) -> Callable[[], bytes]:
+        """What writes a board's recorded moves, or its position, as a fumen. It can run on another thread."""
+        game = self.seat(board).game.copy()
+        recorded = self._recorded(board) if whole_game else None
+        return lambda: (fumen_of_position(game) if recorded is None else fumen_of_game(recorded)).encode()
+
+    @abstractmethod
+    def _recorded(self, board: int) -> RecordedGame: ...
 
     def pause(self, paused: bool) -> None:
         self.started |= not paused
@@ -108,6 +120,13 @@ class LiveMatch(Match[LiveSeat]):
         if not seat.recorded:
             raise InputError("this board has no moves on record", code="no_moves")
         return Footage([seat.recording.to_recorded(seat.game, seat.result_end)], board, omission=seat.omission)
+
+    def _recorded(self, board: int) -> RecordedGame:
+        seat = self.seat(board)
+        if seat.omission == "set_up":
+            raise InputError("this board was set up by hand, so only its position can be written", code="only_position")
+        footage = self.footage(board)
+        return footage.games[footage.subject]
 
     def replay_job(self, board: int) -> Callable[[], bytes]:
         """What writes the board's game so far as a replay file. It can run on another thread."""
@@ -223,6 +242,9 @@ class ReplayMatch(Match[ReplaySeat]):
         return ReplayState(
             self.footage._replace(side=self.lead) if self.footage.order else self.footage, self.move, self.clock.speed
         )
+
+    def _recorded(self, board: int) -> RecordedGame:
+        return self.seat(board).replay
 
     def seek(self, move: int) -> None:
         self.pause(True)

@@ -6,7 +6,7 @@ from typing import Any
 from polystack.agents.learned.model import has_usual_pieces
 from polystack.errors import PolystackError
 from polystack.game.move_result import MoveResult
-from polystack.game.rules import RULE_SETS, Rules, family_named, settings_to_json
+from polystack.game.rules import RULE_SETS, SETTINGS, Rules, family_named, settings_to_json
 from polystack.translation import in_other_languages
 from polystack.web.boards.clock import SPEEDS
 from polystack.web.boards.footage import Footage
@@ -33,12 +33,16 @@ def hello(offer: Offer, token: str, resumed: bool) -> Message:
         "resumed": resumed,
         "agents": offer.roster.describe(),
         "presets": {name: _settings(offer.rules if name == offer.rules.name else Rules(name)) for name in RULE_SETS},
-        "families": {
-            name: {"fixed": family_named(name).fixed, "max_pieces": Rules(name).max_pieces} for name in RULE_SETS
-        },
+        "families": {name: _family(name) for name in RULE_SETS},
         "speeds": SPEEDS,
         "levels": LEVELS,
     }
+
+
+def _family(name: str) -> Message:
+    family = family_named(name)
+    lacking = [key for key in SETTINGS if not family.has_setting(key)]
+    return {"fixed": family.fixed, "lacking": lacking, "max_pieces": Rules(name).max_pieces}
 
 
 def problem(error: PolystackError) -> Message:
@@ -63,6 +67,7 @@ def match_view(match: Match[Seat]) -> Message:
         "width": match.rules.width,
         "height": family.visible_rows(match.rules),
         "keys": family.keys,
+        "has_half_turn": family.has_half_turn,
         "has_opponent": family.has_opponent,
         "score": scoring.result_key or scoring.name,
         "seed": None if match.seed is None else str(match.seed),
@@ -146,4 +151,4 @@ def _supply(seat: Seat) -> Message:
 
 def _landed(move: MoveResult) -> Message:
     facts = {"attack": move.attack, "combo": move.combo, "back_to_back": move.back_to_back, "perfect": move.is_perfect}
-    return {"piece": move.piece, **move.placement._asdict(), "cleared": move.rows, **facts}
+    return {"piece": move.piece, **move.placement._asdict(), "cleared": move.rows, "streak": move.streak, **facts}

@@ -7,7 +7,19 @@ import msgspec
 from polystack.errors import InputError
 from polystack.text import printable
 
-Key = Literal["left", "right", "down", "rotate", "drop", "hold", "rotate_clockwise", "left_wall", "right_wall", "floor"]
+Key = Literal[
+    "left",
+    "right",
+    "down",
+    "rotate",
+    "drop",
+    "hold",
+    "rotate_clockwise",
+    "rotate_half",
+    "left_wall",
+    "right_wall",
+    "floor",
+]
 
 
 class _Request(msgspec.Struct, tag=str.lower):

@@ -1,5 +1,6 @@
 """What a match starts from, and reading that from a browser's words."""
 
+import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 from polystack.errors import InputError
 from polystack.game.game import choose_seed
 from polystack.game.rules import SETTINGS, Rules, settings_from_json
-from polystack.game.settings.kinds import number_in
+from polystack.game.settings.kinds import FASTEST, SLOWEST, number_in
 from polystack.text import quoted
 from polystack.web.boards.clock import DEFAULT_SPEED, SPEEDS
 from polystack.web.boards.roster import MANUAL, Roster
@@ -24,9 +25,12 @@ class Setup(NamedTuple):
 
 
 def check_speed(speed: Any) -> str:
-    if speed not in SPEEDS:
+    """One of those on the slider, or one that the rules' `pps` can give."""
+    is_number = isinstance(speed, str) and re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,20})?", speed)
+    if speed not in SPEEDS and not (is_number and SLOWEST <= float(speed) <= FASTEST):
         raise InputError(
-            f"the speed must be one of {', '.join(SPEEDS)}, not {quoted(str(speed))}", code="unknown_speed"
+            f"the speed must be one of {', '.join(SPEEDS)}, or from {SLOWEST} to {FASTEST}; not {quoted(str(speed))}",
+            code="unknown_speed",
         )
     return str(speed)
 

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 
 from polystack.errors import InputError
 from polystack.text import quoted
-from polystack.web.boards.footage import read_footage
+from polystack.web.boards.footage import fumen_footage, read_footage
 from polystack.web.session.keeping.reading import read_stored
 from polystack.web.session.session import Session
 
@@ -21,6 +21,8 @@ def download_job(session: Session, name: str) -> Callable[[], bytes]:
     match name.split("/"):
         case ["boards", board] if board.isdecimal() and len(board) < 10:
             return session.live_match().replay_job(int(board))
+        case ["fumen", "0" | "1" as board, "game" | "position" as what]:
+            return session.match.fumen_job(int(board), whole_game=what == "game")
         case ["input", query]:
             lines = session.input_file(dict(parse_qsl(query)))
             return lambda: lines
@@ -34,6 +36,8 @@ def read_upload(name: str, data: bytes) -> Callable[[Session], None]:
             return partial(Session.open_replay, footage=read_footage(data))
         case "comparison":
             return partial(Session.compare_replay, footage=read_footage(data))
+        case "fumen":
+            return partial(Session.open_replay, footage=fumen_footage(data.decode(errors="replace")))
         case "stored":
             return partial(Session.restore, recovered=read_stored(data))
     raise _unknown(name)

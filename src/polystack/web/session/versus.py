@@ -1,7 +1,7 @@
-"""A versus match on the page.
+"""A fight on the page.
 
-A game that two agents begin is played in turns, so it is the command line's game. If a person begins it, each side moves at
-its own speed, and an attack is pending from when it is sent.
+A game that two agents begin is played in turns, so it is the command line's game with no late answers. If a person
+begins it, each side moves at its own speed, the time is real, and an attack is pending from when it is sent.
 """
 
 import asyncio
@@ -13,10 +13,11 @@ from polystack.errors import InputError
 from polystack.game.game import Game
 from polystack.game.moves.packed import placement_of
 from polystack.game.records.writer import ReplayWriter
-from polystack.game.versus import AT_WILL, IN_TURNS, WIN, Versus
+from polystack.game.situation import FRAMES_A_SECOND
+from polystack.game.versus import WIN, Versus
 from polystack.web.boards import jobs
 from polystack.web.boards.clock import Turns
-from polystack.web.boards.footage import Footage, order_in_turns, versus_footage
+from polystack.web.boards.footage import Footage, versus_footage, with_frames
 from polystack.web.boards.live_seat import UNTENDED, LiveSeat
 from polystack.web.boards.recording import sample_of
 from polystack.web.boards.roster import LEVELS, MANUAL
@@ -36,9 +37,11 @@ class VersusSeat(LiveSeat):
     most_moves_at_once = 1
     is_decided = False
     verdict: str | None = None  # its end as a replay gives it, once the match is decided
+    set_time: Callable[[], None] = staticmethod(lambda: None)  # for its next move
     on_move: Callable[[], None] = staticmethod(lambda: None)
     faces_person: Callable[[], bool] = staticmethod(lambda: False)
     take_turn: Callable[[Callable[[], None]], Awaitable[None]] | None = None  # in a game that is played in turns
+    wait_until_due: Callable[[], Awaitable[None]] | None = None  # likewise
     _locked: jobs.Stretch | None = None  # a person's move that waits for its turn
 
     @property
@@ -71,7 +74,21 @@ class VersusSeat(LiveSeat):
         else:
             super().hand_to(controller)
 
+    async def _get_ready(self) -> None:
+        if self.wait_until_due:
+            await self.wait_until_due()
+        self.set_time()
+
+    async def _think(self, moves: int) -> jobs.Stretch:
+        await self._get_ready()
+        return await super()._think(moves)
+
+    async def _think_flat_out(self) -> jobs.Stretch:
+        await self._get_ready()
+        return await super()._think_flat_out()
+
     async def _think_and_show(self, turns: Turns) -> jobs.Stretch:
+        await self._get_ready()
         pending = self.game.pending_garbage
         stretch = await super()._think_and_show(turns)
         has_news = self.game.pending_garbage != pending and self._roster.is_compiled(self.controller)
@@ -106,7 +123,8 @@ class VersusSeat(LiveSeat):
         game = self.game
         game.board = game.board.copy()
         if len(stretch.log):
-            self.recording.note_pending(game.pending_garbage)
+            self.set_time()
+            self.recording.note_situation(game.situation)
             game.play_log(stretch.log)
         elif stretch.board.overflowed:
             game.give_up()
@@ -122,17 +140,26 @@ class VersusMatch(LiveMatch):
 
     def _seats_are_ready(self) -> None:
         self._order: list[int] = []  # the board of each move on record
-        self._turn = Turn(self._on_change)
+        self._turn = Turn(lambda: self._versus.due, self._on_change)
         self._set_timing(in_turns=not self._has_person())
         for side, seat in enumerate(self.seats):
+            seat.set_time = partial(self._set_time, side)
             seat.on_move = partial(self._on_move, side)
             seat.faces_person = lambda: self._is_a_fight
 
     def _set_timing(self, in_turns: bool) -> None:
         self._in_turns = in_turns
-        self._versus = Versus([seat.game for seat in self.seats], IN_TURNS if in_turns else AT_WILL)
+        self._versus = Versus([seat.game for seat in self.seats], at_will=not in_turns)
         for side, seat in enumerate(self.seats):
             seat.take_turn = partial(self._turn.take, side) if in_turns else None
+            seat.wait_until_due = partial(self._turn.wait_until_due, side) if in_turns else None
+        if self.rules.pps and not self.started:
+            agents = [pps for pps, seat in zip(self.rules.speeds, self.seats, strict=True) if seat.controller != MANUAL]
+            self.clock.set(speed=str(max(agents or self.rules.speeds)))
+
+    def _set_time(self, side: int) -> None:
+        if not self._in_turns:
+            self._versus.reschedule(side, max(self._versus.now, round(self.clock.seconds * FRAMES_A_SECOND)))
 
     def hand_over(self, board: int, controller: str) -> None:
         super().hand_over(board, controller)
@@ -151,6 +178,7 @@ class VersusMatch(LiveMatch):
         super().resume(state)
         self._order = list(state.order or ())
         self._set_timing(state.in_turns)
+        self.clock.seconds_before = max(self._versus.frames) / FRAMES_A_SECOND
         if self.result and not any(seat.end == UNTENDED for seat in self.seats):
             self._decide(self.result.winner)
 
@@ -202,10 +230,9 @@ class VersusMatch(LiveMatch):
         if self.result or any(seat.end == UNTENDED for seat in self.seats):
             return next_result(self.result, self.seats)
         points = self._versus.half_points([seat.fault is not None for seat in self.seats])
-        # A board at the piece limit takes no more garbage and could not be beaten, so the first to get there draws.
-        if points is None and not any(seat.game.over for seat in self.seats):
+        if points is None:
             return None
-        winner = points.index(WIN) if points and WIN in points else None
+        winner = points.index(WIN) if WIN in points else None
         self._decide(winner)
         return MatchResult(winner, True, [finisher_of(seat)._replace(unplayed=False) for seat in self.seats])
 
@@ -214,7 +241,7 @@ class VersusMatch(LiveMatch):
             seat.decide(side == winner)
 
     def set_position(self, board: int, game: Game) -> None:
-        raise InputError("a position cannot be set up in versus", code="not_in_versus")
+        raise InputError("a position cannot be set up in a fight", code="not_in_versus")
 
     def _remember(self) -> None:
         """Nothing can be taken back."""
@@ -224,20 +251,26 @@ class VersusMatch(LiveMatch):
         other = self.seat(1 - board)
         games = [other.recording.to_recorded(other.game, other.result_end)]
         games.insert(board, own.games[0])
-        order = None if self._in_turns else list(self._order)
-        return versus_footage(games[0], games[1], order)._replace(side=board, omission=own.omission)
+        return versus_footage(games[0], games[1], list(self._order), self._in_turns)._replace(
+            side=board, omission=own.omission
+        )
 
     def replay_job(self, board: int) -> Callable[[], bytes]:
         own = self.seat(board)
         other = self.seat(1 - board)
         stream = io.BytesIO()
-        writer = ReplayWriter(stream, self.rules, self.seed, own.recording.names, other.recording.names, self._in_turns)
+        rules = self.rules.with_sides_swapped() if board else self.rules
+        writer = ReplayWriter(stream, rules, self.seed, own.recording.names, other.recording.names, self._in_turns)
         logs = [own.recording.log, other.recording.log]
-        sides = order_in_turns(list(map(len, logs))) if self._in_turns else [side ^ board for side in self._order]
+        order = with_frames(
+            [side ^ board for side in self._order], [own.recording.situations, other.recording.situations]
+        )
+        if self._in_turns:
+            order.sort(key=lambda move: move[::-1])  # the file's first board moves first in each turn
         result = () if self._is_cut_short else (own.board, own.result_end, (other.board, other.result_end))
 
         def write() -> bytes:
-            writer.add_both(logs, sides)
+            writer.add_both(logs, order)
             writer.finish(*result)
             return stream.getvalue()
 

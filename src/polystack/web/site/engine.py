@@ -26,6 +26,7 @@ _LIBRARIES = [
     "beautifulsoup4==4.15.0",
     "msgspec==0.23.0",
     "numpy==2.6.0rc1",
+    "py-fumen==0.1.11",
     "soupsieve==4.1.6",
     "typing_extensions==4.16.0",
 ]

@@ -9,10 +9,10 @@ from polystack.game.engine import Engine
 from polystack.game.families.guideline.placements import NO_ROOM, legal_actions
 from polystack.game.moves.packed import any_move_of
 from polystack.kernels.core import layout
-from polystack.kernels.core.dimensions import MAX_WIDTH, PIECE_SPAN
+from polystack.kernels.core.dimensions import PIECE_SPAN
 from polystack.kernels.core.layout import FAR, MAX_PLACEMENTS, Array, State, Tables
 from polystack.kernels.guideline.geometry import HEIGHT
-from polystack.kernels.guideline.referee import score_all
+from polystack.kernels.guideline.referee import fill_lanes, score_all
 
 
 class GuidelineAfterstates(Afterstates):
@@ -30,9 +30,10 @@ class GuidelineAfterstates(Afterstates):
         self.features[:] = 0
         self.loses[:] = True
         self._rows = np.zeros((len(self), HEIGHT + PIECE_SPAN), np.uint32)
+        tables = new_lanes(engine.tables)
         for first in range(0, len(self._actions), MAX_PLACEMENTS):
             part = slice(first, first + MAX_PLACEMENTS)
-            tables = _tables_with(engine.tables, state, piece, self.moves[part])
+            fill_lanes(state, engine.tables.shapes, piece, self._actions[part], tables)
             engine.afterstates(
                 state, 0, tables, engine.scratch, self.features[part], self.loses[part], self._rows[part]
             )
@@ -40,16 +41,8 @@ class GuidelineAfterstates(Afterstates):
         score_all(state, engine.tables.shapes, piece, self._actions, self.attack)
 
 
-def _tables_with(tables: Tables, state: State, piece: int, moves: Array) -> Tables:
-    """For a set of one piece, whose lanes are these placements. Column 0 alone stops each, in the row that it is to have."""
-    count = len(moves)
-    shapes = tables.shapes[piece, moves[:, 1] // 90]
-    lanes = np.zeros((layout.PLACEMENT_FIELDS, MAX_PLACEMENTS), tables.placements.dtype)
-    lanes[layout.HEIGHT, :count] = shapes[:, layout.SHAPE_HEIGHT]
-    lanes[layout.ROWS : layout.BOTTOMS, :count] = (
-        shapes[:, layout.SHAPE_ROWS : layout.SHAPE_BOTTOMS].T << moves[:, 0] - 1
-    )
-    lanes[layout.BOTTOMS + 1 : layout.BOTTOMS + MAX_WIDTH] = FAR
-    lanes[layout.BOTTOMS] = -FAR
-    lanes[layout.BOTTOMS, :count] = state["heights"][0] - moves[:, 2]
-    return Tables(tables.shapes[piece : piece + 1], lanes[None], np.array([count], np.int64))
+def new_lanes(tables: Tables) -> Tables:
+    """Room for `fill_lanes`."""
+    lanes = np.zeros_like(tables.placements[:1])
+    lanes[0, layout.BOTTOMS : layout.TOPS] = FAR
+    return Tables(tables.shapes[:1].copy(), lanes, tables.counts[:1].copy())

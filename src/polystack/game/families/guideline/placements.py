@@ -10,7 +10,7 @@ from polystack.kernels.core.dimensions import MAX_WIDTH
 from polystack.kernels.core.layout import FALL, SPIN_SHIFT, SPINS, Array, State
 from polystack.kernels.guideline import referee
 from polystack.kernels.guideline.geometry import DISTINCT_TURNS, HEIGHT
-from polystack.kernels.guideline.moves import new_flood
+from polystack.kernels.guideline.moves import Flood, new_flood
 from polystack.text import shown
 
 _WITHOUT_SPIN = (1 << SPIN_SHIFT) - 1
@@ -25,6 +25,11 @@ class _Room(threading.local):
 
 
 _room = _Room()
+
+
+def thread_flood() -> Flood:
+    """This thread's room to find placements in."""
+    return _room.flood
 
 
 def legal_actions(state: State, piece: int) -> Array:

@@ -44,6 +44,9 @@ class Guideline(Family):
     takes_effort = True
     usual_games = 20
     moves_reviewed = 40
+    batched_agent = "polystack.agents.python.batched:PlacingBatchedAgent"
+    batch = "polystack.gym.placement_batch:PlacementBatch"
+    observer = "polystack.game.families.guideline.observer:PlacementObserver"
 
     def legal_moves(self, board: Board, piece: int) -> tuple[Any, ...]:
         return tuple(map(any_move_of, self.legal_actions(board, piece).tolist()))

@@ -41,7 +41,8 @@ class GuidelineVersus(Guideline):
     other_models = ("guideline", "versus", "tetrio")
     trainer = "polystack.learn.methods.fights:FightFitting"
     usual_games = 100
-    environment = None
+    batch = "polystack.gym.placement_batch:FightBatch"
+    observer = "polystack.game.families.guideline.observer:FightObserver"
 
     def check_takes_sequence(self) -> None:
         raise InputError(f"{self.name} takes no fixed sequence, since the seed also places the holes of the garbage")
@@ -55,7 +56,8 @@ class GuidelineVersus(Guideline):
         game.pending_garbage = tuple(packet[ROWS] for packet in left)
         game.ready_frames = tuple(packet[READY] for packet in left)
         game.sent_garbage = tuple(filter(None, board.state["packets"].tolist()))
-        board.frame += frames_for_piece(board.pieces + 1, game.pps)
+        if game.pps:
+            board.frame += frames_for_piece(board.pieces + 1, game.pps)
 
     def scoring(self, rules: Rules) -> Scoring:
         return VersusScoring()

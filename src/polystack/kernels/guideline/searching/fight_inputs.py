@@ -78,7 +78,7 @@ def _most_cleared(board: Vector, places: Vector, piece: int, turn: int) -> int:
 
 @inlined
 def _with_slot(most: int, masks: Array, piece: int, turn: int, is_full: bool) -> int:
-    """The rows that a spin into this turn would clear, if they are more than `most`. Whether it can get there is not asked."""
+    """The rows that a spin into this turn would clear, if more than `most`. Whether it can get there is not asked."""
     if turn >= DISTINCT_TURNS[piece]:
         return most
     fits = fitting(masks, piece, turn)

@@ -12,8 +12,9 @@ from polystack.game.game import Game
 from polystack.game.position import check_position
 from polystack.game.records.playback import RecordedGame
 from polystack.game.rules import Rules, differ_only_in_length
+from polystack.game.situation import Situation
 from polystack.kernels.core.dimensions import PIECE_SPAN
-from polystack.web.boards.footage import Footage, order_in_turns, read_footage
+from polystack.web.boards.footage import Footage, fumen_footage, order_in_turns, read_footage
 from polystack.web.boards.live_seat import SeatState
 from polystack.web.boards.recording import Recording, samples_of
 from polystack.web.session.drawings import cells_of
@@ -60,9 +61,14 @@ def _read_state(text: str) -> SessionState | None:
         return None
 
 
+def _read_saved(replay: bytes) -> Footage:
+    """A fumen is saved as a string."""
+    return fumen_footage(msgspec.json.decode(replay, type=str)) if replay.startswith(b'"') else read_footage(replay)
+
+
 def _footage(replays: list[msgspec.Raw]) -> Footage:
     _require(1 <= len(replays) <= 2)
-    first, *others = (read_footage(bytes(replay)) for replay in replays)
+    first, *others = map(_read_saved, map(bytes, replays))
     footage = first.beside(others[0]) if others else first
     _require(differ_only_in_length(footage.games[0].rules, footage.games[-1].rules))
     warm_up_referee(footage.games[0].rules)  # so that the event loop never waits for the compiler
@@ -92,8 +98,8 @@ def _live_state(data: saved.SavedLive, source: RecordedGame | None) -> LiveState
     _require(differ_only_in_length(start.rules, first.rules))
     seats = [_seat_state(seat, game, start) for seat, game in zip(data.seats, footage.games, strict=True)]
     result = MatchResult(data.result.winner, data.result.final, list(data.result.finishers)) if data.result else None
-    in_turns = footage.is_versus and footage.order is None
-    order = order_in_turns(list(map(len, footage.games))) if in_turns else footage.order
+    in_turns = footage.is_versus and footage.in_turns
+    order = order_in_turns(list(map(len, footage.games))) if in_turns and footage.order is None else footage.order
     return LiveState(seats, check_speed(data.speed), data.started, result, None, order, in_turns)
 
 
@@ -104,7 +110,7 @@ def _seat_state(data: saved.SavedSeat, recorded: RecordedGame, start: Game) -> S
     else:
         last = recorded.game_after(len(recorded))
         game.board = last.board
-        game.pending_garbage = last.pending_garbage
+        game.situation = last.situation
     if data.overflowed:
         game.give_up()
     return SeatState(
@@ -126,10 +132,10 @@ def _set_position(game: Game, data: saved.SavedPosition) -> None:
     if data.piece and data.piece != game.piece:
         game.force_piece(data.piece)
     if game.piece:
-        check_position(game.position._replace(combo=data.combo, pending_garbage=data.pending))
-        board.state["combo"] = data.combo
-        board.state["back_to_back"] = data.back_to_back
-        game.pending_garbage = data.pending
+        check_position(game.position._replace(combo=data.combo, pending_garbage=data.pending, streak=data.streak))
+        board.set_chain(data.combo, data.streak or int(data.back_to_back))
+        board.state["open_hole"] = data.open_hole
+        game.situation = Situation(data.pending, data.ready_frames[: len(data.pending)], None, data.frame)
 
 
 def _board(rules: Rules, data: saved.SavedPosition) -> Board:
@@ -149,7 +155,7 @@ def _board(rules: Rules, data: saved.SavedPosition) -> Board:
         board.state["heights"][: rules.width] = heights
         board.state["top"] = top
         board.state["cells"] = cells
-    for name in ("pieces", "lines", "attack", "garbage"):
+    for name in ("pieces", "lines", "attack", "garbage", "tally"):
         board.state[name] = data.counts.get(name, 0)
     board.state["clears"] = data.clears
     return board

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from polystack.game.situation import LAST_FRAME
 from polystack.web.boards.footage import Omission
 from polystack.web.boards.recording import Sample
 from polystack.web.session.keeping.earlier import GAMES_KEPT
@@ -23,7 +24,7 @@ class SavedPosition(msgspec.Struct):
 
     cells: list[str]  # a drawing, which for a tall tower has only the top rows
     heights: list[Count]
-    counts: dict[Literal["cells", "pieces", "lines", "attack", "garbage"], Count]
+    counts: dict[Literal["cells", "pieces", "lines", "attack", "garbage", "tally"], Count]
     clears: list[Count]
     combo: int
     back_to_back: bool
@@ -31,6 +32,10 @@ class SavedPosition(msgspec.Struct):
     held: str | None
     pending: tuple[int, ...]
     chart: Annotated[list[Sample], Meta(min_length=1, max_length=1000)]
+    streak: int = 0
+    frame: Annotated[int, Meta(ge=0, le=LAST_FRAME)] = 0
+    ready_frames: tuple[Count, ...] = ()
+    open_hole: Annotated[int, Meta(ge=-1, le=9)] = -1
 
 
 class SavedSeat(msgspec.Struct):

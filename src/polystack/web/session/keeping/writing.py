@@ -1,7 +1,7 @@
 """Writing a session's state as JSON of bounded size."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
@@ -11,8 +11,9 @@ from polystack.game.game import Game
 from polystack.game.moves.packed import PackedMove
 from polystack.game.records import writer
 from polystack.game.rules import Rules, rules_to_json
+from polystack.game.situation import Situation
 from polystack.kernels.core.layout import Array
-from polystack.web.boards.footage import order_in_turns
+from polystack.web.boards.footage import order_in_turns, with_frames
 from polystack.web.boards.live_seat import SeatState
 from polystack.web.boards.recording import Sample
 from polystack.web.session.drawings import drawing_of
@@ -28,11 +29,13 @@ class _Track(NamedTuple):
 
     agent: str | None
     log: Array
+    situations: Mapping[int, Situation]
 
 
 def write_state(state: SessionState) -> str:
     replay = state.replay and _saved_replay(state.replay)
-    practice = state.practice and _saved_live(state.practice)
+    has_fumen = state.replay is not None and any(game.fumen for game in state.replay.footage.games)
+    practice = state.practice and _saved_live(state.practice, has_fumen)
     return msgspec.json.encode(saved.SavedSession(saved.FORMAT, _saved_live(state.live), replay, practice)).decode()
 
 
@@ -41,12 +44,14 @@ def _plain(text: str) -> str:
     return text[:_LONGEST_TEXT].encode(errors="replace").decode()
 
 
-def _saved_live(state: LiveState) -> saved.SavedLive:
+def _saved_live(state: LiveState, is_from_fumen: bool = False) -> saved.SavedLive:
+    """A replay cannot express the moves of a fumen, so a match that plays on from one keeps only its positions."""
     game = state.seats[0].game
-    tracks = [_Track(seat.recording.names, seat.recording.log) for seat in state.seats]
+    tracks = [_Track(seat.recording.names, seat.recording.log, seat.recording.situations) for seat in state.seats]
     if state.order is None:
+        tracks = [track._replace(log=track.log[:0]) for track in tracks] if is_from_fumen else tracks
         replays = [_replay(game.rules, game.known_seed, [track]) for track in tracks]
-        counts = [MOVES_SAVED, MOVES_SAVED]
+        counts = [0 if is_from_fumen else MOVES_SAVED] * 2
     else:
         order = state.order[: 2 * MOVES_SAVED]
         replays = [_replay(game.rules, game.known_seed, tracks, order, state.in_turns)]
@@ -80,27 +85,34 @@ def _saved_position(game: Game, chart: list[Sample]) -> saved.SavedPosition:
     return saved.SavedPosition(
         cells=drawing_of(board.cells[: board.height - board.base], game.rules),
         heights=board.heights.tolist(),
-        counts={name: int(state[name]) for name in ("cells", "pieces", "lines", "attack", "garbage")},
+        counts={name: int(state[name]) for name in ("cells", "pieces", "lines", "attack", "garbage", "tally")},
         clears=state["clears"].tolist(),
-        combo=int(state["combo"]),
-        back_to_back=bool(state["back_to_back"]),
+        combo=board.combo,
+        back_to_back=board.streak > 0,
         piece=game.piece,
         held=board.held,
         pending=game.pending_garbage,
         chart=chart,
+        streak=board.streak,
+        frame=board.frame,
+        ready_frames=game.ready_frames,
+        open_hole=int(state["open_hole"]),
     )
 
 
 def _saved_replay(state: ReplayState) -> saved.SavedReplay:
     footage = state.footage
     games = footage.games
-    tracks = [_Track(game.agent, game.log) for game in games]
+    tracks = [_Track(game.agent, game.log, game.situations) for game in games]
     if footage.is_versus:
         order = order_in_turns(list(map(len, games))) if footage.order is None else footage.order
-        replays = [_replay(games[0].rules, games[0].seed, tracks, order[: 2 * MOVES_SAVED], footage.order is None)]
+        replays = [_replay(games[0].rules, games[0].seed, tracks, order[: 2 * MOVES_SAVED], footage.in_turns)]
         are_cut = [len(order) > 2 * MOVES_SAVED] * 2
     else:
-        replays = [_replay(game.rules, game.seed, [track]) for game, track in zip(games, tracks, strict=True)]
+        replays = [
+            msgspec.Raw(json.dumps(game.fumen.text)) if game.fumen else _replay(game.rules, game.seed, [track])
+            for game, track in zip(games, tracks, strict=True)
+        ]
         are_cut = [len(game) > MOVES_SAVED for game in games]
     ends = [None if is_cut else game.end for game, is_cut in zip(games, are_cut, strict=True)]
     omission = "length" if are_cut[footage.subject] else footage.omission
@@ -116,23 +128,26 @@ def _replay(
     names = [track.agent and _plain(track.agent) for track in tracks]
     header = {"format": writer.FORMAT, "rules": rules_to_json(rules), "seed": seed, "agent": names[0]}
     if len(tracks) == 1:
-        moves = _listed(rules, tracks[0].log[:MOVES_SAVED], 0)
+        moves = [f"{text}]" for text in _listed(rules, tracks[0].log[:MOVES_SAVED])]
     else:
         header |= {"opponent": names[1], "in_turns": in_turns}
-        sides = [iter(_listed(rules, track.log[: len(order)], side)) for side, track in enumerate(tracks)]
-        moves = [next(sides[side]) for side in order]
+        sides = [iter(_listed(rules, track.log[: len(order)])) for track in tracks]
+        ends = "]", f',"{writer.SECOND_BOARD}"]'
+        timed = with_frames(order, [track.situations for track in tracks])
+        moves = [f'{next(sides[side])},"frame:{frame}"{ends[side]}' for side, frame in timed]
     longest = max(len(track.log) for track in tracks)
     if rules.max_pieces and longest > rules.max_pieces:  # a file that states no limit may go past the usual one
         header["rules"] = rules_to_json(rules.replace(max_pieces=longest))
     return msgspec.Raw(f'{json.dumps(header)[:-1]},"moves":[{",".join(moves)}]}}')
 
 
-def _listed(rules: Rules, log: Array, side: int) -> list[str]:
+def _listed(rules: Rules, log: Array) -> list[str]:
+    """Each move without its closing bracket."""
     letters = rules.letters
-    return [_move_text(letters, side, *line) for line in log.tolist()]
+    return [_move_text(letters, *line) for line in log.tolist()]
 
 
 @lru_cache(maxsize=1 << 14)
-def _move_text(letters: str, side: int, *line: int) -> str:
+def _move_text(letters: str, *line: int) -> str:
     """The same moves are written again and again as a game goes on."""
-    return msgspec.json.encode(writer.listed_move(letters, PackedMove(*line)) + [writer.SECOND_BOARD] * side).decode()
+    return msgspec.json.encode(writer.listed_move(letters, PackedMove(*line))).decode().removesuffix("]")

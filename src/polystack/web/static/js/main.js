@@ -24,6 +24,7 @@ import { setUpResult } from "./panel/result.js";
 import { setUpStarters } from "./panel/starters.js";
 import { setUpWhy } from "./panel/why.js";
 import { setUpReplayFiles } from "./replay/files.js";
+import { setUpFumen } from "./replay/fumen.js";
 import { setUpReview } from "./replay/review.js";
 import { joinServer } from "./server/messages.js";
 
@@ -39,6 +40,7 @@ setUpWhy();
 setUpEditor();
 setUpSettings();
 setUpReplayFiles();
+setUpFumen();
 setUpReview();
 setUpRuns();
 setUpEntryDialog();

@@ -1,13 +1,13 @@
 // What the server sends. Rows count from 0 at the floor, and columns from 1.
 
-type Key =
-  "left" | "right" | "down" | "rotate" | "drop" | "hold" | "rotate_clockwise" | "left_wall" | "right_wall" | "floor";
+type TurnKey = "rotate" | "rotate_clockwise" | "rotate_half";
+type Key = TurnKey | "left" | "right" | "down" | "drop" | "hold" | "left_wall" | "right_wall" | "floor";
 type Spot = { column: number; degrees: number; row: number; hold?: boolean; spin?: "none" | "mini" | "full" };
 type Shape = { cells: [number, number][]; pivot: [number, number] };
 /** The rules' settings, by the names that the server gives them. */
 type Settings = Record<string, number | string | boolean | null>;
 /** Any settings stand beside these. */
-type Setup = { rules?: string; seed?: string; controllers?: string[]; speed?: string };
+type Setup = { rules?: string; seed?: string; controllers?: string[]; speed?: string; pps?: null };
 type Agent = {
   name: string;
   kind: "built_in" | "effort" | "own" | "program" | "entry";
@@ -15,8 +15,8 @@ type Agent = {
   plays: string[];
 };
 
-/** Of a rule set: the settings that cannot be changed, and its usual limit on pieces. */
-type Family = { fixed: string[]; max_pieces: number | null };
+/** Of a rule set: the settings that cannot be changed, those that it does not have, and its usual limit on pieces. */
+type Family = { fixed: string[]; lacking: string[]; max_pieces: number | null };
 
 type Hello = {
   token: string;
@@ -37,6 +37,7 @@ type Match = {
   /** The visible rows. Where pieces spawn above them, `rows` is more. */
   height: number | null;
   keys: "farady" | "modern";
+  has_half_turn: boolean;
   has_opponent: boolean;
   score: "lines" | "height" | "score" | "attack";
   seed: string | null;
@@ -59,6 +60,7 @@ type Landed = Spot & {
   attack: number;
   combo: number;
   back_to_back: boolean;
+  streak: number;
   perfect: boolean;
 };
 
@@ -131,7 +133,7 @@ type Sample = [pieces: number, lines: number, height: number, holes: number, exc
 type Problem = { code: string | null; values: Record<string, string | number>; text: string };
 
 type Findings = {
-  unit: "waste" | "risk" | "attack" | "score" | "rank";
+  unit: "waste" | "risk" | "attack" | "win_chance" | "score" | "rank";
   first: number;
   moves: number;
   worse: number;

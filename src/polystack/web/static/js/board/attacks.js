@@ -11,12 +11,13 @@ export function meterColumns(match) {
 }
 
 /** Return the lines of a move's notice. An ordinary move has none. @param {Landed} move */
-function noticeOf({ spin = "none", cleared, attack, combo, back_to_back, perfect }) {
+function noticeOf({ piece, spin = "none", cleared, attack, combo, back_to_back, streak, perfect }) {
   if (spin === "none" && !attack && !combo) return [];
-  const clear = [spin !== "none" && t(`notice.${spin}`), cleared.length && t(`notice.${cleared.length}`)];
+  const spun = spin !== "none" && t(`notice.${spin}`, { piece: piece.toUpperCase() });
+  const clear = [spun, cleared.length && t(`notice.${cleared.length}`)];
   const lines = [
     make("b", {}, perfect ? t("notice.perfect") : clear.filter(Boolean).join(" ")),
-    back_to_back && make("span", {}, t("notice.backToBack")),
+    back_to_back && make("span", {}, t("notice.backToBack"), streak ? ` ×${streak - 1}` : ""),
     combo > 0 && make("span", {}, t("notice.combo", { n: number(combo) })),
     attack > 0 && make("strong", {}, `+${attack}`),
   ];

@@ -23,6 +23,7 @@ const MODERN_KEYS = {
   "key.softDrop": ["↓"],
   "key.clockwise": ["↑", "X"],
   "key.counterClockwise": ["Z"],
+  "key.halfTurn": ["A"],
   "key.hardDrop": ["Space"],
   "key.hold": ["C", "Shift"],
   pause: ["P"],
@@ -56,12 +57,13 @@ export function setUpHelp() {
     setPaused(true);
     showDialog(dialog);
   };
-  onRender(({ settings, keys }) => {
-    if (!changed(state.language, settings.hold, keys)) return;
+  onRender(({ settings, keys, has_half_turn }) => {
+    if (!changed(state.language, settings.hold, keys, has_half_turn)) return;
     const main = keys === "modern" ? MODERN_KEYS : MAIN_KEYS;
-    const inUse = Object.entries(main).filter(([action]) => action !== "key.hold" || settings.hold);
+    const ofRules = Object.entries(main).filter(([action]) => action !== "key.halfTurn" || has_half_turn);
+    const inUse = ofRules.filter(([action]) => action !== "key.hold" || settings.hold);
     const legend = inUse.map(([action, keys]) => make("span", {}, ...caps(keys), t(action)));
-    const all = Object.entries({ ...main, ...OTHER_KEYS });
+    const all = [...ofRules, ...Object.entries(OTHER_KEYS)];
     find("#legend").replaceChildren(...legend);
     find("#shortcuts").replaceChildren(
       ...all.flatMap(([action, keys]) => [make("dt", {}, ...caps(keys)), make("dd", {}, t(action))]),

@@ -43,7 +43,9 @@ function textOf({ type, checked, value, disabled }) {
  * @param {Settings} settings @param {Settings} preset what an empty field stands for @param {Family} family */
 function fill(settings, preset, family) {
   for (const input of settingFields()) {
-    input.disabled = family.fixed.includes(input.name);
+    const isLacking = family.lacking.includes(input.name);
+    input.disabled = isLacking || family.fixed.includes(input.name);
+    input.parentElement?.toggleAttribute("hidden", isLacking);
     const wasPreset = input.name in shownPreset;
     const followsRules = input.disabled || wasPreset || input.name in settings;
     if (typedIn.has(input) && !input.disabled) show(input, typedIn.get(input));
@@ -53,6 +55,7 @@ function fill(settings, preset, family) {
   shownPreset = preset;
   field("max_pieces").placeholder = family.max_pieces ? `${family.max_pieces}` : t("noLimit");
   field("preview").placeholder = `${preset.preview ?? 0}`;
+  field("pps").placeholder = t("noClock");
   field("score").placeholder = "lines";
 }
 

@@ -33,6 +33,7 @@ const MODERN_KEYS = {
 /** @param {string} key @returns {Key | undefined} */
 function gameKey(key) {
   if (!actions.hasModernKeys()) return GAME_KEYS[key];
+  if (key.toLowerCase() === "a" && state.match?.has_half_turn) return "rotate_half";
   return MODERN_KEYS[key] ?? MODERN_KEYS[key.toLowerCase()];
 }
 

@@ -22,6 +22,7 @@ export function setUpPad() {
   onRender((match, frame) => {
     set(find('#pad [data-key="hold"]'), { hidden: !match.settings.hold });
     set(find('#pad [data-key="rotate_clockwise"]'), { hidden: match.keys !== "modern" });
+    set(find('#pad [data-key="rotate_half"]'), { hidden: !match.has_half_turn });
     const board = frame.boards[personsSide() ?? -1];
     set(find("#pad"), { hidden: !board || state.draft !== null });
     // The buttons stay when the game ends, or else a tap that is on its way would land on something else.

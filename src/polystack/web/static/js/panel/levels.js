@@ -15,7 +15,7 @@ const dialog = find("#fight", HTMLDialogElement);
 
 /** @param {[string, string]} level @param {number} side the person's @returns {Setup} */
 function against([agent, speed], side) {
-  return { controllers: side ? [agent, "manual"] : ["manual", agent], speed };
+  return { controllers: side ? [agent, "manual"] : ["manual", agent], speed, pps: null };
 }
 
 /** Ask for a level, and then start a fight against it. */
