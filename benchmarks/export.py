@@ -19,7 +19,7 @@ from polystack.arena.statistics import mean_interval, paired_difference
 from polystack.export.entry import entry_for
 from polystack.export.languages import ExportLanguage
 from polystack.export.source import source_code
-from polystack.game.deal import Deal
+from polystack.game.dealing.deal import Deal
 
 PIECES = 1000
 CELLS = 4 * PIECES

@@ -84,7 +84,7 @@ def played_at_random(rules, seed):
     """Each side's game, and its log. In versus there are two sides."""
     chance = random.Random(seed)
     games = [Game(rules, seed) for _ in range(1 + rules.family.has_opponent)]
-    versus, moves = Versus(games), [[] for _ in games]
+    versus, moves = Versus(games) if games[1:] else None, [[] for _ in games]
     while not any(game.over for game in games):
         for side, game in enumerate(games):
             moves[side].append(game.make(random_move(game, chance)))
@@ -133,7 +133,7 @@ def test_a_replay_gives_the_same_game_back(rules, has_seed):
     games, logs = played_at_random(rules, 4)
     file = io.BytesIO()
     writer = ReplayWriter(file, rules, 4 if has_seed or games[1:] else None)
-    writer.add_both(logs, SIDES[: len(games)] * len(logs[0]))
+    writer.add_both(logs, [(side, None) for side in SIDES[: len(games)]] * len(logs[0]))
     writer.finish()
     replay = read_replay(file.getvalue(), keep_moves=True)
     for game, log, read in zip(games, logs, (replay, replay.opponent), strict=False):
@@ -159,8 +159,9 @@ def test_a_person_can_lock_wherever_keys_bring_the_piece(rules):
 
 
 def test_the_environment_plays_the_same_game(rules):
-    if not rules.family.environment:
-        assert f"polystack/{rules.name.title()}-v0" not in gymnasium.registry
+    if rules.family.has_opponent:  # tests/fights has those
+        with pytest.raises(polystack.InputError, match="two boards"):
+            gymnasium.make(f"polystack/{rules.name.title()}-v0")
         return
     env = gymnasium.make(f"polystack/{rules.name.title()}-v0", rules=rules)
     game, chance, rewards = Game(rules, 5), random.Random(5), 0
@@ -180,7 +181,7 @@ def test_the_environment_plays_the_same_game(rules):
 @pytest.mark.parametrize("name", NAMES)
 def test_all_that_a_family_names_is_there(name):
     family = family_named(name)
-    entries = [family.learned_agent, family.trainer, family.environment, family.vector_environment]
+    entries = [family.learned_agent, family.trainer, family.batched_agent, family.batch, family.observer]
     assert family.name == name and all(callable(resolve_name(entry)) for entry in entries if entry)
     assert polystack.play("best" + "@50" * family.takes_effort, name, seed=0, max_pieces=5).pieces[0] == 5
 

@@ -16,7 +16,7 @@ from polystack.agents.learned.guideline_agent import GuidelineAgent
 from polystack.agents.learned.guideline_net import guideline_layout, rows_by_family
 from polystack.agents.learned.model_file import read_model
 from polystack.agents.learned.shipped import shipped_model
-from polystack.game.deal import Deal
+from polystack.game.dealing.deal import Deal
 from polystack.game.moves.packed import any_move_of
 from polystack.kernels.guideline.searching.search import DISCOUNT, VALUE_UNIT
 from polystack.learn.checkpoints import ModelCheckpoint

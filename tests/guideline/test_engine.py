@@ -12,7 +12,7 @@ import polystack
 from polystack import Board, Game, IllegalMoveError, InputError, Move, Placement, Position, Rules
 from polystack.game.families.guideline.movement import GuidelineFalling, spawn_of
 from polystack.game.position import piece_of
-from polystack.game.versus import AT_WILL, DRAW, LOSS, WIN, Versus
+from polystack.game.versus import DRAW, LOSS, WIN, Versus
 from polystack.kernels.guideline.perft import count_leaves
 
 T_SLOT = ("####......", "###...####", "####.#####")
@@ -169,7 +169,7 @@ def test_an_attack_is_pending_for_the_next_turn_and_the_survivor_wins():
     attacker.play(Placement(4, 180, 0, "full"))
     victim.play(Move(1, 0))
     assert victim.position.pending_garbage == ()
-    versus = Versus([attacker, victim], AT_WILL)
+    versus = Versus([attacker, victim], at_will=True)
     versus.note_move(0)
     assert victim.position.pending_garbage == (4,) and versus.half_points([False, False]) is None
     victim.play(Move(7, 0))

@@ -75,11 +75,9 @@ def test_a_policy_plays_as_an_agent_what_it_plays_in_a_vector_environment():
 
 
 def test_wrong_use_is_refused():
-    for options in ({"actions": "taps"}, {"observation": "afterstates"}, {"rules": "versus"}, {"overflow_reward": "a"}):
+    for options in ({"actions": "taps"}, {"observation": "pixels"}, {"rules": "versus"}, {"overflow_reward": "a"}):
         with pytest.raises(InputError):
             gymnasium.make(NAME, **options)
-    with pytest.raises(InputError, match="use polystack/Guideline-v0"):
-        gymnasium.make("polystack/Classic-v0", rules="guideline")
     env = gymnasium.make(NAME)
     with pytest.raises(ResetNeeded):
         env.step(0)

@@ -61,8 +61,8 @@ def test_a_model_for_other_rules_is_refused_by_name(cli, options):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"new\.zip.*format 4"):
-        read_model(rewritten(EXACT, tmp_path / "new.zip", format=4), SAMPLES[EXACT])
+    with pytest.raises(InputError, match=r"new\.zip.*format 5"):
+        read_model(rewritten(EXACT, tmp_path / "new.zip", format=5), SAMPLES[EXACT])
 
 
 def test_damage_is_refused_by_name_or_changes_nothing(tmp_path):

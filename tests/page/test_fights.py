@@ -10,7 +10,7 @@ from polystack.agents.sources.lookup import load_agent
 from polystack.arena.running.driver import advance
 from polystack.game.families.guideline import movement
 from polystack.game.records.replay import read_replay
-from polystack.game.versus import AT_WILL, WIN, Versus
+from polystack.game.versus import WIN, Versus
 from polystack.web.boards.clock import YOUR_PACE
 from polystack.web.boards.footage import read_footage
 from polystack.web.boards.roster import LEVELS
@@ -34,7 +34,7 @@ def beginner_wins(level, seed, slips):
     assert speed == YOUR_PACE
     careful, careless, opponent = (load_agent(each, VERSUS) for each in ("dellacherie", "ctr1", name))
     games = [Game(VERSUS, seed), Game(VERSUS, seed)]
-    match = Versus(games, AT_WILL)
+    match = Versus(games, at_will=True)
     chance = random.Random(seed)
     side = 0
     while (points := match.half_points([False, False])) is None:

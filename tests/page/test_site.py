@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from page.hosting import SUB_PATH, hosting
 
-from polystack.game.rules import RULE_SETS
+from polystack.game.rules import RULE_SETS, family_named
 
 # Between them, they need each kernel for each type of argument that the page can give it.
 GAMES = [
@@ -24,6 +24,7 @@ GAMES = [
     ("best", "greedy", {"rules": "tower", "width": 7, "pieces": "ijl"}),
     ("best@300", "dt10", {"rules": "guideline"}),
     ("best@300", "best@1", {"rules": "versus"}),
+    ("best@1", "best@300", {"rules": "tetrio"}),
 ]
 FIRST_GAMES = {game[2]["rules"]: game for game in reversed(GAMES)}
 PIECES = 60
@@ -55,7 +56,7 @@ def play_on_both(tab, cli, first, second, settings):
     setup = settings | {"controllers": [first, second], "max_pieces": PIECES, "seed": str(SEED), "speed": "max"}
     there = tab.get(f"({PLAY})({json.dumps(setup)})")
     assert there["faults"] == [None, None], settings
-    is_versus = settings["rules"] == "versus"
+    is_versus = family_named(settings["rules"]).has_opponent
     for side, agent in enumerate([first] if is_versus else [first, second]):
         options = [*options_for(settings), "--max-pieces", PIECES, "--seed", SEED, *["--opponent", second] * is_versus]
         Path("native.json").unlink(missing_ok=True)

@@ -78,7 +78,8 @@ def test_a_person_holds_spins_and_exchanges_garbage_with_an_agent(visit):
     tab.pause()
     replay = read_replay(tab.download("B"), keep_moves=True)
     assert ["t", 2, 180, 0, "full", "hold:j"] in replay.opponent.moves
-    assert (4,) in replay.pending_at.values() and (rows,) in replay.opponent.pending_at.values()
+    for side, pending in ((replay, (4,)), (replay.opponent, (rows,))):
+        assert pending in [situation.pending_garbage for situation in side.situations.values()]
 
 
 def test_a_spin_gets_a_notice_and_cancels_what_is_pending(visit):

@@ -21,7 +21,7 @@ def fit_to_sequence(path: Path | None, chosen: list[Rules], given: dict[str, Any
     """The rules with the file's length, and with its size where no option gives one; and the file's pieces."""
     if path is None:
         return chosen, None
-    from polystack.game.deal import Deal
+    from polystack.game.dealing.deal import Deal
     from polystack.game.settings.sequence_file import read_sequence
 
     found = read_sequence(path, chosen[0].letters)

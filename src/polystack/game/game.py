@@ -11,7 +11,7 @@ from polystack.checks import whole_number
 from polystack.errors import IllegalMoveError
 from polystack.game.afterstates import Afterstates
 from polystack.game.board import Board
-from polystack.game.deal import Deal
+from polystack.game.dealing.deal import Deal
 from polystack.game.move_result import MoveResult, result_of_move
 from polystack.game.moves.forms import AnyMove, split_hold
 from polystack.game.moves.packed import PackedMove, any_move_of, log_of, pack

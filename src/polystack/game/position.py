@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from polystack.checks import instance_of, whole_number
 from polystack.errors import IllegalMoveError, InputError
 from polystack.game.board import Board
+from polystack.game.dealing.supply import Supply, bag_letters, bag_mask
 from polystack.game.moves.forms import AnyMove, split_hold, with_hold
 from polystack.game.rules import Rules, piece_number
 from polystack.game.situation import LAST_FRAME, Opponent
-from polystack.game.supply import Supply, bag_letters, bag_mask
 from polystack.kernels.core.layout import HOLD, NOTHING, State
 from polystack.text import phrase, shown
 

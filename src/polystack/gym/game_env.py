@@ -45,10 +45,10 @@ class GameEnv(gymnasium.Env[Observation, Any]):
         **settings: Any,
     ) -> None:
         self.rules = as_rules(rules, **settings)
-        if not isinstance(actions, str) or actions not in ("placements", "keys"):
-            raise InputError(f'the actions must be "placements" or "keys", not {shown(actions)}')
-        if actions == "keys" and (self.rules.family.keys != "modern" or self.rules.family.has_setting("pps")):
-            raise InputError(f"the {self.rules.name} rules are not played by keys in an environment")
+        offered = self.rules.family.environment_actions
+        if not isinstance(actions, str) or actions not in offered:
+            choices = " or ".join(f'"{each}"' for each in offered)
+            raise InputError(f"the actions must be {choices} under the {self.rules.name} rules, not {shown(actions)}")
         if not isinstance(observation, str) or observation != "board":
             raise InputError('this environment observes the "board"; `position.board.afterstates` has the afterstates')
         self._overflow_reward = check_reward("overflow", overflow_reward)

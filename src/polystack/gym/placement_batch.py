@@ -17,7 +17,7 @@ from polystack.game.situation import FRAMES_A_SECOND, Opponent
 from polystack.gym.batch import Batch
 from polystack.gym.rewards import Rewards, attack_reward_table
 from polystack.kernels.core.layout import Array
-from polystack.kernels.guideline.fight import Players, new_players
+from polystack.kernels.guideline.fight import Contenders, new_players
 from polystack.kernels.guideline.garbage import ROWS
 from polystack.kernels.learning import placements
 from polystack.kernels.learning.episodes import ALL_STEPPED
@@ -36,8 +36,8 @@ class PlacementBatch(Batch):
         return attack_reward_table(self.rules, rewards, self.usual_rewards)
 
     @property
-    def _players(self) -> Players:
-        return Players(self._states, self._cells, self._pending)
+    def _players(self) -> Contenders:
+        return Contenders(self._states, self._cells, self._pending)
 
     def view_of(self, game: int) -> Batch:
         view = super().view_of(game)

@@ -15,16 +15,19 @@ from polystack.agents.learned.model import has_usual_pieces
 from polystack.agents.learned.untrained import RISK_SCREENING
 from polystack.arena.running.series import Series, play_seeds
 from polystack.arena.splitting import estimate_lifetime
-from polystack.arena.statistics import Difference, Interval, mean_interval, paired_difference
+from polystack.arena.statistics import Difference, Interval, mean_interval, paired_difference, share_interval
 from polystack.game.rules import Rules, plain_rules
+from polystack.game.versus import WIN
 from polystack.kernels.core.layout import Array
 from polystack.learn.job import TrainingJob
 from polystack.learn.methods.cma import POINTS_CAP
+from polystack.learn.methods.fights import match_against_guideline_net
 from polystack.learn.methods.tunable import MarkedNumbers
 
 MOST_GAMES = 200
 _TUNING_TRIAL_CAP = 5000  # pieces
 _GUIDELINE_TRIAL_PIECES = 200
+_FIGHT_TRIAL_NODES = 1000
 
 
 class Trial(NamedTuple):
@@ -45,7 +48,9 @@ def tuning_trial(marked: MarkedNumbers, point: list[float], job: TrainingJob) ->
 
 def closing_trial(agent: Agent, seed: int, training_seconds: float, workers: int) -> Trial:
     """It takes about a tenth of the time that the training took."""
-    if isinstance(agent, GuidelineAgent):  # it plays alone, even if it is for versus, at a tenth of its usual effort
+    if isinstance(agent, GuidelineAgent) and agent.model.fights:
+        return _fight_trial(agent, _seeds_for(seed, training_seconds / 2), workers)
+    if isinstance(agent, GuidelineAgent):  # it plays at a tenth of its usual effort
         rules = Rules("guideline", max_pieces=_GUIDELINE_TRIAL_PIECES)
         quicker = GuidelineAgent(f"{agent.name}@{agent.nodes // 10}", rules, agent.model, agent.nodes // 10)
         return _score_trial([quicker, general_agent(rules)], rules, _seeds_for(seed, training_seconds / 10), workers)
@@ -71,6 +76,16 @@ def _score_trial(rivals: list[Agent], rules: Rules, seeds: range, workers: int) 
     return _paired(
         f"mean {rules.scoring.name} within {rules.max_pieces:,} pieces, over {len(seeds)} games", rivals, scores
     )
+
+
+def _fight_trial(agent: GuidelineAgent, seeds: range, workers: int) -> Trial:
+    quicker = GuidelineAgent(agent.name, Rules(agent.rules.name), agent.model, _FIGHT_TRIAL_NODES)
+    series = match_against_guideline_net(quicker, seeds, workers)
+    assert series.opponent is not None
+    points = series.results.games["half_points"] / WIN
+    shares = [(agent.name, share_interval(points)), (series.opponent.name, share_interval(1 - points))]
+    measure = f"share of the points at {_FIGHT_TRIAL_NODES:,} nodes a move, over {len(seeds)} games"
+    return Trial(measure, False, shares, paired_difference(2 * points - 1))
 
 
 def _tower_trial(agent: Agent, seeds: range, workers: int) -> Trial:

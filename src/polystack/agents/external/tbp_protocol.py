@@ -176,8 +176,8 @@ def rules_message(rules: Rules) -> RulesMessage:
 
 
 def _fight_news(position: Position) -> dict[str, Any]:
-    """The fields of `FightNews`. A game for one has none."""
-    if not position.board.rules.family.has_setting("pps"):
+    """The fields of `FightNews`, where there is any."""
+    if position.opponent is None and not (position.pending_garbage or position.streak):
         return {}
     opponent = position.opponent or Opponent()
     packets = zip(position.pending_garbage, chain(position.garbage_delays, repeat(0)), strict=False)

@@ -15,12 +15,12 @@ from polystack.arena.comparing.duels import duels_of
 from polystack.arena.comparing.entrants import Entrant, is_a_class, yardsticks_among
 from polystack.arena.comparing.field import Field
 from polystack.arena.comparing.ranking import Games, Standing, rank
-from polystack.arena.comparing.ratings import elo_ratings
 from polystack.arena.comparing.sequential import judge_games
 from polystack.arena.comparing.store import Store
 from polystack.arena.comparing.work import Entry, Played
 from polystack.arena.grading.marks import describe_marking, mark_all
 from polystack.arena.grading.points import SKILL
+from polystack.arena.ratings import elo_ratings
 from polystack.arena.reporting.comparison import Comparison
 from polystack.arena.reporting.findings import Fault
 from polystack.kernels.core.layout import Array

@@ -13,11 +13,11 @@ from polystack.agents.sources.lookup import load_agent
 from polystack.arena.running.driver import advance
 from polystack.errors import InputError, ProtocolError
 from polystack.files import encoding_of
+from polystack.game.dealing.supply import Supply
 from polystack.game.game import Game, choose_seed
 from polystack.game.moves.packed import placement_of
 from polystack.game.position import Position
 from polystack.game.rules import Rules
-from polystack.game.supply import Supply
 
 LINE_LIMIT = 4096
 

@@ -23,6 +23,7 @@ from polystack.agents.sources.lookup import load_agent
 from polystack.arena.running.player import PlayerOptions, numbered_lines
 from polystack.errors import AgentError, IllegalMoveError, InputError, PolystackError, ProtocolError
 from polystack.game.board import Board
+from polystack.game.dealing.supply import Supply
 from polystack.game.families.warm_up import warm_up_engine
 from polystack.game.game import Game, choose_seed
 from polystack.game.movement import placement_for
@@ -30,7 +31,6 @@ from polystack.game.moves.forms import AnyMove
 from polystack.game.moves.packed import any_move_of
 from polystack.game.position import Position, piece_of
 from polystack.game.rules import MAX_PIECES, Rules, rule_sets_where
-from polystack.game.supply import Supply
 from polystack.kernels.core.dimensions import MAX_PREVIEW
 from polystack.kernels.guideline.geometry import LETTERS
 from polystack.text import listed, printable
@@ -144,7 +144,7 @@ class _Bot:
 
     def _hear_news(self, news: protocol.FightNews) -> None:
         board = self._current_game("suggest").board
-        if not board.rules.family.has_setting("pps"):
+        if not board.rules.family.has_opponent:
             return
         self._news = [*self._news[:1], news]
         if news.streak is not UNSET:

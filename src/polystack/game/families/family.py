@@ -64,6 +64,9 @@ class Family:
     def check_takes_sequence(self) -> None:
         """Refuse a fixed order of pieces, if the game needs a seed."""
 
+    def check_takes_fumen(self) -> None:
+        """Refuse to be read from a fumen or written as one, if its pages cannot show the game."""
+
     # Placements.
 
     features: tuple[str, ...] = CLEARING_FEATURES
@@ -214,6 +217,7 @@ class Family:
     # Environments and files.
 
     batched_agent = "polystack.agents.python.batched:OneGameBatchedAgent"  # shows a function what the environment does
+    environment_actions: tuple[str, ...] = ("placements",)  # what a step of its environments may be
     batch: str | None = None  # steps its environments' games in compiled code; with None, Python referees each
     observer = "polystack.game.observations.drops:Observer"  # shows a batch's games
     stored_action = "<u2"  # the type in which a result store keeps each action

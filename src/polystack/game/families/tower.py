@@ -75,6 +75,9 @@ class Tower(Classic):
             raise InputError(f"no rows clear in the {self.name}, so its score is its height", code="tower_score")
         whole_number("max pieces", rules.max_pieces, 1, self.most_pieces)
 
+    def check_takes_fumen(self) -> None:
+        raise InputError("full rows clear in a fumen, so it cannot hold a tower", code="not_for_fumen")
+
     def overflows(self, board: Board, piece: int, placement: Placement) -> bool:
         return False
 

@@ -10,6 +10,7 @@ import numpy as np
 from polystack.checks import known_keys
 from polystack.errors import IllegalMoveError, InputError, ReplayError
 from polystack.game.board import Board
+from polystack.game.dealing.supply import Supply, pieces_dealt_in, pieces_taken
 from polystack.game.figures import FAULTS
 from polystack.game.game import MAX_SEED, Game
 from polystack.game.moves.forms import Placement
@@ -18,7 +19,6 @@ from polystack.game.records.writer import result_of
 from polystack.game.rules import Rules, piece_number
 from polystack.game.settings.pieces import DEGREES
 from polystack.game.situation import Situation
-from polystack.game.supply import Supply, pieces_dealt_in, pieces_taken
 from polystack.kernels.core.layout import SPINS, Array
 
 _HOLD = re.compile(r"hold:(\S)", re.IGNORECASE)

@@ -3,14 +3,16 @@
 from typing import Any
 
 import py_fumen
+from py_fumen.field import Operation
 
 from polystack.checks import instance_of
 from polystack.errors import InputError
 from polystack.game.board import Board
+from polystack.game.dealing.supply import Supply
 from polystack.game.game import Game
 from polystack.game.moves.forms import Placement
 from polystack.game.position import Position, check_position
-from polystack.game.records.fumen.pages import ROTATIONS, ROWS, check_rules, drawing_of
+from polystack.game.records.fumen.pages import ROTATIONS, ROWS, check_rules, drawing_of, quiz_of
 from polystack.game.records.playback import RecordedGame
 from polystack.kernels.guideline.geometry import CENTRES, LETTERS
 
@@ -24,7 +26,7 @@ def fumen_of_position(position: Position | Board | Game) -> str:
     if isinstance(position, Board):
         return _encoded([_page(position)])
     shown = check_position(instance_of("the position", position, Position))
-    return _encoded([_page(shown.board, _quiz(shown.hold, shown.piece + shown.queue))])
+    return _encoded([_page(shown.board, quiz_of(Supply(LETTERS, shown.piece + shown.queue, shown.hold)))])
 
 
 def fumen_of_game(game: RecordedGame) -> str:
@@ -37,7 +39,8 @@ def fumen_of_game(game: RecordedGame) -> str:
     if not len(game):
         return fumen_of_position(first)
     taken = len(game) + (game.game_after(len(game)).board.held is not None) - (first.board.held is not None)
-    quiz = _quiz(first.board.held, first.coming_pieces(taken + (game.seed is not None) * game.rules.preview))
+    seen = first.coming_pieces(taken + (game.seed is not None) * game.rules.preview)
+    quiz = quiz_of(Supply(LETTERS, seen, first.board.held))
     pages = [
         _page(before.board, None if index else quiz, _operation(before.board, game.piece_at(index), placement))
         for index, (before, placement) in enumerate(game.walk(0, len(game)))
@@ -45,16 +48,12 @@ def fumen_of_game(game: RecordedGame) -> str:
     return _encoded(pages)
 
 
-def _quiz(held: str | None, coming: str) -> str:
-    return f"#Q=[{held or ''}]({coming[0]}){coming[1:]}".upper()
-
-
 def _operation(board: Board, piece: str, placement: Placement) -> Any:
     if placement.row + board.rules.piece(piece).shape(placement.degrees).height > ROWS:
         return None
     turn = placement.degrees // 90
     x, y = (CENTRES[LETTERS.index(piece), turn] + (placement.column - 1, placement.row)).tolist()
-    return py_fumen.Operation(piece.upper(), ROTATIONS[turn], x, y)
+    return Operation(piece.upper(), ROTATIONS[turn], x, y)
 
 
 def _page(board: Board, comment: str | None = None, operation: Any = None) -> Any:

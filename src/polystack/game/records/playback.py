@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from polystack.game.dealing.supply import pieces_dealt_in
 from polystack.game.game import Game
 from polystack.game.moves.forms import Placement
 from polystack.game.moves.packed import placement_of
@@ -12,7 +13,6 @@ from polystack.game.records.fumen.games import FumenGame
 from polystack.game.records.replay import Replay, read_replay
 from polystack.game.rules import Rules
 from polystack.game.situation import Situation
-from polystack.game.supply import pieces_dealt_in
 from polystack.kernels.core.layout import Array
 
 BOARDS_KEPT = 240

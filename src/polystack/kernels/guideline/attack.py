@@ -30,7 +30,7 @@ class Clear(NamedTuple):
     has_garbage: bool  # whether any of its rows had risen as garbage
 
 
-class Scored(NamedTuple):
+class ScoredClear(NamedTuple):
     """The three parts of a move's attack, in the order in which they are sent, and the counts after it."""
 
     surge: int
@@ -41,7 +41,7 @@ class Scored(NamedTuple):
 
 
 @helper
-def _score_tetrio(clear: Clear, combo: int, streak: int, multiplier: float) -> Scored:
+def _score_tetrio(clear: Clear, combo: int, streak: int, multiplier: float) -> ScoredClear:
     is_special = clear.rows == 4 or clear.spin != NO_SPIN
     is_hard = is_special or clear.empties
     lines = (_BY_SPIN_AND_ROWS[clear.spin, clear.rows] + (is_hard and streak > 0)) * (1 + combo / 4)
@@ -50,23 +50,23 @@ def _score_tetrio(clear: Clear, combo: int, streak: int, multiplier: float) -> S
     own = int(lines * multiplier) + (is_special and clear.has_garbage)
     surge = int((streak - 1) * multiplier) if streak >= SURGE_STREAK and not is_hard else 0
     perfect = int(_PERFECT_PACKET * multiplier) if clear.empties else 0
-    return Scored(surge, own, perfect, combo + 1, streak + 1 if is_hard else 0)
+    return ScoredClear(surge, own, perfect, combo + 1, streak + 1 if is_hard else 0)
 
 
 @inlined
-def score_clear(state: State, clear: Clear, combo: int, streak: int) -> Scored:
+def score_clear(state: State, clear: Clear, combo: int, streak: int) -> ScoredClear:
     """`state` gives the variant and the multiplier."""
     if clear.rows == 0:
-        return Scored(0, 0, 0, 0, streak)
+        return ScoredClear(0, 0, 0, 0, streak)
     if state.variant == TETRIO:
         return _score_tetrio(clear, combo, streak, state.multiplier)
     is_hard = 1 if clear.rows == 4 or clear.spin != NO_SPIN else 0
     own = _BY_SPIN_AND_ROWS[clear.spin, clear.rows] + min(is_hard, streak) + _BY_COMBO[min(combo, LONGEST_COMBO)]
-    return Scored(0, PERFECT_CLEAR if clear.empties else own, 0, combo + 1, is_hard)
+    return ScoredClear(0, PERFECT_CLEAR if clear.empties else own, 0, combo + 1, is_hard)
 
 
 @inlined
-def attack_of(scored: Scored) -> int:
+def attack_of(scored: ScoredClear) -> int:
     return scored.surge + scored.own + scored.perfect
 
 

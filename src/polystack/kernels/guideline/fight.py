@@ -18,7 +18,7 @@ from polystack.kernels.jit import helper
 MOST_PENDING = 32  # packets. One more is joined to the last, which has dozens of rows before it.
 
 
-class Players(NamedTuple):
+class Contenders(NamedTuple):
     """The first axis is the player. Numbers 2k and 2k + 1 fight each other."""
 
     states: Array
@@ -26,13 +26,13 @@ class Players(NamedTuple):
     pending: Array  # see `garbage`
 
 
-def new_players(states: Array) -> Players:
+def new_players(states: Array) -> Contenders:
     count = len(states)
-    return Players(states, np.zeros((count, HEIGHT, WIDTH), np.uint8), np.zeros((count, MOST_PENDING, 2), np.int64))
+    return Contenders(states, np.zeros((count, HEIGHT, WIDTH), np.uint8), np.zeros((count, MOST_PENDING, 2), np.int64))
 
 
 @helper
-def start_player(players: Players, player: int) -> None:
+def start_player(players: Contenders, player: int) -> None:
     """As at the start of a game, before any piece is dealt."""
     state = players.states[player]
     start_afresh(state, KINDS)
@@ -72,7 +72,7 @@ def _receive(pending: Array, sender: State) -> None:
 
 
 @helper
-def deliver(players: Players, first: int) -> None:
+def deliver(players: Contenders, first: int) -> None:
     """Once both have moved and exchanged their garbage, each gets what the other has sent."""
     one = players.states[first]
     other = players.states[first + 1]

@@ -18,7 +18,7 @@ from polystack.kernels.core.supply import fill_queue
 from polystack.kernels.core.vector import load_16, store
 from polystack.kernels.guideline.attack import set_frame
 from polystack.kernels.guideline.columns import LANES, UNKNOWN_HOLE, columns_of, spin_of, with_garbage
-from polystack.kernels.guideline.fight import Players, deliver, has_no_room, play_placement, start_player
+from polystack.kernels.guideline.fight import Contenders, deliver, has_no_room, play_placement, start_player
 from polystack.kernels.guideline.garbage import exchange_garbage, rows_pending
 from polystack.kernels.guideline.geometry import KINDS
 from polystack.kernels.guideline.searching.fight_inputs import heights_of, look_of
@@ -40,7 +40,7 @@ class Lesson(NamedTuple):
     nodes: int  # of each move's search
     floats: FloatTable
     shapes: Array
-    players: Players  # two, whose game goes on from one lesson to the next
+    players: Contenders  # two, whose game goes on from one lesson to the next
     # Room to work in:
     boards: Array  # [side]
     inputs: Array  # [turn, side]
@@ -48,7 +48,7 @@ class Lesson(NamedTuple):
     bonuses: Array  # [turn]: for the first side's spin, less the second's
 
 
-def new_lesson(floats: FloatTable, shapes: Array, players: Players) -> Lesson:
+def new_lesson(floats: FloatTable, shapes: Array, players: Contenders) -> Lesson:
     room = aligned_zeros((2, LANES), np.int64), aligned_zeros((_STRETCH, 2, ROOM), np.int32)
     return Lesson(0.0, 0.0, 1, floats, shapes, players, *room, np.zeros((_STRETCH, 2), np.int64), np.zeros(_STRETCH))
 

@@ -20,7 +20,7 @@ from polystack.kernels.core.sweep import reach
 from polystack.kernels.core.vector import LANES
 from polystack.kernels.guideline.attack import set_frame
 from polystack.kernels.guideline.columns import row_of, spin_of, turn_of, x_of
-from polystack.kernels.guideline.fight import Players, deliver, has_no_room, play_placement, start_player
+from polystack.kernels.guideline.fight import Contenders, deliver, has_no_room, play_placement, start_player
 from polystack.kernels.guideline.garbage import exchange_garbage
 from polystack.kernels.guideline.geometry import HEIGHT, KINDS, TURNS, WIDTH
 from polystack.kernels.guideline.moves import Flood
@@ -169,7 +169,7 @@ def _set_next_frame(state: State, terms: Terms) -> None:
 
 
 @helper
-def _begin(players: Players, episodes: Array, terms: Terms, first: int, seed: int) -> None:
+def _begin(players: Contenders, episodes: Array, terms: Terms, first: int, seed: int) -> None:
     """Both sides of a fight get the first's seed."""
     seed = episodes[first].next_seed if seed == NEXT_SEED else seed
     for n in range(first, first + terms.sides):
@@ -180,14 +180,14 @@ def _begin(players: Players, episodes: Array, terms: Terms, first: int, seed: in
 
 
 @kernel
-def begin_games(players: Players, episodes: Array, terms: Terms, chosen: Array, seeds: Array) -> None:
+def begin_games(players: Contenders, episodes: Array, terms: Terms, chosen: Array, seeds: Array) -> None:
     """Start the game of player `chosen[k]` afresh with `seeds[k]`. Each game's sides follow each other in the list."""
     for k in range(0, len(chosen), terms.sides):
         _begin(players, episodes, terms, chosen[k], seeds[k])
 
 
 @helper
-def _play(players: Players, episode: State, terms: Terms, n: int, action: int) -> None:
+def _play(players: Contenders, episode: State, terms: Terms, n: int, action: int) -> None:
     state = players.states[n]
     lines = state.lines
     attack = state.attack
@@ -212,7 +212,7 @@ def _judge(flood: Flood, states: Array, episodes: Array, terms: Terms) -> None:
 
 
 @kernel
-def step_games(flood: Flood, players: Players, episodes: Array, terms: Terms, actions: Array) -> None:
+def step_games(flood: Flood, players: Contenders, episodes: Array, terms: Terms, actions: Array) -> None:
     """Make each player's legal action, or begin the next game where one has ended."""
     for first in range(0, len(actions), terms.sides):
         last = first + terms.sides

@@ -139,7 +139,7 @@ class CmaSearch(TrainingMethod[CmaCheckpoint]):
         self._score = probe.lines / max(probe.deaths, 1)
         self.state.height = _next_height(height, rules, float(np.median([each.deaths for each in totals])))
         status = f"{'about' if probe.deaths else 'over'} {self._score:,.0f} lines"
-        if height == rules.height:
+        if rules.height == height:
             return status
         life = float(np.median([each.lines / max(each.deaths, 1) for each in totals]))
         return f"{status}, {life:,.0f} on {rules.width} x {height}"

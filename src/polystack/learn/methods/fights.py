@@ -7,11 +7,15 @@ fades over the first part of training.
 
 import os
 
-from polystack.agents.learned.guideline_agent import net_of
+from polystack.agents.builtin.greedy import TRAINING_SEEDS
+from polystack.agents.learned.guideline_agent import GuidelineAgent, net_of
 from polystack.agents.learned.model import Model
+from polystack.agents.learned.shipped import model_for_size
 from polystack.agents.learned.untrained import guideline_model
+from polystack.arena.running.series import Series
 from polystack.game.engine import empty_states, tables_for
 from polystack.game.rules import Rules
+from polystack.game.versus import WIN
 from polystack.kernels.guideline.fight import new_players
 from polystack.kernels.guideline.searching.search import new_searcher
 from polystack.kernels.learning.fights import learn_fights, new_lesson
@@ -30,13 +34,15 @@ _BLEND = E("BLEND", 0.5)
 _SPIN_BONUS = E("BONUS", 0.1)  # log odds for each row of a mini spin, at first
 _BONUS_SHARE = E("BSHARE", 0.15)  # the share of the budget over which that bonus fades
 _NODES = E("NODES", 1)
+_CURVE_NODES = 300
+_MOST_CURVE_GAMES = 100  # for a point, which otherwise has a game for each two seconds of training
 
 
 class _Sparring:
     """One thread's game."""
 
     def __init__(self, model: Model, floats: FloatTable, rules: Rules) -> None:
-        self._searcher = new_searcher(net_of(model, rules), True, True, _NODES)
+        self._searcher = new_searcher(net_of(model, rules), True, True, _NODES)._replace(most_plies=E("PLIES", 9))
         self._lesson = new_lesson(floats, tables_for(rules).shapes, new_players(empty_states(rules, 2)))
 
     def learn(self, done: float, seed: int, moves: int) -> float:
@@ -49,7 +55,7 @@ class _Sparring:
 class FightFitting(Fitting):
     """Whatever the job's preview, randomizer and clock, the value is learned with the usual ones."""
 
-    score_name = "x"
+    score_name = f"share of the points against the guideline net, at {_CURVE_NODES} nodes a move"
 
     def _fresh_model(self) -> Model:
         return guideline_model(UNITS, self.job.rules.family.models_of)
@@ -64,4 +70,15 @@ class FightFitting(Fitting):
         )
 
     def _score(self, model: Model) -> float | None:
-        return 0.0
+        games = round(min(_MOST_CURVE_GAMES, 1 + self.state.seconds / (len(self.state.curve) + 1) / 2))
+        seeds = range(TRAINING_SEEDS, TRAINING_SEEDS + games)
+        series = match_against_guideline_net(GuidelineAgent("", Rules(self.job.rules.name), model, _CURVE_NODES), seeds)
+        return float(series.results.games["half_points"].mean()) / WIN
+
+
+def match_against_guideline_net(agent: GuidelineAgent, seeds: range, workers: int = 1) -> Series:
+    """The net that plays the game for one is the yardstick. It gets the same effort."""
+    rival = GuidelineAgent("the guideline net", agent.rules, model_for_size(Rules("guideline")), agent.nodes)
+    series = Series(agent.rules, seeds, opponent=rival)
+    series.play(agent, workers=workers)
+    return series

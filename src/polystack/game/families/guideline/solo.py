@@ -45,6 +45,7 @@ class Guideline(Family):
     usual_games = 20
     moves_reviewed = 40
     batched_agent = "polystack.agents.python.batched:PlacingBatchedAgent"
+    environment_actions: tuple[str, ...] = ("placements", "keys")
     batch = "polystack.gym.placement_batch:PlacementBatch"
     observer = "polystack.game.families.guideline.observer:PlacementObserver"
 

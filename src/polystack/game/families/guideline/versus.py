@@ -41,6 +41,7 @@ class GuidelineVersus(Guideline):
     other_models = ("guideline", "versus", "tetrio")
     trainer = "polystack.learn.methods.fights:FightFitting"
     usual_games = 100
+    environment_actions = ("placements",)
     batch = "polystack.gym.placement_batch:FightBatch"
     observer = "polystack.game.families.guideline.observer:FightObserver"
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from polystack.errors import InputError
 from polystack.game.board import Board
+from polystack.game.dealing.supply import Supply
 from polystack.game.families.guideline.placements import spins_at
 from polystack.game.game import Game
 from polystack.game.moves.packed import PackedMove, log_of, pack
 from polystack.game.records.fumen.pages import FumenPage, read_fumen, supply_after
 from polystack.game.rules import Rules
-from polystack.game.supply import Supply
 from polystack.kernels.core.layout import Array
 from polystack.kernels.guideline.geometry import LETTERS
 

@@ -9,10 +9,10 @@ import py_fumen
 
 from polystack.errors import InputError
 from polystack.game.board import NO_PIECE, Board
+from polystack.game.dealing.supply import Supply
 from polystack.game.moves.forms import Placement
 from polystack.game.position import Position, check_position
 from polystack.game.rules import Rules, as_rules
-from polystack.game.supply import Supply
 from polystack.kernels.core.layout import Array
 from polystack.kernels.guideline.geometry import CENTRES, LETTERS, WIDTH
 from polystack.text import quoted
@@ -25,7 +25,7 @@ MARKS = {"_": 0, "X": NO_PIECE} | {letter: number for number, letter in enumerat
 
 _START = re.compile(r"[vmd](1[01][05])(?:@|%40)", re.IGNORECASE)
 _BODY = re.compile(r"([^#&\"]*)(?:&[^#]*)?(?:#([0-9]{1,9}))?[\s\"]*")  # with a link's other parameters, and a page
-_QUIZ = re.compile(r"#Q=\[([IOTLJSZ]?)\]\(([IOTLJSZ]?)\)([IOTLJSZ]*)", re.IGNORECASE)
+_QUIZ = re.compile(r"#Q=\[([IOTLJSZ]?)\]\(([IOTLJSZ]?)\)([IOTLJSZ]*)(.*)", re.IGNORECASE)
 
 
 class FumenPage(NamedTuple):
@@ -63,10 +63,9 @@ class FumenPage(NamedTuple):
 
 
 def check_rules(rules: Rules) -> Rules:
-    if rules.width != WIDTH or rules.pieces != Rules().pieces or rules.height is None:
-        message = (
-            f"a fumen holds only boards {WIDTH} wide, with the seven usual pieces, on which rows clear; not {rules}"
-        )
+    rules.family.check_takes_fumen()
+    if rules.width != WIDTH or rules.pieces != Rules().pieces:
+        message = f"a fumen holds only boards {WIDTH} wide, with the seven usual pieces; not {rules}"
         raise InputError(message, code="not_for_fumen")
     return rules
 
@@ -114,22 +113,31 @@ def _broken(cause: str) -> InputError:
 def _pages_of(decoded: list[Any]) -> list[FumenPage]:
     """The quiz is followed here, since the library loses track of it towards its end."""
     pages = []
-    supply = Supply(LETTERS)
+    comment = ""
     for page in decoded:
         if page.refs.comment is None:  # the page has a comment of its own
-            supply = _supply_in(page.comment)
+            comment = page.comment
         rows = page.get_field().string(py_fumen.Field.Option(reduced=False, garbage=False)).split()
         cells = np.array([[MARKS[mark] for mark in row] for row in reversed(rows)], np.uint8)
         piece, placement = _placement_of(page.operation)
-        pages.append(FumenPage(cells, piece, placement, page.flags.lock, page.comment, supply.coming, supply.held))
-        if piece and page.flags.lock:
-            supply = supply_after(supply, piece) or Supply(LETTERS)
+        supply, rest = _quiz_in(comment)
+        pages.append(FumenPage(cells, piece, placement, page.flags.lock, comment, supply.coming, supply.held))
+        if piece and page.flags.lock and (after := supply_after(supply, piece)):
+            comment = quiz_of(after) + rest if after.coming or after.held else rest.removeprefix(";")
     return pages
 
 
-def _supply_in(comment: str) -> Supply:
-    quiz = _QUIZ.match(re.sub(r"\s", "", comment))
-    return Supply(LETTERS, (quiz[2] + quiz[3]).lower(), quiz[1].lower() or None) if quiz else Supply(LETTERS)
+def _quiz_in(comment: str) -> tuple[Supply, str]:
+    """The pieces that a comment lists, and the text after them."""
+    if not (quiz := _QUIZ.fullmatch(re.sub(r"\s", "", comment))):
+        return Supply(LETTERS), comment
+    return Supply(LETTERS, (quiz[2] + quiz[3]).lower(), quiz[1].lower() or None), quiz[4]
+
+
+def quiz_of(supply: Supply) -> str:
+    """As a comment. The held piece becomes the current one when no other is left."""
+    held, coming = (supply.held or "", supply.coming) if supply.coming else ("", supply.held or "")
+    return f"#Q=[{held}]({coming[:1]}){coming[1:]}".upper()
 
 
 def supply_after(supply: Supply, piece: str) -> Supply | None:

@@ -47,7 +47,7 @@ _SCORE_STEPS = 1 << 16  # to 1 of a score, in a child's entry
 _HASH_FACTORS = np.random.default_rng(0).integers(1 << 62, size=LANES + 1) * 2 + 1
 
 
-class Line(NamedTuple):
+class Variation(NamedTuple):
     """What the moves up to a node come to, apart from the board."""
 
     side: Side
@@ -67,6 +67,7 @@ ROOT = np.dtype([("action", np.int64), ("score", np.float64), ("ply", np.int64)]
 class GuidelineSearcher(NamedTuple):
     valuer: Valuer
     spin_bonus: float  # for training: a share added to a full spin's attack, or in a fight the log odds added to a spin
+    most_plies: int  # for training, which spends its few nodes on a wider beam
     # Room to work in:
     flood: Flood
     nodes: Array  # [ply % 2, rank]
@@ -105,7 +106,7 @@ def new_searcher(net: Net, is_for_fights: bool, under_attack: bool, budget: int)
     flood = new_flood()
     room = np.zeros((2, width), NODE), np.zeros(width, np.int64), np.zeros(1 << (budget // 2).bit_length(), np.int64)
     valuer = new_valuer(net, is_for_fights, under_attack, flood.narrow)
-    return GuidelineSearcher(valuer, 0.0, flood, *room, np.zeros(2 * MOST_PLACEMENTS, ROOT))
+    return GuidelineSearcher(valuer, 0.0, MAX_PREVIEW + 1, flood, *room, np.zeros(2 * MOST_PLACEMENTS, ROOT))
 
 
 @inlined
@@ -125,7 +126,7 @@ def _reward(searcher: GuidelineSearcher, clear: Clear, attack: int) -> float:
 
 
 @inlined
-def _child(searcher: GuidelineSearcher, ply: Ply, parent: Node, action: int) -> tuple[Vector, Line]:
+def _child(searcher: GuidelineSearcher, ply: Ply, parent: Node, action: int) -> tuple[Vector, Variation]:
     piece, held = (parent.held, ply.piece) if action & HOLD else (ply.piece, parent.held)
     board, cleared = with_piece(load_16(parent.board, 0), piece, action)
     dug = bit_count(cleared & ((1 << parent.garbage_rows) - 1))
@@ -139,11 +140,11 @@ def _child(searcher: GuidelineSearcher, ply: Ply, parent: Node, action: int) -> 
     side = Side(held, scored.combo, scored.streak, parent.pending - cancelled - rising)
     gain = parent.gain + ply.weight * _reward(searcher, clear, attack)
     sent = (parent.sent + attack - cancelled) * searcher.valuer.is_for_fights
-    return board, Line(side, gain, sent, min(parent.garbage_rows - dug + rising, HEIGHT))
+    return board, Variation(side, gain, sent, min(parent.garbage_rows - dug + rising, HEIGHT))
 
 
 @inlined
-def _is_new(met: Array, board: Vector, line: Line) -> bool:
+def _is_new(met: Array, board: Vector, line: Variation) -> bool:
     side = line.side
     others = (int(line.gain * 64) << 20) + (side.held << 9) + (side.combo << 1) + (side.streak & 1)
     others += (side.streak >> 1 << 36) + (side.pending << 44) + (line.sent << 52)
@@ -166,7 +167,7 @@ def _is_lost(searcher: GuidelineSearcher, ply: Ply, board: Vector, side: Side) -
 
 
 @inlined
-def _score(searcher: GuidelineSearcher, ply: Ply, board: Vector, line: Line) -> float:
+def _score(searcher: GuidelineSearcher, ply: Ply, board: Vector, line: Variation) -> float:
     if _is_lost(searcher, ply, board, line.side):
         return LOST
     value = value_of(searcher.valuer, board, ply.state.variant, line.side, ply.coming, line.sent)
@@ -227,7 +228,7 @@ def _grow(searcher: GuidelineSearcher, ply: Ply, parents: int, share: int) -> tu
 
 
 @inlined
-def _write_node(node: Node, board: Vector, line: Line) -> None:
+def _write_node(node: Node, board: Vector, line: Variation) -> None:
     store(node.board, 0, board)
     node.held, node.combo, node.streak, node.pending = line.side
     node.gain = line.gain
@@ -262,13 +263,13 @@ def search_board(
     """`state` gives all but the board. The first move is `only_action`, unless that is ANY_ACTION."""
     first = 1 if state.held == NOTHING else 0  # in the queue; see above on an empty hold
     side = Side(np.int64(state.queue[0]) if first else state.held, state.combo, state.streak, pending.rows)  # type: ignore[arg-type]
-    _write_node(searcher.nodes[0, 0], board, Line(side, 0.0, 0, state.garbage_rows))
+    _write_node(searcher.nodes[0, 0], board, Variation(side, 0.0, 0, state.garbage_rows))
     if searcher.valuer.is_for_fights:
         meet_rival(searcher.valuer, rival, pending.rivals, side.held, coming_after(state.queue, 0, 0, state.bag))
     if only_action != ANY_ACTION:
         only_action ^= first * HOLD
     unready = pending.rows - pending.ready
-    plies = max(state.known - first, 1)
+    plies = min(max(state.known - first, 1), searcher.most_plies)
     parents = 1
     choice = -1
     roots = 0

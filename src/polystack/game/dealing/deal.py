@@ -8,8 +8,8 @@ import numpy as np
 
 from polystack.checks import instance_of
 from polystack.errors import InputError
+from polystack.game.dealing.supply import Supply, bag_letters, bag_mask
 from polystack.game.rules import Rules
-from polystack.game.supply import Supply, bag_letters, bag_mask
 from polystack.kernels.core.dimensions import MAX_PREVIEW
 from polystack.kernels.core.supply import deal
 
