@@ -18,7 +18,7 @@ from polystack.agents.learned.model_file import read_model
 from polystack.agents.learned.shipped import shipped_model
 from polystack.game.dealing.deal import Deal
 from polystack.game.moves.packed import any_move_of
-from polystack.kernels.guideline.searching.search import DISCOUNT, VALUE_UNIT
+from polystack.kernels.guideline.searching.values import DISCOUNT, VALUE_UNIT
 from polystack.learn.checkpoints import ModelCheckpoint
 from polystack.learn.driver import choose_method, train
 from polystack.learn.job import TrainingJob

@@ -53,21 +53,28 @@ def tower_model(rules: Rules, widths: list[int], bound: int, roughness_cost: flo
     return _with_net(replace(model, bound=bound, roughness_cost=roughness_cost), rules, units, [0.1 / 8], bias=0.0)
 
 
-def guideline_model(units: int, fights: str | None = None) -> Model:
-    """The guess, in unit 0: each row is bad, pending or not, and each covered cell is worse."""
+def guideline_model(units: int) -> Model:
+    """The guess, in unit 0: each row is bad, and each covered cell is worse."""
     rules = Rules("guideline")
-    rows = rows_by_family(fights is not None)
+    rows = rows_by_family(is_for_fights=False)
     table = aligned_zeros((sum(each.size for each in rows.values()), units), np.float32)
     table[:] = np.random.default_rng(0).normal(0, _NOISE / (5 * rules.width) ** 0.5, table.shape)
     table[rows["top"].ravel()] += _CENTRE
     for covered in range(rows["rows"].shape[1]):
         table[rows["rows"][:, covered].ravel(), 0] += 0.05 + 0.075 * covered
-    if fights:
-        table[rows["four_pending"], 0] += 4 * _PENDING_GUESS
-        table[rows["pending"], 0] += np.arange(4)[:, None] * _PENDING_GUESS
     output = np.append(np.resize([-1.0, 1.0], units) * _GAIN / units**0.5, 3.0).astype(np.float32)
     model = Model([rules.width], rules.height, rules.letters, outlines(rules), {}, [], table, output)
-    return replace(model, is_guideline=True, fights=fights, scale=1 / 256)  # a tall board needs room for large sums
+    return replace(model, is_guideline=True, scale=1 / 256)  # a tall board needs room for large sums
+
+
+def fight_model(alone: Model, fights: str) -> Model:
+    """It starts as `alone`, a trained net of attack. The guess for the further inputs, in unit 0: a pending row is bad."""
+    rows = rows_by_family(is_for_fights=True)
+    table = aligned_zeros((sum(each.size for each in rows.values()), alone.table.shape[1]), np.float32)
+    table[: len(alone.table)] = alone.table * alone.scale
+    table[rows["four_pending"], 0] = 4 * _PENDING_GUESS
+    table[rows["pending"], 0] = np.arange(4)[:, None] * _PENDING_GUESS
+    return replace(alone, table=table, output=alone.output.copy(), fights=fights)
 
 
 def _with_net(model: Model, rules: Rules, units: int, ramps: list[float], bias: float) -> Model:

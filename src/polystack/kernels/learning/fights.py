@@ -17,7 +17,7 @@ from polystack.kernels.core.stream import TRAINING, Word, draw, stream_key, word
 from polystack.kernels.core.supply import fill_queue
 from polystack.kernels.core.vector import load_16, store
 from polystack.kernels.guideline.attack import set_frame
-from polystack.kernels.guideline.columns import LANES, UNKNOWN_HOLE, columns_of, spin_of, with_garbage
+from polystack.kernels.guideline.columns import LANES, UNKNOWN_HOLE, columns_of, with_garbage
 from polystack.kernels.guideline.fight import Contenders, deliver, has_no_room, play_placement, start_player
 from polystack.kernels.guideline.garbage import exchange_garbage, rows_pending
 from polystack.kernels.guideline.geometry import KINDS
@@ -45,12 +45,11 @@ class Lesson(NamedTuple):
     boards: Array  # [side]
     inputs: Array  # [turn, side]
     counts: Array  # [turn, side]
-    bonuses: Array  # [turn]: for the first side's spin, less the second's
 
 
 def new_lesson(floats: FloatTable, shapes: Array, players: Contenders) -> Lesson:
     room = aligned_zeros((2, LANES), np.int64), aligned_zeros((_STRETCH, 2, ROOM), np.int32)
-    return Lesson(0.0, 0.0, 1, floats, shapes, players, *room, np.zeros((_STRETCH, 2), np.int64), np.zeros(_STRETCH))
+    return Lesson(0.0, 0.0, 1, floats, shapes, players, *room, np.zeros((_STRETCH, 2), np.int64))
 
 
 @helper
@@ -65,17 +64,15 @@ def _choose(searcher: GuidelineSearcher, lesson: Lesson, side: int) -> int:
 
 
 @helper
-def _play(lesson: Lesson, side: int, action: int, key: Word) -> int:
-    """Make a side's move, and leave its board in the lesson. Return the rows that a spin cleared, twice for a full one."""
+def _play(lesson: Lesson, side: int, action: int, key: Word) -> None:
+    """Make a side's move, and leave its board in the lesson."""
     states, pictures, pending = lesson.players
     state = states[side]
-    lines = state.lines
     garbage = state.garbage
     play_placement(state, pictures[side], lesson.shapes, key, action)
     board = columns_of(state)
     exchange_garbage(state, pictures[side], np.int64(key), pending[side])  # type: ignore[arg-type]
     store(lesson.boards, (side, 0), with_garbage(board, state.garbage - garbage, UNKNOWN_HOLE))
-    return spin_of(action) * (state.lines - lines)
 
 
 @helper
@@ -99,8 +96,8 @@ def _play_turn(searcher: GuidelineSearcher, lesson: Lesson, turn: int, key: Word
         fill_queue(states[side], word(key, side), KINDS)
         set_frame(states[side], states[side].frame + _TURN_FRAMES)
     actions = _choose(searcher, lesson, 0), _choose(searcher, lesson, 1)
-    spins = _play(lesson, 0, actions[0], word(key, 0)) - _play(lesson, 1, actions[1], word(key, 1))
-    lesson.bonuses[turn] = searcher.spin_bonus * spins
+    for side in range(2):
+        _play(lesson, side, actions[side], word(key, side))
     deliver(lesson.players, 0)
     for side in range(2):
         _note_side(searcher, lesson, turn, side, word(key, 2 + turn))
@@ -128,8 +125,6 @@ def _learn_stretch(searcher: GuidelineSearcher, lesson: Lesson, last: int, point
     for turn in range(last - math.isnan(points), -1, -1):
         chance = _chance(_log_odds(searcher, lesson, turn))
         spread = chance * (1 - chance)
-        if turn < last:
-            target += spread * lesson.bonuses[turn + 1]
         error = (target - chance) / (spread + _LEAST_SPREAD) / ODDS_UNIT
         for side in range(2):
             count = lesson.counts[turn, side]

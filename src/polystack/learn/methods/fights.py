@@ -1,39 +1,42 @@
-"""Training an agent for versus or tetrio, from nothing, by self-play.
+"""Training an agent for versus or tetrio by self-play.
 
-The net learns who will win; `kernels.learning.fights` has the method. Both players use it, one move deep, each on pieces
-of its own, since on the same pieces they would only mirror each other. A bonus for spins, which has them found sooner,
-fades over the first part of training.
+The net learns who will win; `kernels.learning.fights` has the method. Each player has pieces of its own, since on the
+same pieces they would only mirror each other. Two choices matter most to how it plays at full effort. It starts from the
+net of the game for one, which knows how to stack. And the players search, since a net that learns from players who look
+one move ahead misjudges the boards that a search builds.
 """
 
-import os
+from typing import NamedTuple
 
 from polystack.agents.builtin.greedy import TRAINING_SEEDS
 from polystack.agents.learned.guideline_agent import GuidelineAgent, net_of
 from polystack.agents.learned.model import Model
 from polystack.agents.learned.shipped import model_for_size
-from polystack.agents.learned.untrained import guideline_model
+from polystack.agents.learned.untrained import fight_model
 from polystack.arena.running.series import Series
 from polystack.game.engine import empty_states, tables_for
 from polystack.game.rules import Rules
 from polystack.game.versus import WIN
 from polystack.kernels.guideline.fight import new_players
+from polystack.kernels.guideline.searching import inputs
 from polystack.kernels.guideline.searching.search import new_searcher
 from polystack.kernels.learning.fights import learn_fights, new_lesson
 from polystack.kernels.policies.net import FloatTable
+from polystack.learn.checkpoints import ModelCheckpoint
 from polystack.learn.methods.fitting import Fitting, rate_share, round_seed
 
 
-def E(name, default):
-    return type(default)(os.environ.get(name, default))
+class _Effort(NamedTuple):
+    """Of the players' search."""
+
+    nodes: int
+    plies: int
 
 
-UNITS = E("UNITS", 32)
-
-_LEARNING_RATE = E("LR", 0.05)
-_BLEND = E("BLEND", 0.5)
-_SPIN_BONUS = E("BONUS", 0.1)  # log odds for each row of a mini spin, at first
-_BONUS_SHARE = E("BSHARE", 0.15)  # the share of the budget over which that bonus fades
-_NODES = E("NODES", 1)
+_LEARNING_RATE = 0.04
+_BLEND = 0.7
+_EFFORT = _Effort(400, 3)
+_SETTLED_VISITS = 100_000  # for the rows of the table that are trained already, so that they learn no faster at first
 _CURVE_NODES = 300
 _MOST_CURVE_GAMES = 100  # for a point, which otherwise has a game for each two seconds of training
 
@@ -42,14 +45,15 @@ class _Sparring:
     """One thread's game."""
 
     def __init__(self, model: Model, floats: FloatTable, rules: Rules) -> None:
-        self._searcher = new_searcher(net_of(model, rules), True, True, _NODES)._replace(most_plies=E("PLIES", 9))
+        searcher = new_searcher(net_of(model, rules), True, True, _EFFORT.nodes)
+        self._searcher = searcher._replace(most_plies=_EFFORT.plies)
         self._lesson = new_lesson(floats, tables_for(rules).shapes, new_players(empty_states(rules, 2)))
 
     def learn(self, done: float, seed: int, moves: int) -> float:
         """Play and learn, with the share `done` of the budget spent. Return the mean squared error."""
-        searcher = self._searcher._replace(spin_bonus=_SPIN_BONUS * max(0.0, 1 - done / _BONUS_SHARE))
-        lesson = self._lesson._replace(learning_rate=_LEARNING_RATE * rate_share(done), blend=_BLEND, nodes=_NODES)
-        return learn_fights(searcher, lesson, seed, moves) / max(moves / 2, 1)
+        rate = _LEARNING_RATE * rate_share(done)
+        lesson = self._lesson._replace(learning_rate=rate, blend=_BLEND, nodes=_EFFORT.nodes)
+        return learn_fights(self._searcher, lesson, seed, moves) / max(moves / 2, 1)
 
 
 class FightFitting(Fitting):
@@ -58,7 +62,12 @@ class FightFitting(Fitting):
     score_name = f"share of the points against the guideline net, at {_CURVE_NODES} nodes a move"
 
     def _fresh_model(self) -> Model:
-        return guideline_model(UNITS, self.job.rules.family.models_of)
+        return fight_model(model_for_size(Rules("guideline")), self.job.rules.family.models_of)
+
+    def fresh_state(self) -> ModelCheckpoint:
+        state = super().fresh_state()
+        state.visits[: inputs.TABLE_ROWS] = _SETTLED_VISITS
+        return state
 
     def _prepare_workers(self) -> None:
         rules = Rules(self.job.rules.name)

@@ -66,7 +66,7 @@ ROOT = np.dtype([("action", np.int64), ("score", np.float64), ("ply", np.int64)]
 
 class GuidelineSearcher(NamedTuple):
     valuer: Valuer
-    spin_bonus: float  # for training: a share added to a full spin's attack, or in a fight the log odds added to a spin
+    spin_bonus: float  # for training: the share that is added to a full spin's attack
     most_plies: int  # for training, which spends its few nodes on a wider beam
     # Room to work in:
     flood: Flood
@@ -120,8 +120,9 @@ def _hole_to_expect(valuer: Valuer, board: Vector) -> int:
 
 @inlined
 def _reward(searcher: GuidelineSearcher, clear: Clear, attack: int) -> float:
+    """A net for fights values an attack by what it does to the rival, so there it earns nothing on the way."""
     if searcher.valuer.is_for_fights:
-        return searcher.spin_bonus * clear.spin * clear.rows
+        return 0.0
     return attack * (1 + searcher.spin_bonus) if clear.spin == FULL else attack
 
 
