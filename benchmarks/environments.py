@@ -1,4 +1,4 @@
-"""Steps a second of the Gymnasium environments and of their peers, on one core, with random legal actions on 10 x 20.
+"""Steps a second of the Gymnasium environments and of their peers, on one core, with random legal actions.
 
     pip install ".[peers]"
     python benchmarks/environments.py
@@ -20,8 +20,8 @@ os.environ.setdefault("JAX_PLATFORMS", "cpu")
 import gymnasium
 import numpy as np
 
-import polystack.gym  # noqa: F401
 from polystack.arena.statistics import mean_interval
+from polystack.gym import GameEnv
 
 BOARDS = 256
 EXTRAS = {"randomizer": "bag", "preview": 5, "hold": True}
@@ -34,15 +34,28 @@ def random_legal(masks, rng):
     return ((keys | 1) * masks.view(np.uint8)).argmax(axis=1)
 
 
+def lowest_legal(masks, rng):
+    """For masks of 9,600 actions, where drawing a key for each would take longer than the step."""
+    return masks.argmax(axis=1)
+
+
 # Each contestant is a generator that does some work whenever it is resumed, and yields the steps made.
 
 
-def polystack_vector(observation, **settings):
-    envs = gymnasium.make_vec("polystack/Classic-v0", BOARDS, observation=observation, **settings)
+def polystack_vector(observation, game="Classic", **settings):
+    return vector(gymnasium.make_vec(f"polystack/{game}-v0", BOARDS, observation=observation, **settings))
+
+
+def guideline_loop():
+    """The referee in Python, board by board, which shows no afterstates."""
+    return vector(gymnasium.vector.SyncVectorEnv([lambda: GameEnv("guideline")] * BOARDS), lowest_legal)
+
+
+def vector(envs, choose=random_legal):
     rng = np.random.default_rng(0)
     _, info = envs.reset(seed=0)
     while True:
-        _, _, terminated, _, info = envs.step(random_legal(info["action_mask"], rng))
+        _, _, terminated, _, info = envs.step(choose(info["action_mask"], rng))
         yield BOARDS - int(np.count_nonzero(terminated))  # the step that resets a board is not counted
 
 
@@ -95,6 +108,9 @@ CONTESTANTS = {
     "vector, afterstates": lambda: polystack_vector("afterstates"),
     "extras, board": lambda: polystack_vector("board", **EXTRAS),
     "extras, afterstates": lambda: polystack_vector("afterstates", **EXTRAS),
+    "guideline, afterstates": lambda: polystack_vector("afterstates", "Guideline"),
+    "tetrio, afterstates": lambda: polystack_vector("afterstates", "Tetrio"),
+    "guideline, plain loop": guideline_loop,
     "Jumanji, eager resets": lambda: jumanji(resets_lazily=False),
     "Jumanji, lazy resets": lambda: jumanji(resets_lazily=True),
     "single, board": lambda: single(gymnasium.make("polystack/Classic-v0")),
@@ -144,6 +160,8 @@ def main():
     for observation in ("board", "afterstates"):
         ratios = np.divide(rates[f"extras, {observation}"], rates[f"vector, {observation}"])
         print(f"{observation} with a bag, a preview of 5 and a hold / without: {with_interval(ratios, 2)} times")
+    ratios = np.divide(rates["guideline, afterstates"], rates["guideline, plain loop"])
+    print(f"guideline, afterstates / plain loop: {with_interval(ratios, 1)} times")
     for ours, peer in RATIOS:
         if rivals := [name for name in rates if name.startswith(peer)]:
             rival = max(rivals, key=lambda name: sum(rates[name]))

@@ -24,7 +24,7 @@ from polystack.learn.driver import choose_method, train
 from polystack.learn.job import TrainingJob
 
 DATA = Path(__file__).parents[1] / "data"
-ROWS, LETTERS = rows_by_family(), "ojlszit"
+ROWS, LETTERS = rows_by_family(is_for_fights=False), "ojlszit"
 
 
 @pytest.fixture(scope="module")
