@@ -95,13 +95,13 @@ def test_the_stored_sample_opens_whole(cli):
     shutil.copy(TESTS / "data" / "results-3.sqlite", "run/results.sqlite")
     run = cli("compare", "dt10", "ctr2", "--rules", "versus", "--max-pieces", 200, "--out", "run", "--json")
     assert "3 of 3 games are already stored" in run.err
-    assert (
-        run.json
-        == cli(
-            "compare", "dt10", "ctr2", "--rules", "versus", "--max-pieces", 200, "--seed", 1, "--games", 3, "--json"
-        ).json
+    fresh = cli(
+        "compare", "dt10", "ctr2", "--rules", "versus", "--max-pieces", 200, "--seed", 1, "--games", 3, "--json"
     )
-    assert json.loads(next(Path("run/replays").rglob("*.json")).read_text())["format"] == 3
+    not_stored = {"attack_per_minute", "pieces_per_second", "garbage_cleared"}
+    ranking = [{key: row[key] for key in row.keys() - not_stored} for row in fresh.json["ranking"]]
+    assert run.json == fresh.json | {"ranking": ranking}
+    assert json.loads(next(Path("run/replays").rglob("*.json")).read_text())["format"] == 4
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_the_stored_sample_opens_whole(cli):
     [
         (["compare", "best", "--rules", "versus"], "at least two agents"),
         (["compare", "best", "dt10", "--rules", "versus", "--sequence", "pieces.txt"], "no fixed sequence"),
-        (["play", "--opponent", "dt10"], "only the versus rules have an opponent"),
+        (["play", "--opponent", "dt10"], "only the versus and tetrio rules have an opponent"),
         (["play", "--rules", "versus", "--opponent", "greedy"], "greedy plays tower"),
         (["lifetime", "--rules", "guideline"], "use compare"),
         (["train", "--rules", "versus", "--method", "cma", "--out", "w.json"], "leave it out"),

@@ -129,7 +129,7 @@ def test_a_forged_replay_is_at_fault(change, reason):
         (b'{"format": 1,\n\n"moves": [["o", 1, 0],]}', "line 3"),
         (b'{"moves": [], "moves": []}', "twice"),
         (b'{"rules": ' + b"[" * 100_000, "nested too deeply"),
-        ({"format": 4}, "upgrade"),
+        ({"format": 5}, "upgrade"),
         ({"format": 1, "moves": []}, 'no "rules"'),
         (WORKED | {"moves": 3}, "must be a list"),
         (WORKED | {"moves": [["o", 1]]}, "move 1"),

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from guideline.boards import drawn
 from guideline.test_tbp_frontend import tbp
@@ -11,9 +12,12 @@ from support import POLYSTACK
 import polystack
 from polystack import Game, InputError, Opponent, Position, Rules
 from polystack.agents.external import tbp_protocol as protocol
-from polystack.agents.learned.shipped import FOLDER, GUIDELINE_FILE
+from polystack.agents.learned.guideline_net import rows_by_family
+from polystack.agents.learned.shipped import FOLDER, GUIDELINE_FILE, model_for_size
+from polystack.agents.learned.untrained import guideline_model
 from polystack.learn.driver import choose_method, train
 from polystack.learn.job import TrainingJob
+from polystack.learn.methods import fights
 
 DATA = Path(__file__).parents[1] / "data"
 TETRIO = Rules("tetrio")
@@ -39,6 +43,16 @@ def test_its_chance_falls_with_its_garbage_and_rises_with_the_opponents(name):
     assert 0 < chance_in(chances[0]) < chance_in(chances[1]) < chance_in(chances[2]) < chance_in(chances[3]) < 100
 
 
+@pytest.mark.parametrize("name", ["versus", "tetrio"])
+def test_no_position_overflows_the_sums_of_the_shipped_net(name):
+    most_inputs = {"surface": 10, "heights": 10, "steps": 7, "hole": 10, "cover": 10, "rows": 26, "slots": 6}
+    most_inputs |= {"four_pending": 11, "four_streak": 11}
+    sizes = np.abs(model_for_size(Rules(name)).table.astype(int))
+    families = rows_by_family(is_for_fights=True).items()
+    largest = sum(most_inputs.get(family, 1) * sizes[rows.ravel()].max(axis=0) for family, rows in families)
+    assert largest.max() <= np.iinfo(np.int16).max
+
+
 def test_it_clears_a_row_to_hold_off_garbage_that_would_block_its_next_piece():
     board = drawn("####..####", *["####.#####", "#####.####"] * 8, rules=TETRIO)
     game = Game.from_position(Position(board, "o", "szjlt", "i", None, pending_garbage=(8,)), 0)
@@ -59,7 +73,11 @@ def test_a_model_of_the_guideline_game_plays_fights_but_not_the_other_way_round(
 
 
 @pytest.mark.slow
-def test_self_play_learns_to_beat_the_first_guess(tmp_path):
+def test_self_play_learns_to_beat_the_first_guess(tmp_path, monkeypatch):
+    monkeypatch.setattr(fights, "model_for_size", lambda rules: guideline_model(32).quantised())
+    monkeypatch.setattr(fights, "_EFFORT", fights._Effort(1, 1))
+    monkeypatch.setattr(fights, "_PARTNER_SHARE", 0)
+    monkeypatch.setattr(fights.FightFitting, "curve_point", lambda self: None)
     for name, moves in (("raw.zip", 1), ("trained.zip", 200_000)):
         train(choose_method(TrainingJob(TETRIO, tmp_path / name, float("inf"), moves=moves)))
     outcome = polystack.play(f"{tmp_path}/trained.zip@1", TETRIO, opponent=f"{tmp_path}/raw.zip@1", games=20, seed=0)
@@ -91,3 +109,16 @@ def test_behind_the_protocol_it_plays_the_same_fight(cli):
     call = ["play", "--rules", "tetrio", "--opponent", "best@600", "--seed", 2, "--max-pieces", 80, "--json"]
     direct, spoken = cli(*call, "--agent", "best@300").json, cli(*call, "--agent", bot, "--think", 0).json
     assert direct["games"] == spoken["games"] and direct["games"][0]["garbage_cleared"]
+
+
+def test_an_opponent_is_compiled_before_the_other_player_starts(monkeypatch):
+    events = []
+
+    def choose(board, piece):
+        events.append("move")
+        return board.legal_moves(piece)[0]
+
+    opponent = polystack.load_agent("best@1", TETRIO)
+    monkeypatch.setattr(opponent, "load_for_play", lambda: events.append("compile"))
+    polystack.play(choose, TETRIO, opponent=opponent, max_pieces=1)
+    assert events == ["compile", "move"]

@@ -3,9 +3,11 @@
 import numpy as np
 
 from polystack import Board, Position, Rules
+from polystack.agents.learned.shipped import FOLDER, GUIDELINE_FILE
 
 GUIDELINE, VERSUS = Rules("guideline"), Rules("versus")
 LETTERS = "ojlszit"
+ATTACKER = FOLDER / GUIDELINE_FILE  # it plays for attack, in a fight too
 
 
 def drawn(*rows, rules=GUIDELINE):

@@ -77,7 +77,7 @@ def slow_value(model, position, known, bag):
     inputs += [ROWS["chain"][min(position.combo, 11), int(position.back_to_back)], ROWS["waits"][wait("t"), wait("i")]]
     inputs.append(ROWS["pieces"][LETTERS.index(position.hold) + 1, LETTERS.index(known[0]) + 1 if known else 0])
     value = model.output[-1]
-    for rows in (inputs, guideline_layout().mirror[inputs]):
+    for rows in (inputs, guideline_layout(is_for_fights=False).mirror[inputs]):
         hidden = model.table[rows].sum(axis=0) * model.scale
         slope = np.clip(hidden, 0, 1)
         value += slope * (hidden - slope / 2) @ model.output[:-1]
@@ -120,7 +120,7 @@ def test_a_wide_beam_finds_the_best_pair_of_moves(model):
 
 
 def test_a_mirrored_board_has_the_mirrored_inputs():
-    random, mirror = np.random.default_rng(8), guideline_layout().mirror
+    random, mirror = np.random.default_rng(8), guideline_layout(is_for_fights=False).mirror
     assert np.array_equal(mirror[mirror], np.arange(len(mirror)))
     for _ in range(10):
         cells = ragged(random).cells
@@ -178,9 +178,9 @@ def test_it_moves_when_every_move_loses_and_explains_each_move():
     [
         ("best@0", "versus", "nodes must be"),
         ("best@99999999999", "versus", "nodes must be"),
-        ("best@100", "classic", "under the guideline or versus rules"),
+        ("best@100", "classic", "under the guideline, versus and tetrio rules"),
         ("dt10@100", "versus", "the effort of best or a model"),
-        (DATA / "model-2.zip", "classic", "the guideline and versus rules"),
+        (DATA / "model-2.zip", "classic", "the guideline, versus and tetrio rules"),
         (DATA / "model-1-clearing.zip", "guideline", "line clearing"),
     ],
 )

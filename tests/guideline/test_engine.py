@@ -181,7 +181,7 @@ def test_an_attack_is_pending_for_the_next_turn_and_the_survivor_wins():
 def test_a_game_survives_pickling_with_its_garbage_and_combo():
     game = Game.from_position(Position(drawn(*T_SLOT, rules=VERSUS), "t", "io", None, None, 3, (2, 5), True), 1)
     twin = pickle.loads(pickle.dumps(game))
-    assert twin.position[1:] == game.position[1:] and twin.position[5:] == (3, (2, 5), True)
+    assert twin.position[1:] == game.position[1:] and twin.position[5:8] == (3, (2, 5), True)
 
 
 @pytest.mark.parametrize("setting", [{"width": 9}, {"height": 20}, {"pieces": "oi"}, {"hold": False}, {"score": "nes"}])
@@ -201,7 +201,7 @@ def test_a_position_that_cannot_be_is_refused(wrong):
 
 
 def test_only_versus_has_garbage_and_only_these_rules_count_attack():
-    with pytest.raises(InputError, match="only the versus rules"):
+    with pytest.raises(InputError, match="only the versus and tetrio rules"):
         Game.from_position(Game(GUIDELINE, 1).position._replace(pending_garbage=(1,)))
     with pytest.raises(InputError, match="only the guideline"):
         Rules("classic", score="attack")

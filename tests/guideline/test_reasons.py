@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from guideline.boards import GUIDELINE, VERSUS, drawn, nearly_full, position_on, ragged
+from guideline.boards import ATTACKER, GUIDELINE, VERSUS, drawn, nearly_full, position_on, ragged
 from guideline.test_best import slow_score
 
 from polystack import Game, Placement, Position, load_agent
@@ -37,8 +37,8 @@ def searches(monkeypatch):
     calls = []
     search = guideline_agent.search
 
-    def noting(searcher, state, pending, budget, only_action):
-        found = search(searcher, state, pending, budget, only_action)
+    def noting(searcher, state, rival, pending, budget, only_action):
+        found = search(searcher, state, rival, pending, budget, only_action)
         calls.append((only_action, int(searcher.roots["ply"][found.choice]), found.nodes))
         return found
 
@@ -47,8 +47,11 @@ def searches(monkeypatch):
 
 
 @pytest.mark.parametrize("nodes", EFFORTS)
-def test_the_values_are_in_order_and_of_one_depth_that_the_search_reached(nodes):
-    agent = load_agent(f"best@{nodes}", VERSUS)
+@pytest.mark.parametrize(
+    ("name", "value"), [(ATTACKER, "expected_attack"), ("best", "win_chance")], ids=["attack", "win"]
+)
+def test_the_values_are_in_order_and_of_one_depth_that_the_search_reached(name, value, nodes):
+    agent = load_agent(f"{name}@{nodes}", VERSUS)
     for position in positions_for(agent):
         found, roots = agent.search(position, nodes)
         depth = roots["ply"][found.choice]
@@ -56,7 +59,7 @@ def test_the_values_are_in_order_and_of_one_depth_that_the_search_reached(nodes)
         assert explanation.move == agent.decide(position) and len(explanation.candidates) == found.roots
         depths = {values["pieces_ahead"] for _, values in explanation.candidates if values}
         assert len(depths) <= 1 and max(depths, default=0) <= depth
-        scores = [values.get("expected_attack", -math.inf) for _, values in explanation.candidates]
+        scores = [values.get(value, -math.inf) for _, values in explanation.candidates]
         assert scores == sorted(scores, reverse=True)
         assert (explanation.choice_rank > 0) == (scores[explanation.choice_rank] < scores[0])
         assert (explanation.decided_by == "search_order") == (scores[1:2] == scores[:1] and not explanation.choice_rank)
@@ -125,16 +128,19 @@ def test_a_price_compares_both_moves_at_the_depth_that_the_choice_had(nodes, sea
     ids=["after garbage", "at the spawn"],
 )
 def test_a_move_that_dies_costs_what_a_death_does(rows, garbage, played):
-    agent = load_agent("best@3000", VERSUS)
+    agent = load_agent(f"{ATTACKER}@3000", VERSUS)
     board = drawn(*["#########."] * rows, rules=VERSUS)
     position = Position(board, "o", "szj", "i", pending_garbage=garbage)
     found, roots = agent.search(position, 3000)
     chosen = roots["score"][found.choice]
     assert agent.price_move(position, played).loss == pytest.approx(chosen + 30, abs=2)
+    fighter = load_agent("best@3000", VERSUS)
+    chance = fighter.explain_position(position).candidates[0].values["win_chance"]
+    assert fighter.price_move(position, played).loss == pytest.approx(chance, abs=5)
 
 
 def test_a_move_that_garbage_pushes_out_costs_no_more_than_another_death():
-    agent = load_agent("best@1", VERSUS)
+    agent = load_agent(f"{ATTACKER}@1", VERSUS)
     position = Position(drawn(*["#########."] * 16, rules=VERSUS), "i", pending_garbage=(HEIGHT - 15,))
     scores = agent.search(position, 1)[1]["score"]
     assert scores.min() == LOST < scores.max()

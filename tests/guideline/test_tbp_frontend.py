@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from guideline.boards import GUIDELINE, VERSUS, drawn
+from guideline.boards import ATTACKER, GUIDELINE, VERSUS, drawn
 from support import BARE_PYTHON, POLYSTACK, program
 
 import polystack
@@ -61,7 +61,7 @@ def test_a_bot_that_aborts_at_the_end_of_its_input_is_told_to_quit(judged):
 
 @pytest.mark.parametrize("habit", ["slow-to-start", "misamino", "chatty", "second-is-legal"])
 def test_a_habit_changes_nothing_in_a_game_with_garbage(judged, habit):
-    options = ["--opponent", "best@300"]
+    options = ["--opponent", f"{ATTACKER}@300"]
     (usual, _), (run, sent) = (
         judged(mock("plain"), *options, rules="versus"),
         judged(mock(habit), *options, rules="versus"),
@@ -212,13 +212,13 @@ def test_a_bot_takes_over_any_position():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["play", "--agent", "tbp:bot"], "plays guideline and versus, not classic"),
+        (["play", "--agent", "tbp:bot"], "plays guideline, versus and tetrio, not classic"),
         (["play", "--rules", "guideline", "--agent", "tbp:no-such-bot"], "no-such-bot"),
         (["play", "--rules", "guideline", "--agent", "tbp:"], "command"),
         (["play", "--rules", "versus", "--agent", program(sys.executable)], "use tbp:COMMAND"),
         (["play", "--rules", "guideline", "--think", -1], "think_seconds must be at least 0"),
         (["player", "--rules", "versus"], "use --protocol tbp"),
-        (["player", "--protocol", "tbp", "--rules", "tower"], "is for the guideline and versus rules"),
+        (["player", "--protocol", "tbp", "--rules", "tower"], "is for the guideline, versus and tetrio rules"),
     ],
 )
 def test_a_protocol_under_the_wrong_rules_is_refused(cli, arguments, message):

@@ -18,7 +18,7 @@ class Listener(polystack.Agent):
         raise AssertionError("decide comes first")
 
     def decide(self, position):
-        self.heard.append(["decide", position.board.pieces, *position[1:]])
+        self.heard.append(["decide", position.board.pieces, *position[1:8]])
         return 1, 0
 
     def on_start(self, board):

@@ -21,6 +21,7 @@ OPTIONAL = ["sb3_contrib"]  # a block that names one of these runs only where it
 FENCE = re.compile(r"^ *```.*?^ *```", re.MULTILINE | re.DOTALL)
 HEADING = re.compile(r"^#+ (.+)$", re.MULTILINE)
 RELATIVE_LINK = re.compile(r"\]\((?![a-z]+:)([^)\s]+)\)")
+WORD = re.compile(r"\S*\w\S*")  # the bars of a table are no words
 MAX_WORDS = 20_000
 
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -57,7 +58,7 @@ def test_the_links_on_a_page_resolve(page):
 
 def test_the_manual_is_short():
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    assert sum(len(page.read_text(encoding="utf-8").split()) for page in pages) < MAX_WORDS
+    assert sum(len(WORD.findall(page.read_text(encoding="utf-8"))) for page in pages) < MAX_WORDS
 
 
 @pytest.mark.slow

@@ -16,7 +16,7 @@ from polystack.game.settings.kinds import Number
 
 SOURCE = Path(polystack.__file__).parent
 STATIC = SOURCE / "web" / "static"
-SAME_IN_BOTH = {"rules.farady", "handling.ms"}
+SAME_IN_BOTH = {"rules.farady", "handling.ms", "fumen"}
 REPLAY = {"format": 1, "rules": {"name": "classic"}, "moves": [["o", 1, 0]]}
 
 
@@ -85,7 +85,7 @@ def test_a_file_that_is_no_replay_is_named_in_an_error_that_stays(visit, no_grav
 
 
 def test_errors_are_in_hungarian_and_follow_the_language(visit):
-    tab = visit("rules=tower&height=5&pieces=x&seed=x&speed=7&a=ctr2&b=who", locale="hu")
+    tab = visit("rules=tower&height=5&pieces=x&seed=x&speed=77&a=ctr2&b=who", locale="hu")
     expected = [
         "A link egy részét nem lehetett követni.",
         "A toronynak nem adható meg magasság.",

@@ -9,8 +9,9 @@ from polystack.web.boards.roster import Roster
 from polystack.web.server.threads import ThreadWorker
 from polystack.web.session.setups import Offer
 
-# This lists the dialog's settings that are filled in or disabled. A disabled one's value stands in brackets.
+# This lists the dialog's visible settings that are filled in or disabled. A disabled one's value stands in brackets.
 FIELDS = """() => [...document.querySelectorAll('#settings .fields input:not([name=seed])')].flatMap(input => {
+    if (input.parentElement.hidden) return [];
     const value = input.type === 'checkbox' ? (input.checked ? 'on' : '') : input.value;
     const text = input.disabled ? `(${value})` : value;
     return text ? [`${input.name}=${text}`] : [];

@@ -50,8 +50,9 @@ def test_wrong_speeds_are_refused_in_the_settings(visit):
     expect(tab.page.locator("#settings")).to_contain_text("from 0.1 to 60")
     tab.page.fill("#settings [name=pps]", "2.5")
     tab.press("Enter")
-    tab.until("frame.speed === '2.5'")
-    assert "pps=2.5" in tab.page.url
+    tab.until("frame.speed === '2.5' && location.search.includes('pps=2.5')")
+    tab.press("+")
+    tab.until("frame.speed === '4'")
 
 
 @pytest.mark.both_transports

@@ -108,7 +108,7 @@ def test_the_survivor_wins_and_the_review_shows_both_boards(visit):
     assert read_replay(tab.download("A")).opponent.result["end"] == "won"
     tab.press("v")
     tab.until("match.replay && frame.boards.length === 2")
-    expect(tab.page.locator("#price")).to_contain_text("lines less of expected attack")
+    expect(tab.page.locator("#price")).to_contain_text("percentage points less likely to win")
 
 
 @pytest.mark.server_only
@@ -178,7 +178,7 @@ def test_two_bots_fight_at_their_own_speeds_and_one_may_be_a_tbp_bot():
         match = server.lobby.sessions[client.hello["token"]].live_match()
         replay = read_replay(match.replay_job(0)())
         assert [replay.result["end"], replay.opponent.result["end"]] == [client.a["end"], client.b["end"]]
-        assert "in versus" in client.refused("copy", board=0)
+        assert "in a fight" in client.refused("copy", board=0)
 
 
 @pytest.mark.slow

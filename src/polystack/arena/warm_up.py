@@ -43,7 +43,7 @@ STEPS: dict[str, Callable[[], None]] = {
     "best for the tower": partial(warm_up_agent, "best", Rules("tower")),
     "best where rows clear": partial(warm_up_agent, "best", Rules("classic")),
     "best with a preview": _warm_up_beams,
-    "best for guideline and versus": partial(warm_up_agent, "best", Rules("versus")),
+    "best for the modern game": partial(warm_up_agent, "best", Rules("versus")),
     "greedy": partial(warm_up_agent, "greedy", Rules("tower")),
     "the published agents": partial(warm_up_agent, "dt10", Rules("classic")),
     "ctr2 to ctr5": partial(warm_up_agent, "ctr2", Rules("classic")),

@@ -36,7 +36,7 @@ class GameEnv(gymnasium.Env[Observation, Any]):
 
     def __init__(
         self,
-        rules: Rules | str,
+        rules: Rules | str = "guideline",
         *,
         actions: str = "placements",
         observation: str = "board",

@@ -10,7 +10,8 @@ dies, which calls for another recipe.
 In the tower, widths 3 to 5 are solved exactly. `train` solves width 6 too, but there only shallow pits fit in the table,
 and a net gains more from deep ones. Widths 6 to 16 have a net each, and 17 to 22 and 23 to 32 share one.
 
-The guideline game and versus share one net. `export.small_models` describes the small models.
+The nets for versus and tetrio start from the guideline game's, so they are built after it. `export.small_models` describes
+the small models.
 """
 
 import math
@@ -114,6 +115,7 @@ SHIPPED = [
     _tower_net(range(17, 23), million_moves=5),
     _tower_net(range(23, 33), million_moves=5),
     *(_tower_table(width) for width in range(3, 6)),
+    *(Blueprint(f"{name}.zip", Rules(name), choose_method, million_moves=4) for name in ("tetrio", "versus")),
 ]
 
 SMALL = [
@@ -138,7 +140,8 @@ def main(prefixes: list[str]) -> None:
     if not chosen:
         sys.exit(f"no model's name starts with that; the names are {', '.join(model.name for model in models)}")
     with open_executor() as executor:
-        executor.map(build, chosen)
+        for is_for_fights in (False, True):
+            executor.map(build, [model for model in chosen if model.rules.family.has_opponent == is_for_fights])
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ class EffortSource(NamedSource):
         agent = (BuiltInSource if name in BUILT_IN else FileSource)(name, self.folder).load(rules)
         if not (self.can_play(rules.family) and hasattr(agent, "model")):
             raise InputError(
-                f"{self.text}: @NODES sets the effort of best or a model, under the {' or '.join(self.plays)} rules"
+                f"{self.text}: @NODES sets the effort of best or a model, under the {listed(self.plays)} rules"
             )
         return agent_of_model(self.text, rules, agent.model, nodes=int(nodes))
 

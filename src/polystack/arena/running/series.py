@@ -22,6 +22,7 @@ from polystack.cancellation import INTERRUPTIONS
 from polystack.errors import InputError
 from polystack.files import check_writable
 from polystack.game.board import Board
+from polystack.game.families.warm_up import warm_up_referee
 from polystack.game.figures import ENDS, blank_records, fill_record
 from polystack.game.game import Game
 from polystack.game.moves.packed import actions_in
@@ -117,6 +118,7 @@ class Series:
                 progress(finished, made)
 
         in_bulk = self._prepare_bulk(agent)
+        self._prepare_opponent()
         with ExitStack() as opened:
             players = [[agent, self.opponent] if self.opponent else [agent]]  # by worker, then by side
             for _ in range(min(workers, len(self.seeds)) - 1):
@@ -139,6 +141,13 @@ class Series:
         elif agent.runs_in_kernels:
             agent.load_for_play()
         return player is not None
+
+    def _prepare_opponent(self) -> None:
+        """A bot thinks on while the other side moves, and could run out of time or memory while that side compiles."""
+        if self.opponent:
+            warm_up_referee(self.rules)
+            if self.opponent.runs_in_kernels:
+                self.opponent.load_for_play()
 
     def _batch_size(self, agent: Agent, workers: int) -> int:
         """A batched agent is slow while the last games of a batch end, so it gets all its share at once."""

@@ -3,6 +3,7 @@
 from polystack.game.game import Game
 from polystack.game.moves.packed import new_log
 from polystack.game.rules import Rules
+from polystack.game.versus import SIDES, Versus
 
 
 def warm_up_referee(rules: Rules) -> None:
@@ -11,6 +12,15 @@ def warm_up_referee(rules: Rules) -> None:
     game.play_log(new_log())
     game.pending_garbage = (1,)
     game.play(game.legal_moves()[0])
+    if rules.family.has_opponent:
+        _cross_attacks(rules)
+
+
+def _cross_attacks(rules: Rules) -> None:
+    versus = Versus([Game(rules, 0) for _ in SIDES], at_will=True)
+    for game in versus.games:
+        game.sent_garbage = (1,)
+    versus.note_move(0)
 
 
 def warm_up_engine(rules: Rules) -> None:

@@ -37,7 +37,8 @@ _LEAST_SPREAD = 0.1  # added to p (1 - p), by which an error of chance becomes o
 class Lesson(NamedTuple):
     learning_rate: float
     blend: float  # lambda
-    nodes: int  # of each move's search
+    nodes: tuple[int, int]  # of each side's searches
+    partner: GuidelineSearcher  # that plays the second side: the one that learns, or one with another net
     floats: FloatTable
     shapes: Array
     players: Contenders  # two, whose game goes on from one lesson to the next
@@ -47,9 +48,9 @@ class Lesson(NamedTuple):
     counts: Array  # [turn, side]
 
 
-def new_lesson(floats: FloatTable, shapes: Array, players: Contenders) -> Lesson:
+def new_lesson(partner: GuidelineSearcher, floats: FloatTable, shapes: Array, players: Contenders) -> Lesson:
     room = aligned_zeros((2, LANES), np.int64), aligned_zeros((_STRETCH, 2, ROOM), np.int32)
-    return Lesson(0.0, 0.0, 1, floats, shapes, players, *room, np.zeros((_STRETCH, 2), np.int64))
+    return Lesson(0.0, 0.0, (1, 1), partner, floats, shapes, players, *room, np.zeros((_STRETCH, 2), np.int64))
 
 
 @helper
@@ -59,7 +60,7 @@ def _choose(searcher: GuidelineSearcher, lesson: Lesson, side: int) -> int:
     rows, ready = rows_pending(pending[side], state.frame)
     waiting = Pending(rows, ready, rows_pending(pending[1 - side], 0)[0])
     any_action: Any = np.int64(ANY_ACTION)  # as a plain number, so that the search is not compiled for this constant
-    found = search_board(searcher, state, columns_of(state), states[1 - side], waiting, lesson.nodes, any_action)
+    found = search_board(searcher, state, columns_of(state), states[1 - side], waiting, lesson.nodes[side], any_action)
     return searcher.roots[found.choice].action
 
 
@@ -95,7 +96,7 @@ def _play_turn(searcher: GuidelineSearcher, lesson: Lesson, turn: int, key: Word
     for side in range(2):
         fill_queue(states[side], word(key, side), KINDS)
         set_frame(states[side], states[side].frame + _TURN_FRAMES)
-    actions = _choose(searcher, lesson, 0), _choose(searcher, lesson, 1)
+    actions = _choose(searcher, lesson, 0), _choose(lesson.partner, lesson, 1)
     for side in range(2):
         _play(lesson, side, actions[side], word(key, side))
     deliver(lesson.players, 0)

@@ -1,12 +1,17 @@
 """Training an agent for versus or tetrio by self-play.
 
 The net learns who will win; `kernels.learning.fights` has the method. Each player has pieces of its own, since on the
-same pieces they would only mirror each other. Two choices matter most to how it plays at full effort. It starts from the
-net of the game for one, which knows how to stack. And the players search, since a net that learns from players who look
-one move ahead misjudges the boards that a search builds.
+same pieces they would only mirror each other. Three choices matter most to how it plays at full effort.
+
+- It starts from the net of the game for one, which knows how to stack.
+- The players search. A net that learns from players who look one move ahead misjudges the boards that a search builds.
+- In many rounds, the net of the game for one plays the other side. Against itself alone, the net for versus learns to
+  build a tall well for one long combo, and then loses to anyone who attacks early.
 """
 
 from typing import NamedTuple
+
+import numpy as np
 
 from polystack.agents.builtin.greedy import TRAINING_SEEDS
 from polystack.agents.learned.guideline_agent import GuidelineAgent, net_of
@@ -19,7 +24,7 @@ from polystack.game.rules import Rules
 from polystack.game.versus import WIN
 from polystack.kernels.guideline.fight import new_players
 from polystack.kernels.guideline.searching import inputs
-from polystack.kernels.guideline.searching.search import new_searcher
+from polystack.kernels.guideline.searching.search import GuidelineSearcher, new_searcher
 from polystack.kernels.learning.fights import learn_fights, new_lesson
 from polystack.kernels.policies.net import FloatTable
 from polystack.learn.checkpoints import ModelCheckpoint
@@ -33,26 +38,36 @@ class _Effort(NamedTuple):
     plies: int
 
 
-_LEARNING_RATE = 0.04
-_BLEND = 0.7
-_EFFORT = _Effort(400, 3)
+_LEARNING_RATE = 0.03
+_BLEND = 0.6
+_EFFORT = _Effort(600, 3)
+_PARTNER_SHARE = 0.6  # of the rounds, in which the guideline net plays the second side
+_PARTNER_EFFORT = _Effort(1500, 6)
 _SETTLED_VISITS = 100_000  # for the rows of the table that are trained already, so that they learn no faster at first
 _CURVE_NODES = 300
 _MOST_CURVE_GAMES = 100  # for a point, which otherwise has a game for each two seconds of training
+
+
+def _searcher_for(model: Model, rules: Rules, effort: _Effort) -> GuidelineSearcher:
+    searcher = new_searcher(net_of(model, rules), model.fights is not None, True, effort.nodes)
+    return searcher._replace(most_plies=effort.plies)
 
 
 class _Sparring:
     """One thread's game."""
 
     def __init__(self, model: Model, floats: FloatTable, rules: Rules) -> None:
-        searcher = new_searcher(net_of(model, rules), True, True, _EFFORT.nodes)
-        self._searcher = searcher._replace(most_plies=_EFFORT.plies)
-        self._lesson = new_lesson(floats, tables_for(rules).shapes, new_players(empty_states(rules, 2)))
+        self._searcher = _searcher_for(model, rules, _EFFORT)
+        self._partner = _searcher_for(model_for_size(Rules("guideline")), rules, _PARTNER_EFFORT)
+        players = new_players(empty_states(rules, 2))
+        self._lesson = new_lesson(self._searcher, floats, tables_for(rules).shapes, players)
 
     def learn(self, done: float, seed: int, moves: int) -> float:
         """Play and learn, with the share `done` of the budget spent. Return the mean squared error."""
         rate = _LEARNING_RATE * rate_share(done)
-        lesson = self._lesson._replace(learning_rate=rate, blend=_BLEND, nodes=_EFFORT.nodes)
+        lesson = self._lesson._replace(learning_rate=rate, blend=_BLEND, nodes=(_EFFORT.nodes, _EFFORT.nodes))
+        if np.random.default_rng(seed).random() < _PARTNER_SHARE:
+            lesson = lesson._replace(partner=self._partner, nodes=(_EFFORT.nodes, _PARTNER_EFFORT.nodes))
         return learn_fights(self._searcher, lesson, seed, moves) / max(moves / 2, 1)
 
 

@@ -2,7 +2,7 @@
 
 The net learns the attack to come by TD(0), playing one move deep, in spells of 250 moves. In each spell garbage comes at
 random, at a rate drawn from 0 to 1.2 lines a piece, and a death costs 30 lines. In 15% of the spells none comes, and the
-net is told so: it is bolder alone than in a fight, which it can play too. A bonus for T-spins, which has them found
+net is told so: it is bolder alone than in a fight, for whose nets it is the start. A bonus for T-spins, which has them found
 sooner, fades over the first 15% of training.
 """
 

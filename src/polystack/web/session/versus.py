@@ -178,6 +178,7 @@ class VersusMatch(LiveMatch):
         super().resume(state)
         self._order = list(state.order or ())
         self._set_timing(state.in_turns)
+        self.clock.set(speed=state.speed)
         self.clock.seconds_before = max(self._versus.frames) / FRAMES_A_SECOND
         if self.result and not any(seat.end == UNTENDED for seat in self.seats):
             self._decide(self.result.winner)

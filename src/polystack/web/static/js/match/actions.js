@@ -80,10 +80,17 @@ export function control(board, agent) {
   if (!state.match?.replay) send("control", { board, agent });
 }
 
+/** A fight's clock may give a speed that is not on the slider. Its place is then halfway between its neighbours'.
+ * @param {string} speed @param {string[]} speeds */
+export function placeOfSpeed(speed, speeds) {
+  return speeds.includes(speed) ? speeds.indexOf(speed) : speeds.findIndex((each) => +each > +speed) - 0.5;
+}
+
 /** @param {number} by */
 export function changeSpeed(by) {
   const speeds = state.hello?.speeds ?? [];
-  const speed = speeds[speeds.indexOf(state.frame?.speed ?? "") + by];
+  const place = placeOfSpeed(state.frame?.speed ?? "", speeds);
+  const speed = speeds[(by > 0 ? Math.floor(place) : Math.ceil(place)) + by];
   if (speed) send("speed", { speed });
 }
 

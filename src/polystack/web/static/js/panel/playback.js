@@ -2,7 +2,7 @@
 
 import { changeDetector, find, set } from "../dom.js";
 import { lookUp, number, t } from "../language/i18n.js";
-import { allOver, isRunning, newGame, playOrPause, restart, step } from "../match/actions.js";
+import { allOver, isRunning, newGame, placeOfSpeed, playOrPause, restart, step } from "../match/actions.js";
 import { send } from "../server/connection.js";
 import { onRender, state } from "../store.js";
 
@@ -50,7 +50,7 @@ export function setUpPlayback() {
 
   onRender(({ replay, origin }, frame, { speeds }) => {
     const speed = lookUp(`speed.${frame.speed}`) ?? t("speed.n", { n: number(Number(frame.speed)) });
-    showSpeed(speeds.indexOf(frame.speed), speeds.length - 1, speed);
+    showSpeed(Math.round(placeOfSpeed(frame.speed, speeds)), speeds.length - 1, speed);
     if (frame.place) {
       const { move, moves } = frame.place;
       showPosition(move, moves, `${number(move)} / ${number(moves)}`);
