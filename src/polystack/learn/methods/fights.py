@@ -1,15 +1,13 @@
 """Training an agent for versus or tetrio by self-play.
 
 The net learns who will win; `kernels.learning.fights` has the method. Each player has pieces of its own, since on the
-same pieces they would only mirror each other. Three choices matter most to how it plays at full effort.
+same pieces they would only mirror each other. Two choices matter most to how it plays at full effort.
 
 - It starts from the net of the game for one, which knows how to stack.
 - The players search. A net that learns from players who look one move ahead misjudges the boards that a search builds.
-- In many rounds, the net of the game for one plays the other side. Against itself alone, the net for versus learns to
-  build a tall well for one long combo, and then loses to anyone who attacks early.
 """
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -38,10 +36,13 @@ class _Effort(NamedTuple):
     plies: int
 
 
-_LEARNING_RATE = 0.03
-_BLEND = 0.6
-_EFFORT = _Effort(600, 3)
-_PARTNER_SHARE = 0.6  # of the rounds, in which the guideline net plays the second side
+class FightRecipe(NamedTuple):
+    learning_rate: float
+    blend: float  # lambda
+    efforts: dict[float, _Effort]  # by the share of the budget from which each is used
+    partner_share: float = 0.0  # of the rounds, in which the guideline net plays the second side
+
+
 _PARTNER_EFFORT = _Effort(1500, 6)
 _SETTLED_VISITS = 100_000  # for the rows of the table that are trained already, so that they learn no faster at first
 _CURVE_NODES = 300
@@ -56,24 +57,29 @@ def _searcher_for(model: Model, rules: Rules, effort: _Effort) -> GuidelineSearc
 class _Sparring:
     """One thread's game."""
 
-    def __init__(self, model: Model, floats: FloatTable, rules: Rules) -> None:
-        self._searcher = _searcher_for(model, rules, _EFFORT)
-        self._partner = _searcher_for(model_for_size(Rules("guideline")), rules, _PARTNER_EFFORT)
-        players = new_players(empty_states(rules, 2))
-        self._lesson = new_lesson(self._searcher, floats, tables_for(rules).shapes, players)
+    def __init__(self, model: Model, floats: FloatTable, rules: Rules, recipe: FightRecipe) -> None:
+        self._recipe = recipe
+        self._searchers = {effort: _searcher_for(model, rules, effort) for effort in recipe.efforts.values()}
+        partner = _searcher_for(model_for_size(Rules("guideline")), rules, _PARTNER_EFFORT)
+        self._lesson = new_lesson(partner, floats, tables_for(rules).shapes, new_players(empty_states(rules, 2)))
 
     def learn(self, done: float, seed: int, moves: int) -> float:
         """Play and learn, with the share `done` of the budget spent. Return the mean squared error."""
-        rate = _LEARNING_RATE * rate_share(done)
-        lesson = self._lesson._replace(learning_rate=rate, blend=_BLEND, nodes=(_EFFORT.nodes, _EFFORT.nodes))
-        if np.random.default_rng(seed).random() < _PARTNER_SHARE:
-            lesson = lesson._replace(partner=self._partner, nodes=(_EFFORT.nodes, _PARTNER_EFFORT.nodes))
-        return learn_fights(self._searcher, lesson, seed, moves) / max(moves / 2, 1)
+        recipe = self._recipe
+        effort = recipe.efforts[max(start for start in recipe.efforts if start <= done)]
+        searcher = self._searchers[effort]
+        lesson = self._lesson._replace(learning_rate=recipe.learning_rate * rate_share(done), blend=recipe.blend)
+        if np.random.default_rng(seed).random() < recipe.partner_share:
+            lesson = lesson._replace(nodes=(effort.nodes, _PARTNER_EFFORT.nodes))
+        else:
+            lesson = lesson._replace(nodes=(effort.nodes, effort.nodes), partner=searcher)
+        return learn_fights(searcher, lesson, seed, moves) / max(moves / 2, 1)
 
 
 class FightFitting(Fitting):
     """Whatever the job's preview, randomizer and clock, the value is learned with the usual ones."""
 
+    recipe: ClassVar[FightRecipe]
     score_name = f"share of the points against the guideline net, at {_CURVE_NODES} nodes a move"
 
     def _fresh_model(self) -> Model:
@@ -86,7 +92,7 @@ class FightFitting(Fitting):
 
     def _prepare_workers(self) -> None:
         rules = Rules(self.job.rules.name)
-        self._games = [_Sparring(self._played, self._floats, rules) for _ in range(self.job.workers)]
+        self._games = [_Sparring(self._played, self._floats, rules, self.recipe) for _ in range(self.job.workers)]
 
     def _work(self, worker: int, moves: int) -> float:
         return self._games[worker].learn(
@@ -98,6 +104,18 @@ class FightFitting(Fitting):
         seeds = range(TRAINING_SEEDS, TRAINING_SEEDS + games)
         series = match_against_guideline_net(GuidelineAgent("", Rules(self.job.rules.name), model, _CURVE_NODES), seeds)
         return float(series.results.games["half_points"].mean()) / WIN
+
+
+class VersusFitting(FightFitting):
+    """Against itself alone, this net learns to build a tall well for one long combo, and loses to an early attack."""
+
+    recipe = FightRecipe(0.03, 0.6, {0.0: _Effort(600, 3)}, partner_share=0.6)
+
+
+class TetrioFitting(FightFitting):
+    """Here the guideline net is too weak a partner to learn from."""
+
+    recipe = FightRecipe(0.04, 0.7, {0.0: _Effort(400, 3)})
 
 
 def match_against_guideline_net(agent: GuidelineAgent, seeds: range, workers: int = 1) -> Series:

@@ -11,6 +11,7 @@ class Tetrio(GuidelineVersus):
     has_half_turn = True
     counts_streak = True
     models_of = "tetrio"
+    trainer = "polystack.learn.methods.fights:TetrioFitting"
 
     def end(self, game: Game) -> str | None:
         """A blocked piece loses, before it can be held."""

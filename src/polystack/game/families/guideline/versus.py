@@ -39,7 +39,7 @@ class GuidelineVersus(Guideline):
     protocols = ("tbp",)
     models_of = "versus"
     other_models = ("guideline", "versus", "tetrio")
-    trainer = "polystack.learn.methods.fights:FightFitting"
+    trainer = "polystack.learn.methods.fights:VersusFitting"
     usual_games = 100
     environment_actions = ("placements",)
     batch = "polystack.gym.placement_batch:FightBatch"
