@@ -35,7 +35,6 @@ from polystack.kernels.guideline.searching.search import (
 )
 from polystack.kernels.policies.net import Net
 
-DEFAULT_NODES = 50_000
 DEATH_VALUE = -30.0  # in lines of attack, both in training and in a review
 
 _MOST_PENDING = 2 * HEIGHT  # rows; more make no difference
@@ -70,10 +69,10 @@ class GuidelineAgent(Agent):
     runs_in_kernels = True
     errors_are_faults = False
 
-    def __init__(self, name: str, rules: Rules, model: Model, nodes: int = DEFAULT_NODES) -> None:
+    def __init__(self, name: str, rules: Rules, model: Model, nodes: int | None = None) -> None:
         super().__init__(name, rules)
         self.model = model
-        self.nodes = whole_number("the nodes", nodes, 1, MOST_NODES)
+        self.nodes = rules.family.usual_nodes if nodes is None else whole_number("the nodes", nodes, 1, MOST_NODES)
         self._room = _SearchRoom(model, rules, self.nodes)
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -206,6 +206,7 @@ class Family:
     learned_agent = "polystack.agents.learned.agent:RiskAgent"  # plays by such a model
     trainer = "polystack.learn.methods.risk:RiskFitting"  # makes one from a `TrainingJob`
     takes_effort = False  # whether `best@NODES` sets how far the learned agent searches
+    usual_nodes = 50_000  # that effort, where none is given
     usual_games: int | None = None  # in a comparison; None where that depends on the agents' speed
     course_widths: tuple[int, ...] = ()  # of a new course, if not just the default width
     moves_reviewed = 1000  # the last ones of a game, for a feedback page
