@@ -30,9 +30,7 @@ class Position(NamedTuple):
     pending_garbage: tuple[int, ...] = ()  # in a fight, the rows of each attack that has come and is yet to rise
     back_to_back: bool = False  # whether the last clear was four rows or a spin, under the guideline rules
     streak: int = 0  # under the tetrio rules, how many such clears there have been in a row
-    garbage_delays: tuple[
-        int, ...
-    ] = ()  # for each pending attack: by how many frames this move is too early for it to rise
+    garbage_delays: tuple[int, ...] = ()  # the frames by which this move is too early for each attack to rise
     opponent: Opponent | None = None
 
     @property

@@ -27,9 +27,8 @@ def as_agent(policy: Any, env: Any) -> Batched:
     `policy` is a function of an observation, and of the action mask if it takes a second argument. For a vector
     environment these are of many games. A model with `predict`, as Stable-Baselines3 has, serves too.
     """
-    if isinstance(
-        fights := getattr(env, "__dict__", {}).get("vector"), PolystackVectorEnv
-    ):  # from `parallel_env`, with no wrapper
+    fights = getattr(env, "__dict__", {}).get("vector")  # of a `parallel_env` that has no wrapper
+    if isinstance(fights, PolystackVectorEnv):
         return _agent_of(policy, fights, [], takes_many=False)
     base = getattr(env, "unwrapped", None)
     if not isinstance(base, PolystackEnv | PolystackVectorEnv | GameEnv):
