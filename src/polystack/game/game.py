@@ -49,9 +49,7 @@ class Game:
         self.seed = choose_seed(seed)
         self.board = Board(self.rules)
         self.limit = self.rules.max_pieces or MAX_SEED  # the pieces after which the game ends
-        self.pps: float | None = self.rules.speeds[
-            0
-        ]  # in a fight; None where each move is given its frame from outside
+        self.pps: float | None = self.rules.speeds[0]  # in a fight; None where each move is given its frame
         self._sequence = sequence
         self._deal = Deal.of_seed(self.rules, self.seed) if sequence is None else Deal.of_sequence(self.rules, sequence)
         if sequence is not None:

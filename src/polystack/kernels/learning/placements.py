@@ -29,9 +29,8 @@ from polystack.kernels.jit import helper, inlined, kernel
 from polystack.kernels.learning.episodes import FOR_ATTACK, FOR_OVERFLOW, FOR_WIN, NEXT_SEED, begin_episode
 
 PLACED_SHAPE = (2, len(SPINS), TURNS, HEIGHT, WIDTH)
-DISTANCES = np.array(
-    [10_000, 1, 1000, 3, 100]
-)  # of a step along each of its axes: a hold matters most, and a spin least
+# Of a step along each of its axes. A hold matters most, and a spin least.
+DISTANCES = np.array([10_000, 1, 1000, 3, 100])
 MOST_LISTED = MAX_PLACEMENTS  # of one piece, which only a board that was made for it exceeds
 NO_ACTION = -1  # for a player who has no legal move
 
@@ -100,9 +99,8 @@ def _placed_action(legal: Array, counts: Array, choice: int) -> int:
     nearest = NO_ACTION
     for half in range(2):
         for action in legal[half, : counts[half]]:
-            far = _distance(choice, _placed_choice(action)) << 16 | _placed_choice(
-                action
-            )  # the lower choice wins a tie
+            placed = _placed_choice(action)
+            far = _distance(choice, placed) << 16 | placed  # the lower choice wins a tie
             nearest = action if far < least else nearest
             least = min(least, far)
     return nearest

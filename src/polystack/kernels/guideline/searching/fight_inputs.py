@@ -55,9 +55,7 @@ SLOTS, PENDING, FOUR_PENDING, PRESSURE, CENTRE, STREAK, FOUR_STREAK, RIVAL, TABL
 LOOKS = TABLE_ROWS - RIVAL
 
 _J, _L, _S, _Z = (LETTERS.index(letter) for letter in "jlsz")
-_ROW_CELLS = (CELLS[..., 1, None] == np.arange(4)).sum(
-    axis=2
-)  # [piece, turn, row]: the piece's cells in each of its rows
+_ROW_CELLS = (CELLS[..., 1, None] == np.arange(4)).sum(axis=2)  # [piece, turn, row]: its cells in that row
 _IS_CENTRAL = np.isin(COLUMN_OF_LANE, (3, 4, 5, 6)).astype(np.int64)
 
 
