@@ -75,7 +75,7 @@ def test_a_model_of_the_guideline_game_plays_fights_but_not_the_other_way_round(
 @pytest.mark.slow
 def test_self_play_learns_to_beat_the_first_guess(tmp_path, monkeypatch):
     monkeypatch.setattr(fights, "model_for_size", lambda rules: guideline_model(32).quantised())
-    monkeypatch.setattr(fights.TetrioFitting, "recipe", fights.FightRecipe(0.05, 0.5, {0.0: fights._Effort(1, 1)}))
+    monkeypatch.setattr(fights.TetrioFitting, "recipe", fights.FightRecipe(0.05, 0.5, fights._Effort(1, 1)))
     monkeypatch.setattr(fights.FightFitting, "curve_point", lambda self: None)
     for name, moves in (("raw.zip", 1), ("trained.zip", 200_000)):
         train(choose_method(TrainingJob(TETRIO, tmp_path / name, float("inf"), moves=moves)))

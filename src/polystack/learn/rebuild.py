@@ -115,7 +115,8 @@ SHIPPED = [
     _tower_net(range(17, 23), million_moves=5),
     _tower_net(range(23, 33), million_moves=5),
     *(_tower_table(width) for width in range(3, 6)),
-    *(Blueprint(f"{name}.zip", Rules(name), choose_method, million_moves=4) for name in ("tetrio", "versus")),
+    Blueprint("tetrio.zip", Rules("tetrio"), choose_method, million_moves=8),
+    Blueprint("versus.zip", Rules("versus"), choose_method, million_moves=4),
 ]
 
 SMALL = [

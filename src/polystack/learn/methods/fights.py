@@ -39,7 +39,7 @@ class _Effort(NamedTuple):
 class FightRecipe(NamedTuple):
     learning_rate: float
     blend: float  # lambda
-    efforts: dict[float, _Effort]  # by the share of the budget from which each is used
+    effort: _Effort
     partner_share: float = 0.0  # of the rounds, in which the guideline net plays the second side
 
 
@@ -59,21 +59,20 @@ class _Sparring:
 
     def __init__(self, model: Model, floats: FloatTable, rules: Rules, recipe: FightRecipe) -> None:
         self._recipe = recipe
-        self._searchers = {effort: _searcher_for(model, rules, effort) for effort in recipe.efforts.values()}
+        self._searcher = _searcher_for(model, rules, recipe.effort)
         partner = _searcher_for(model_for_size(Rules("guideline")), rules, _PARTNER_EFFORT)
         self._lesson = new_lesson(partner, floats, tables_for(rules).shapes, new_players(empty_states(rules, 2)))
 
     def learn(self, done: float, seed: int, moves: int) -> float:
         """Play and learn, with the share `done` of the budget spent. Return the mean squared error."""
         recipe = self._recipe
-        effort = recipe.efforts[max(start for start in recipe.efforts if start <= done)]
-        searcher = self._searchers[effort]
+        nodes = recipe.effort.nodes
         lesson = self._lesson._replace(learning_rate=recipe.learning_rate * rate_share(done), blend=recipe.blend)
         if np.random.default_rng(seed).random() < recipe.partner_share:
-            lesson = lesson._replace(nodes=(effort.nodes, _PARTNER_EFFORT.nodes))
+            lesson = lesson._replace(nodes=(nodes, _PARTNER_EFFORT.nodes))
         else:
-            lesson = lesson._replace(nodes=(effort.nodes, effort.nodes), partner=searcher)
-        return learn_fights(searcher, lesson, seed, moves) / max(moves / 2, 1)
+            lesson = lesson._replace(nodes=(nodes, nodes), partner=self._searcher)
+        return learn_fights(self._searcher, lesson, seed, moves) / max(moves / 2, 1)
 
 
 class FightFitting(Fitting):
@@ -109,13 +108,13 @@ class FightFitting(Fitting):
 class VersusFitting(FightFitting):
     """Against itself alone, this net learns to build a tall well for one long combo, and loses to an early attack."""
 
-    recipe = FightRecipe(0.03, 0.6, {0.0: _Effort(600, 3)}, partner_share=0.6)
+    recipe = FightRecipe(0.03, 0.6, _Effort(600, 3), partner_share=0.6)
 
 
 class TetrioFitting(FightFitting):
-    """Here the guideline net is too weak a partner to learn from."""
+    """Here the guideline net is too weak a partner to learn from. A deeper search in training gives no stronger net."""
 
-    recipe = FightRecipe(0.04, 0.7, {0.0: _Effort(400, 3)})
+    recipe = FightRecipe(0.04, 0.7, _Effort(400, 3))
 
 
 def match_against_guideline_net(agent: GuidelineAgent, seeds: range, workers: int = 1) -> Series:

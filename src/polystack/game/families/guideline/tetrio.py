@@ -10,7 +10,7 @@ class Tetrio(GuidelineVersus):
     variant = geometry.TETRIO
     has_half_turn = True
     counts_streak = True
-    usual_nodes = 40_000  # its nodes take longer, and a move is to stay under 10 ms
+    usual_nodes = 30_000  # its nodes take longer, and a move is to stay under 10 ms
     models_of = "tetrio"
     trainer = "polystack.learn.methods.fights:TetrioFitting"
 
