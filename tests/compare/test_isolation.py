@@ -151,8 +151,8 @@ class counting:
 @BUBBLEWRAP
 @pytest.mark.parametrize(
     "rules",
-    [polystack.Rules("classic", preview=2, hold=True, randomizer="bag"), polystack.Rules("versus")],
-    ids=["hold", "versus"],
+    [polystack.Rules("versus"), polystack.Rules("classic", preview=2, hold=True, randomizer="bag")],
+    ids=["versus", "hold"],
 )
 @pytest.mark.costly(every=2)
 def test_python_agents_play_the_same_games_in_the_sandbox(rules, stored):

@@ -20,6 +20,7 @@ def flags_in(run, round_="1"):
 
 
 @needs("g++")
+@pytest.mark.costly
 def test_at_the_usual_widths_greedy_is_midway_and_an_export_is_at_the_top_with_a_flag(cli):
     """`benchmarks/course.py` plays all of the usual games."""
     found(cli, "--games", 2)

@@ -36,9 +36,10 @@ def chance_in(position):
 
 @pytest.mark.parametrize("name", ["versus", "tetrio"])
 def test_its_chance_falls_with_its_garbage_and_rises_with_the_opponents(name):
-    even = Game(name, 0).position._replace(opponent=Opponent())
+    board = drawn(*["####.#####", "#.########", "#######.##"] * 3, rules=Rules(name))
+    even = Game(name, 0).position._replace(board=board, opponent=Opponent())
     tall = Opponent(tuple(1023 ^ 1 << row * 3 % 10 for row in range(14)))
-    chances = [even._replace(pending_garbage=(9,)), even, even._replace(opponent=tall)]
+    chances = [even._replace(pending_garbage=(7,)), even, even._replace(opponent=tall)]
     chances.append(even._replace(opponent=tall._replace(pending_garbage=(6,))))
     assert 0 < chance_in(chances[0]) < chance_in(chances[1]) < chance_in(chances[2]) < chance_in(chances[3]) < 100
 
@@ -73,6 +74,7 @@ def test_a_model_of_the_guideline_game_plays_fights_but_not_the_other_way_round(
 
 
 @pytest.mark.slow
+@pytest.mark.costly
 def test_self_play_learns_to_beat_the_first_guess(tmp_path, monkeypatch):
     monkeypatch.setattr(fights, "model_for_size", lambda rules: guideline_model(32).quantised())
     monkeypatch.setattr(fights.TetrioFitting, "recipe", fights.FightRecipe(0.05, 0.5, fights._Effort(1, 1)))
@@ -84,6 +86,7 @@ def test_self_play_learns_to_beat_the_first_guess(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.costly
 def test_train_ends_with_a_match(cli, tmp_path):
     told = cli("train", "--rules", "versus", "--minutes", 0.01, "--out", tmp_path / "my.zip", "--json").json
     assert "share of the points" in told["measure"] and sum(each["mean"] for each in told["scores"]) == 1

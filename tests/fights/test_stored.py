@@ -28,7 +28,20 @@ def test_its_checkpoint_opens_whole():
 
 def test_a_store_of_fights_under_a_clock_opens_whole(cli, tmp_path):
     shutil.copy(DATA / "results-4-tetrio.sqlite", tmp_path / "results.sqlite")
-    run = cli("compare", "dt10", "ctr4", "--rules", "tetrio", "--pps", "0.5,0.4", "--out", tmp_path, "--json")
+    run = cli(
+        "compare",
+        "dt10",
+        "ctr4",
+        "--rules",
+        "tetrio",
+        "--pps",
+        "0.5,0.4",
+        "--max-pieces",
+        200,
+        "--out",
+        tmp_path,
+        "--json",
+    )
     assert "2 of 2 games are already stored" in run.err
     rows = {row["agent"]: row for row in run.json["ranking"]}
     assert (rows["dt10"]["garbage_cleared"], rows["ctr4"]["garbage_cleared"]) == (8, 2)

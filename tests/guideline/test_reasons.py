@@ -135,7 +135,8 @@ def test_a_move_that_dies_costs_what_a_death_does(rows, garbage, played):
     chosen = roots["score"][found.choice]
     assert agent.price_move(position, played).loss == pytest.approx(chosen + 30, abs=2)
     fighter = load_agent("best@3000", VERSUS)
-    chance = fighter.explain_position(position).candidates[0].values["win_chance"]
+    found, roots = fighter.search(position, 3000)
+    chance = 100 / (1 + math.exp(-roots["score"][found.choice]))
     assert fighter.price_move(position, played).loss == pytest.approx(chance, abs=5)
 
 

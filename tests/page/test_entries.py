@@ -41,6 +41,7 @@ def judged(cli, bot, width):
 
 
 @pytest.mark.server_only
+@pytest.mark.costly
 def test_the_examples_get_the_judges_heights_on_the_hosted_site(visit, cli, tmp_path, hosted):
     if not (shutil.which("node") and shutil.which("g++")):
         pytest.skip("it needs Node and g++")

@@ -102,6 +102,11 @@ _SHARED = RiskNet(
 _TEN_BY_TEN = RiskNet(_one(10), _one(10), 64, _TEN_BY_TEN_RECIPE, sees_rows=True)
 _TEN_WIDE = RiskNet(_one(10), range(11, 20), 64, _TEN_WIDE_RECIPE, sees_rows=True, stages=_TEN_WIDE_STAGES)
 
+_FIGHTS = [
+    Blueprint("tetrio.zip", Rules("tetrio"), choose_method, million_moves=8),
+    Blueprint("versus.zip", Rules("versus"), choose_method, million_moves=4),
+]
+
 # Those that take longest come first, so that the cores finish together.
 SHIPPED = [
     _clearing_net(_SHARED, rows_seen=14, million_moves=56),
@@ -115,8 +120,7 @@ SHIPPED = [
     _tower_net(range(17, 23), million_moves=5),
     _tower_net(range(23, 33), million_moves=5),
     *(_tower_table(width) for width in range(3, 6)),
-    Blueprint("tetrio.zip", Rules("tetrio"), choose_method, million_moves=8),
-    Blueprint("versus.zip", Rules("versus"), choose_method, million_moves=4),
+    *_FIGHTS,
 ]
 
 SMALL = [
@@ -141,8 +145,8 @@ def main(prefixes: list[str]) -> None:
     if not chosen:
         sys.exit(f"no model's name starts with that; the names are {', '.join(model.name for model in models)}")
     with open_executor() as executor:
-        for is_for_fights in (False, True):
-            executor.map(build, [model for model in chosen if model.rules.family.has_opponent == is_for_fights])
+        executor.map(build, [model for model in chosen if model not in _FIGHTS])
+        executor.map(build, [model for model in chosen if model in _FIGHTS])
 
 
 if __name__ == "__main__":
