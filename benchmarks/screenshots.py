@@ -18,7 +18,7 @@ VERSUS = "?rules=versus&seed=545&a=manual&b=best@300&speed=you"
 LEFT, RIGHT = "ArrowLeft", "ArrowRight"
 # That seed's first pieces make a slot, and the T turns into it.
 OPENING = ["x", *[LEFT] * 4, "Space", "c", "Space", "Space", *[RIGHT] * 4, "Space", "x", RIGHT, RIGHT, "Space"]
-FIGHT = "?rules=versus&seed=2&a=best&b=best@300"
+FIGHT = "?rules=tetrio&seed=3&a=best&b=best@300"
 SPIN_UNDER_PRESSURE = (
     "a.last?.spin === 'full' && b.pending.length && b.cells.filter(row => row.includes('#')).length > 3"
 )
