@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 from guideline.boards import drawn
 from guideline.test_tbp_frontend import tbp
@@ -12,8 +11,7 @@ from support import POLYSTACK
 import polystack
 from polystack import Game, InputError, Opponent, Position, Rules
 from polystack.agents.external import tbp_protocol as protocol
-from polystack.agents.learned.guideline_net import rows_by_family
-from polystack.agents.learned.shipped import FOLDER, GUIDELINE_FILE, model_for_size
+from polystack.agents.learned.shipped import FOLDER, GUIDELINE_FILE
 from polystack.agents.learned.untrained import guideline_model
 from polystack.learn.driver import choose_method, train
 from polystack.learn.job import TrainingJob
@@ -42,16 +40,6 @@ def test_its_chance_falls_with_its_garbage_and_rises_with_the_opponents(name):
     chances = [even._replace(pending_garbage=(7,)), even, even._replace(opponent=tall)]
     chances.append(even._replace(opponent=tall._replace(pending_garbage=(6,))))
     assert 0 < chance_in(chances[0]) < chance_in(chances[1]) < chance_in(chances[2]) < chance_in(chances[3]) < 100
-
-
-@pytest.mark.parametrize("name", ["versus", "tetrio"])
-def test_no_position_overflows_the_sums_of_the_shipped_net(name):
-    most_inputs = {"surface": 10, "heights": 10, "steps": 7, "hole": 10, "cover": 10, "rows": 26, "slots": 6}
-    most_inputs |= {"four_pending": 11, "four_streak": 11}
-    sizes = np.abs(model_for_size(Rules(name)).table.astype(int))
-    families = rows_by_family(is_for_fights=True).items()
-    largest = sum(most_inputs.get(family, 1) * sizes[rows.ravel()].max(axis=0) for family, rows in families)
-    assert largest.max() <= np.iinfo(np.int16).max
 
 
 def test_it_clears_a_row_to_hold_off_garbage_that_would_block_its_next_piece():

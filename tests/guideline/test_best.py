@@ -105,10 +105,14 @@ def test_the_value_of_each_move_is_the_oracles(model):
             assert score == pytest.approx(slow_score(model, position, any_move_of(action), 1), abs=1e-3)
 
 
-def test_no_board_overflows_the_sums_of_the_shipped_net(model):
+@pytest.mark.parametrize("name", ["guideline", "versus", "tetrio"])
+def test_no_position_overflows_the_sums_of_a_shipped_net(name):
     most_inputs = {"surface": 10, "heights": 10, "steps": 7, "hole": 10, "cover": 10, "rows": 26}
+    most_inputs |= {"slots": 6, "four_pending": 11, "four_streak": 11}
+    model = shipped_model(polystack.Rules(name))
     sizes = np.abs(model.table.astype(int))
-    largest = sum(most_inputs.get(family, 1) * sizes[rows.ravel()].max(axis=0) for family, rows in ROWS.items())
+    families = rows_by_family(model.fights is not None).items()
+    largest = sum(most_inputs.get(family, 1) * sizes[rows.ravel()].max(axis=0) for family, rows in families)
     assert largest.max() <= np.iinfo(np.int16).max
 
 

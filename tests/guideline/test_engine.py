@@ -181,7 +181,7 @@ def test_an_attack_is_pending_for_the_next_turn_and_the_survivor_wins():
 def test_a_game_survives_pickling_with_its_garbage_and_combo():
     game = Game.from_position(Position(drawn(*T_SLOT, rules=VERSUS), "t", "io", None, None, 3, (2, 5), True), 1)
     twin = pickle.loads(pickle.dumps(game))
-    assert twin.position[1:] == game.position[1:] and twin.position[5:8] == (3, (2, 5), True)
+    assert twin.position[1:] == game.position[1:] and twin.position[5:] == (3, (2, 5), True, 0, (), None)
 
 
 @pytest.mark.parametrize("setting", [{"width": 9}, {"height": 20}, {"pieces": "oi"}, {"hold": False}, {"score": "nes"}])

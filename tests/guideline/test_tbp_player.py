@@ -82,8 +82,27 @@ def test_it_follows_the_moves_the_queue_and_the_bag(talk, tmp_path):
     messages = [start, SUGGEST, {"type": "play", "move": SPIN}, {"type": "new_piece", "piece": "J"}, SUGGEST]
     run, _ = talk(*messages, agent=f"{tmp_path / 'spy.py'}:choose")
     first, second = map(json.loads, run.err.splitlines())
-    assert [*first[:3], sorted(first[3]), *first[4:7]] == ["o", "tszjli", None, sorted("ojlszit"), 2, [], False]
-    assert [*second[:3], sorted(second[3]), *second[4:7]] == ["s", "zjlito", "o", sorted("szjli"), 3, [], True]
+    no_fight = 0, [], None
+    assert [*first[:3], sorted(first[3]), *first[4:]] == [
+        "o",
+        "tszjli",
+        None,
+        sorted("ojlszit"),
+        2,
+        [],
+        False,
+        *no_fight,
+    ]
+    assert [*second[:3], sorted(second[3]), *second[4:]] == [
+        "s",
+        "zjlito",
+        "o",
+        sorted("szjli"),
+        3,
+        [],
+        True,
+        *no_fight,
+    ]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ class Listener(polystack.Agent):
         raise AssertionError("decide comes first")
 
     def decide(self, position):
-        self.heard.append(["decide", position.board.pieces, *position[1:8]])
+        self.heard.append(["decide", position.board.pieces, *position[1:]])
         return 1, 0
 
     def on_start(self, board):
@@ -42,7 +42,8 @@ def test_it_is_given_positions_and_hears_of_the_start_and_of_each_move(run, tmp_
     Path("bot.py").write_text(BOT)
     run("bot.py:agent", RULES)
     turns = [
-        [["decide", n, "o", "", None, None, 0, [], False], ["move", "o", 1, 0, 2 * n, "none", False]] for n in range(3)
+        [["decide", n, "o", "", None, None, 0, [], False, 0, [], None], ["move", "o", 1, 0, 2 * n, "none", False]]
+        for n in range(3)
     ]
     assert json.loads(Path("heard.json").read_text()) == [["start", 0], *(event for turn in turns for event in turn)]
 
