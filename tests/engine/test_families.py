@@ -64,7 +64,7 @@ def sprint(monkeypatch):
 @pytest.fixture(params=[(name, options) for name in NAMES for options in ({}, OPTIONS)], ids=str)
 def rules(request, sprint):
     name, options = request.param
-    return Rules(name, max_pieces=60, **options)
+    return Rules(name, max_pieces=60, **({"level": 3, "tap_rate": 12} if options and name == "nes" else options))
 
 
 def random_move(game, chance):

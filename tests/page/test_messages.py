@@ -16,7 +16,7 @@ from polystack.game.settings.kinds import Number
 
 SOURCE = Path(polystack.__file__).parent
 STATIC = SOURCE / "web" / "static"
-SAME_IN_BOTH = {"rules.farady", "handling.ms", "fumen", "rules.tetrio"}
+SAME_IN_BOTH = {"rules.farady", "handling.ms", "fumen", "rules.tetrio", "rules.nes"}
 REPLAY = {"format": 1, "rules": {"name": "classic"}, "moves": [["o", 1, 0]]}
 
 

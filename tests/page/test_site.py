@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 from page.hosting import SUB_PATH, hosting
 
-from polystack.game.rules import RULE_SETS, family_named
+from polystack.game.rules import RULE_SETS, family_named, option_name
 
 # Between them, they need each kernel for each type of argument that the page can give it.
 GAMES = [
     ("ctr4", "ctr1", {"rules": "farady"}),
     ("best", "dt10", {"rules": "classic", "height": 10}),
-    ("best", "bcts", {"rules": "classic", "preview": 2, "hold": True, "randomizer": "bag", "score": "nes"}),
+    ("best", "bcts", {"rules": "classic", "preview": 2, "hold": True, "randomizer": "bag"}),
+    ("best", "ctr2", {"rules": "classic", "width": 18, "height": 12, "score": "nes"}),
     ("best", "ctr2", {"rules": "classic", "width": 23, "height": 8}),
     ("best", "dt20", {"rules": "classic", "width": 32, "height": 6, "preview": 1}),
     ("ctr1", "dellacherie", {"rules": "classic", "width": 17, "height": 6, "pieces": "szt"}),
@@ -25,6 +26,7 @@ GAMES = [
     ("best@300", "dt10", {"rules": "guideline"}),
     ("best@300", "best@1", {"rules": "versus"}),
     ("best@1", "best@300", {"rules": "tetrio"}),
+    ("best@300", "dt10", {"rules": "nes", "tap_rate": 15}),
 ]
 FIRST_GAMES = {game[2]["rules"]: game for game in reversed(GAMES)}
 PIECES = 60
@@ -49,7 +51,7 @@ PLAY = """async setup => {
 
 
 def options_for(settings):
-    return [word for name, value in settings.items() for word in (f"--{name}", value) if word is not True]
+    return [word for name, value in settings.items() for word in (option_name(name), value) if word is not True]
 
 
 def play_on_both(tab, cli, first, second, settings):

@@ -3,6 +3,9 @@
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import filterfalse
 from typing import Any
 
 from polystack.agents.base import Agent
@@ -17,7 +20,7 @@ from polystack.game.moves.explanation import Explanation
 from polystack.game.moves.forms import AnyMove, Move
 from polystack.game.moves.packed import actions_in, any_move_of, move_of, new_log
 from polystack.game.position import Position, check_position, write_position
-from polystack.game.rules import Rules, other_rules_error
+from polystack.game.rules import Rules, other_rules_error, piece_number
 from polystack.kernels.core.layout import Array, Scratch, State, Tables, new_scratch
 from polystack.kernels.core.policy import Policy
 from polystack.kernels.learning.splitting import choose_all
@@ -138,11 +141,28 @@ class CompiledAgent(Agent):
 
     def decide(self, position: Position) -> AnyMove:
         if not self._uses_more_than_the_piece(check_position(position)):
-            return self.choose(position.board, position.piece)
+            return self._within_reach(position, self.choose(position.board, position.piece))
         return any_move_of(self.workspace.action_in(self.workspace.game_policy, position))
+
+    def _within_reach(self, position: Position, move: Move) -> Move:
+        """A policy takes every drop to be possible. Where its choice is not, the best of those that are is played."""
+        is_out_of_reach = _reach_test(position)
+        if not is_out_of_reach(move):
+            return move
+        ranked = (Move(*candidate.move[:2]) for candidate in self._explain_choice(position).candidates)
+        return next(filterfalse(is_out_of_reach, ranked), move)
 
     def _explain_fully(self, position: Position) -> Explanation:
         return self._explain_choice(position)
+
+    def explain_position(self, position: Position) -> Explanation:
+        """It leaves out the drops that are out of reach, unless all are."""
+        explanation = super().explain_position(position)
+        is_out_of_reach = _reach_test(position)
+        kept = [each for each in explanation.candidates if not is_out_of_reach(Move(*each.move[:2]))]
+        if len(kept) in (0, len(explanation.candidates)):
+            return explanation
+        return replace(explanation, candidates=kept) if kept[:2] == explanation.candidates[:2] else Explanation(kept)
 
     def _can_run_games(self, rules: Rules) -> bool:
         """Whether the game loops, which deal the policy's own pieces, would play by these rules."""
@@ -186,3 +206,9 @@ class CompiledAgent(Agent):
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
         self.workspace = Workspace(self._new_policy, self._policy_for_games, self._made_for)
+
+
+def _reach_test(position: Position) -> Callable[[Move], bool]:
+    """It tells whether a drop of the current piece is out of reach."""
+    rules = position.board.rules
+    return partial(rules.family.is_out_of_reach, position.board, piece_number(rules, position.piece))

@@ -13,6 +13,7 @@ WASTE = "waste"  # cells of expected waste
 RISK = "risk"  # doublings of the chance of losing
 ATTACK = "attack"  # lines of expected attack
 WIN_CHANCE = "win_chance"  # percentage points of the chance of winning a fight
+POINTS = "points"  # of the game, to be expected
 SCORE = "score"  # points of the agent's own score
 RANK = "rank"  # places in the agent's own order
 
@@ -21,6 +22,7 @@ class Price(NamedTuple):
     choice: AnyMove
     loss: float  # NaN for a move that the agent cannot value
     unit: str | None  # None where the agent had nothing to weigh
+    risks: tuple[float, float] = (math.nan, math.nan)  # of dying soon, after the played move and after the choice
 
 
 def _leads_to(position: Position, move: AnyMove, played: Placement) -> bool:

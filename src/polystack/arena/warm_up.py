@@ -28,7 +28,7 @@ def warm_up_agent(name: str, rules: Rules) -> None:
 
 
 def _warm_up_engines() -> None:
-    for name in ("classic", "tower", "versus"):
+    for name in ("classic", "tower", "versus", "nes"):
         warm_up_engine(Rules(name))
 
 
@@ -44,6 +44,7 @@ STEPS: dict[str, Callable[[], None]] = {
     "best where rows clear": partial(warm_up_agent, "best", Rules("classic")),
     "best with a preview": _warm_up_beams,
     "best for the modern game": partial(warm_up_agent, "best", Rules("versus")),
+    "best for points": partial(warm_up_agent, "best", Rules("nes")),
     "greedy": partial(warm_up_agent, "greedy", Rules("tower")),
     "the published agents": partial(warm_up_agent, "dt10", Rules("classic")),
     "ctr2 to ctr5": partial(warm_up_agent, "ctr2", Rules("classic")),

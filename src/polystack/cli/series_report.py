@@ -16,11 +16,11 @@ from polystack.agents.base import Agent
 from polystack.agents.usage import Usage
 from polystack.arena.grading.causes import causes_in, clockwise_cause
 from polystack.arena.running.baselines import play_baselines
+from polystack.arena.running.extras import extra_means, extras_to_json
 from polystack.arena.running.rates import rates_of
 from polystack.arena.running.series import Series
 from polystack.arena.running.summary import Summary, game_records, pieces_per_second, summary_of
 from polystack.cli.terminal import show_board
-from polystack.game.figures import LIMIT
 from polystack.game.rules import rules_to_json
 from polystack.game.scoring import Scoring
 from polystack.kernels.core.layout import Array
@@ -80,8 +80,16 @@ def _write_json(runs: list[Series], agent: Agent, interrupted: bool) -> None:
 
 def _summary_json(series: Series) -> dict[str, Any]:
     summary = {"rules": rules_to_json(series.rules), **summary_of(series).to_json()}
+    summary |= extras_to_json(extra_means(series.results.games, series.rules))
     rates = [each._asdict() for side in series.results.by_side if (each := rates_of(side.games))]
     return summary | rates[0] | {"opponent": rates[1]} if rates else summary
+
+
+def _write_extras(series: Series) -> None:
+    for mean in extra_means(series.results.games, series.rules):
+        over = f", over {count_of(mean.games, 'game')}" if len(series.seeds) > 1 else ""
+        if mean.games:
+            typer.echo(f"{mean.extra.heading}: {mean}{over}")
 
 
 def _write_rates(name: str, games: Array) -> None:
@@ -147,6 +155,7 @@ def _write_series(series: Series, agent: Agent, interrupted: bool, has_baselines
     if len(series.seeds) > 1 or scoring.is_cut_by_limit:
         for line in _describe(summary_of(series), scoring, interrupted):
             typer.echo(line)
+    _write_extras(series)
     if opponent_faults := _opponent_faults(series):
         typer.echo(f"the opponent ended {count_of(len(opponent_faults), 'game')} by a fault")
     if has_baselines:
@@ -156,7 +165,7 @@ def _write_series(series: Series, agent: Agent, interrupted: bool, has_baselines
             _write_rates(player.name, side.games)
     elif "attack" in scoring.figures and (pieces := series.results.games["pieces"].sum()):
         typer.echo(f"{series.results.games['attack'].sum() / pieces:.3f} lines of attack a piece")
-    elif series.rules.score != "lines" and (series.results.games["end"] == LIMIT).any():
+    elif series.rules.score != "lines" and (series.results.games["pieces"] == series.rules.max_pieces).any():
         typer.echo(f"a score counts the points within the limit of {count_of(series.rules.max_pieces or 0, 'piece')}")
 
 

@@ -22,7 +22,7 @@ NO_PIECE = 255  # in `Board.cells`: a full cell that no piece of the set made
 # The fields of a state that describe the stack, and those that count what has happened.
 _STACK = ("heights", "rows", "top", "cells", "over", "garbage_rows")
 _FIGHT_COUNTS = ("frame", "multiplier", "garbage", "garbage_cleared", "tally", "open_hole")
-_COUNTS = ("pieces", "lines", "clears", "held", "attack", "combo", "streak", *_FIGHT_COUNTS)
+_COUNTS = ("pieces", "lines", "clears", "points", "milestones", "held", "attack", "combo", "streak", *_FIGHT_COUNTS)
 
 # Places in `Board._words`, which reads a counter five times as fast as a NumPy record does.
 _TOP, _PIECES, _LINES, _OVER, _HELD, _ATTACK, _COMBO, _STREAK, _FRAME = (
@@ -113,6 +113,11 @@ class Board:
         return self._words[_LINES]
 
     @property
+    def level(self) -> int | None:
+        """Under the nes rules, the level that the lines have brought; None under any other."""
+        return self._rules.family.level_of(self)
+
+    @property
     def clears(self) -> tuple[int, ...]:
         """How many moves cleared 1, 2, ... rows."""
         return tuple(self.state["clears"][: most_rows_cleared(self._rules)].tolist())
@@ -186,13 +191,13 @@ class Board:
     def legal_moves(self, piece: str) -> tuple[Any, ...]:
         """A `Move` for each distinct drop, by rotation and then by column. Some may overflow.
 
-        Under the guideline rules: a `Placement` for each place and spin that the piece can reach.
+        Under the guideline and nes rules: a `Placement` for each place and spin that the piece can reach.
         """
         return self._rules.family.legal_moves(self, piece_number(self._rules, piece))
 
     def afterstates(self, piece: str) -> Afterstates:
         """What each of the legal moves would lead to."""
-        return self._rules.family.afterstates(self._rules, self.engine, self.state, piece_number(self._rules, piece))
+        return self._rules.family.afterstates(self, piece_number(self._rules, piece))
 
     def drops(self, piece: str) -> Afterstates:
         """The afterstates of the straight drops, which are all that most compiled agents weigh."""

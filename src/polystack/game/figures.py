@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from polystack.kernels.core.dimensions import PIECE_SPAN
-from polystack.kernels.core.layout import Array, State
+from polystack.kernels.core.layout import MILESTONES, Array, State
 from polystack.text import phrase
 
 FAULTS = (phrase("illegal"), phrase("malformed"), phrase("timeout"), phrase("crash"))  # the verdicts of an `AgentError`
@@ -19,7 +19,12 @@ FIGURES = ["seed", "pieces", "lines", "height", "cells", "holes", "end"]
 GUIDELINE_FIGURES = ["attack", "half_points"]  # the second only in a fight
 FIGHT_FIGURES = ["garbage_cleared", "frames"]  # the second is how long the game took
 GAME = np.dtype(
-    [*((name, np.int64) for name in FIGURES + GUIDELINE_FIGURES + FIGHT_FIGURES), ("clears", np.int64, PIECE_SPAN)]
+    [
+        *((name, np.int64) for name in FIGURES + GUIDELINE_FIGURES + FIGHT_FIGURES),
+        ("clears", np.int64, PIECE_SPAN),
+        ("points", np.int64),  # these two are as in a state
+        ("milestones", np.int64, MILESTONES),
+    ]
 )
 
 
@@ -43,6 +48,8 @@ def fill_record(record: Array, state: State, end: str | None) -> None:
     record["cells"] = state["cells"]
     record["holes"] = state["heights"].sum(axis=-1) - state["cells"]
     record["clears"] = state["clears"]
+    record["points"] = state["points"]
+    record["milestones"] = state["milestones"]
     record["attack"] = state["attack"]
     record["garbage_cleared"] = state["garbage_cleared"]
     record["end"] = UNFINISHED if end is None else ENDS.index(end)

@@ -215,7 +215,7 @@ class Game:
 
     def _deal_next(self, pieces: str, bag_after: str | None) -> None:
         bag = (bag_after or self.rules.letters) if self.rules.has_bag else None
-        self._deal = Deal(self.rules.letters, self.seed, bag, self._current_number, pieces)
+        self._deal = Deal(self.rules.letters, self.seed, bag, self._current_number, pieces, self.rules.family.chances)
 
     def coming_pieces(self, count: int) -> str:
         """The current piece as it was dealt, and those after it. No agent may see this."""

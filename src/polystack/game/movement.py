@@ -46,6 +46,8 @@ def spawn(position: Position, holds: bool = False) -> "Falling | None":
 class Falling:
     """It appears in the middle of the top rows, or above them if they are taken."""
 
+    has_hard_drop = True
+
     def __init__(self, board: Board, letter: str, holds: bool = False) -> None:
         self.letter = letter
         self.holds = holds  # whether holding brought it

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from polystack.checks import known_keys
 from polystack.errors import InputError
-from polystack.game.settings.kinds import NAMED_POINTS, Flag, Number, PieceSet, Randomizer, Score, Setting, Speeds
+from polystack.game.settings.kinds import NAMED_POINTS, Flag, Number, PieceSet, Randomizer, Rate, Score, Setting, Speeds
 from polystack.game.settings.pieces import Piece
 from polystack.kernels.core.dimensions import MAX_HEIGHT, MAX_PREVIEW, MAX_WIDTH
 from polystack.text import shown
@@ -30,6 +30,7 @@ RULE_SETS = {
     "guideline": "polystack.game.families.guideline.solo:GUIDELINE",
     "versus": "polystack.game.families.guideline.versus:VERSUS",
     "tetrio": "polystack.game.families.guideline.tetrio:TETRIO",
+    "nes": "polystack.game.families.nes.family:NES",
 }
 
 
@@ -46,12 +47,13 @@ def rule_sets_where(condition: Callable[["Family"], bool]) -> tuple[str, ...]:
 
 @dataclass(frozen=True, init=False, repr=False)
 class Rules:
-    """A rule set: "tower", "farady", "classic", "guideline", "versus" or "tetrio", with settings overridden by keyword.
+    """A rule set: "tower", "farady", "classic", "guideline", "versus", "tetrio" or "nes". Keywords override settings.
 
     `pieces` is a string of tetromino letters or the path of a piece file. `max_pieces` ends the game after that many.
     `preview` shows so many coming pieces, `hold` allows a swap with a held one, and `randomizer` is "uniform" or "bag".
-    `score` is "lines", "nes", or the points for 0, 1, 2, ... rows. The last three rule sets take only `max_pieces`,
-    `preview` and `randomizer`. The last two also take `pps`, a clock: the pieces a second of both players, or a pair.
+    `score` is "lines", "nes", or the points for 0, 1, 2, ... rows. "guideline" and the two fights take only
+    `max_pieces`, `preview` and `randomizer`. The fights also take `pps`, a clock: the pieces a second of both players, or a
+    pair. "nes" takes only `max_pieces`, the first `level`, and an agent's `tap_rate`.
     """
 
     name: str
@@ -74,6 +76,10 @@ class Rules:
     pps: float | tuple[float, float] | None = Speeds(
         "In a fight, play by a clock: the pieces a second of both players, or of each. A late answer places its piece late.",
         is_common=False,
+    ).as_field()
+    level: int | None = Number("Under nes: the first level, from 0 to 19.", 0, 19, is_common=False).as_field()
+    tap_rate: int | None = Rate(
+        "Under nes: an agent's taps a second, which are 12, 15, 20 or 30.", (12, 15, 20, 30), is_common=False
     ).as_field()
 
     def __init__(self, name: str = "classic", **settings: Any) -> None:
@@ -220,7 +226,8 @@ def plain_rules(rules: Rules) -> Rules:
 def describe_options(rules: Rules) -> list[str]:
     values = {key: getattr(rules, key) for key in _options_in_use(rules)}
     changed = {key: value for key, value in values.items() if value != rules.family.defaults.get(key)}
-    return [key if value is True else f"{key} {SETTINGS[key].to_json(value)}" for key, value in changed.items()]
+    words = [key if value is True else f"{key} {SETTINGS[key].to_json(value)}" for key, value in changed.items()]
+    return [each.replace("_", " ") for each in words]
 
 
 def settings_to_json(rules: Rules) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """A Gymnasium environment over a `Game`. It serves play by keys, and any family that has no kernels for a batch."""
 
-import math
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -17,8 +17,8 @@ from polystack.game.rules import Rules, as_rules
 from polystack.gym.frames import FRAMES_A_SECOND, RENDER_MODES, check_mode, frame
 from polystack.gym.keys import KEYS, KeyPlay
 from polystack.gym.options import check_action, check_options, start_in
-from polystack.gym.rewards import check_reward
-from polystack.gym.spaces import game_observation_space
+from polystack.gym.rewards import check_reward, rewards_for_rows
+from polystack.gym.spaces import afterstate_parts, game_observation_space
 from polystack.kernels.core.layout import Array
 from polystack.text import shown
 
@@ -28,7 +28,7 @@ Observation = dict[str, Any]
 class GameEnv(gymnasium.Env[Observation, Any]):
     """With `actions="placements"` a step places one piece, and with "keys" it presses one key.
 
-    The reward is what a step adds to the score.
+    The reward is what a step adds to the score, unless `rewards` has one for a placement that clears 0, 1, 2, ... rows.
     `overflow_reward` is added when the game is lost. `reset(seed=s)` deals the same pieces as `Game(rules, s)`.
     """
 
@@ -41,6 +41,7 @@ class GameEnv(gymnasium.Env[Observation, Any]):
         actions: str = "placements",
         observation: str = "board",
         render_mode: str | None = None,
+        rewards: Sequence[float] | None = None,
         overflow_reward: float = 0.0,
         **settings: Any,
     ) -> None:
@@ -49,15 +50,17 @@ class GameEnv(gymnasium.Env[Observation, Any]):
         if not isinstance(actions, str) or actions not in offered:
             choices = " or ".join(f'"{each}"' for each in offered)
             raise InputError(f"the actions must be {choices} under the {self.rules.name} rules, not {shown(actions)}")
-        if not isinstance(observation, str) or observation != "board":
-            raise InputError('this environment observes the "board"; `position.board.afterstates` has the afterstates')
+        self.observer = placements.PositionObserver(self.rules, observation)
+        if actions == "keys" and self.observer.is_listed:
+            raise InputError('by keys, the "board" is observed; `position.board.afterstates` has the afterstates')
+        self._rewards = None if rewards is None else rewards_for_rows(self.rules, rewards)
         self._overflow_reward = check_reward("overflow", overflow_reward)
         self.render_mode = check_mode(render_mode)
         self.actions = actions
-        self.action_space = gymnasium.spaces.Discrete(
-            len(KEYS) if actions == "keys" else math.prod(placements.action_shape(self.rules))
-        )
-        self.observation_space = game_observation_space(self.rules, by_keys=actions == "keys")
+        self.action_space = gymnasium.spaces.Discrete(len(KEYS) if actions == "keys" else self.observer.action_count)
+        parts = game_observation_space(self.rules, by_keys=actions == "keys").spaces
+        parts |= afterstate_parts(self.observer) if self.observer.is_listed else {}
+        self.observation_space = gymnasium.spaces.Dict(list(parts.items()))
         self._current: Game | None = None
         self._keys: KeyPlay | None = None
 
@@ -84,15 +87,21 @@ class GameEnv(gymnasium.Env[Observation, Any]):
         game = self._game
         if game.over:
             raise ResetNeeded("the episode has ended; call reset()")
-        score = game.board.score
+        before = game.board.copy()
         if self._keys:
             self._keys.press(KEYS[check_action(action, len(KEYS))])
         else:
             game.play(self.move_of(action))
         is_lost = game.end == "overflow"
         observation, info = self._look()
-        reward = self.rules.scoring.sign * (game.board.score - score) + (self._overflow_reward if is_lost else 0.0)
+        reward = self._reward_since(before) + (self._overflow_reward if is_lost else 0.0)
         return observation, reward, is_lost, game.end == "limit", info
+
+    def _reward_since(self, before: Board) -> float:
+        board = self._game.board
+        if self._rewards is None:
+            return self.rules.scoring.sign * (board.score - before.score)
+        return float(self._rewards[board.lines - before.lines]) if board.pieces > before.pieces else 0.0
 
     def _look(self) -> tuple[Observation, dict[str, Any]]:
         board = self._game.board
@@ -100,10 +109,13 @@ class GameEnv(gymnasium.Env[Observation, Any]):
         if self._keys:
             self._mask = self._keys.mask()
         else:
-            self._legal = placements.legal_table(position)
+            self._legal = self.observer.legal_table(position)
             self._mask = (self._legal.ravel() != placements.NOT_LEGAL).view(np.int8)
-        observation = placements.observe(position) | (self._keys.observe() if self._keys else {})
-        counters = {name: getattr(board, name) for name in ("pieces", "lines", "height", "attack")}
+        observation = self.observer.observe(position) | (self._keys.observe() if self._keys else {})
+        counters = {
+            name: getattr(board, name)
+            for name in ("pieces", "lines", "height", self.rules.scoring.result_key or "lines")
+        }
         return observation, {"action_mask": self._mask.copy(), **counters}
 
     def action_masks(self) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.vector import VectorObservationWrapper
+from gymnasium.vector import SyncVectorEnv, VectorEnv, VectorObservationWrapper
 
 from polystack.agents.python.batched import Batched
 from polystack.errors import InputError
@@ -31,11 +31,14 @@ def as_agent(policy: Any, env: Any) -> Batched:
     if isinstance(fights, PolystackVectorEnv):
         return _agent_of(policy, fights, [], takes_many=False)
     base = getattr(env, "unwrapped", None)
+    takes_many = isinstance(base, VectorEnv)
+    if isinstance(base, SyncVectorEnv):  # which serves a game that has no kernels for a batch
+        base = base.envs[0]
     if not isinstance(base, PolystackEnv | PolystackVectorEnv | GameEnv):
         raise InputError(f"as_agent needs one of polystack's environments, wrapped or not; this is {shown(env, 60)}")
     if isinstance(base, GameEnv) and base.actions == "keys":
         raise InputError("as_agent needs a policy that chooses placements, not keys")
-    return _agent_of(policy, base, _transforms(env), takes_many=isinstance(base, PolystackVectorEnv))
+    return _agent_of(policy, base, _transforms(env), takes_many)
 
 
 def _agent_of(
@@ -48,7 +51,7 @@ def _agent_of(
     space: Any = base.observation_space
     function = _PolicyCall(policy, list(space.keys()), transforms, takes_many)
     name = getattr(policy, "__name__", type(policy).__name__)
-    kind = "board" if isinstance(base, GameEnv) else base._batch.observer.kind
+    kind = base.observer.kind if isinstance(base, GameEnv) else base._batch.observer.kind
     return Batched(function, kind, name=name, made_for=base.rules)
 
 

@@ -31,7 +31,7 @@ def reward_table(rules: Rules, given: Rewards) -> Array:
             raise InputError("no rows clear in the tower and it never overflows, so it takes no rewards for those")
         table[FOR_GROWTH] = -1
         return table
-    _write_for_rows(table, rules, points_of(rules) if given.for_rows is None else given.for_rows)
+    table[: PIECE_SPAN + 1] = rewards_for_rows(rules, points_of(rules) if given.for_rows is None else given.for_rows)
     table[FOR_OVERFLOW] = check_reward("overflow", given.overflow)
     return table
 
@@ -42,19 +42,20 @@ def attack_reward_table(rules: Rules, given: Rewards, usual: Rewards) -> Array:
     if given.win is not None and usual.win is None:
         raise InputError(f"the {rules.name} rules have no opponent, so they take no reward for a win")
     if given.for_rows is not None:
-        _write_for_rows(table, rules, given.for_rows)
+        table[: PIECE_SPAN + 1] = rewards_for_rows(rules, given.for_rows)
         usual = usual._replace(attack=None)
     for place, name in (FOR_OVERFLOW, "overflow"), (FOR_ATTACK, "attack"), (FOR_WIN, "win"):
         table[place] = check_reward(name, getattr(usual if getattr(given, name) is None else given, name))
     return table
 
 
-def _write_for_rows(table: Array, rules: Rules, rewards: Any) -> None:
+def rewards_for_rows(rules: Rules, rewards: Any) -> Array:
+    """Checked, and with one for each of 0 to PIECE_SPAN rows."""
     most = most_rows_cleared(rules)
     for_rows = _finite_numbers(rewards)
     if for_rows is None or for_rows.ndim != 1 or not most < len(for_rows) <= PIECE_SPAN + 1:
         raise InputError(f"the rewards must be a number for each of 0 to {most} rows cleared, not {shown(rewards, 60)}")
-    table[: len(for_rows)] = for_rows
+    return np.pad(for_rows, (0, PIECE_SPAN + 1 - len(for_rows)))
 
 
 def check_reward(name: str, reward: Any) -> float:

@@ -9,24 +9,23 @@ from gymnasium import spaces
 from polystack.game.board import picture_rows
 from polystack.game.families.guideline.observer import MOST_SHOWN, PACKETS_SHOWN, FightObserver, PlacementObserver
 from polystack.game.observations.drops import Observer
+from polystack.game.observations.placements import PositionObserver
 from polystack.game.rules import Rules
 from polystack.kernels.guideline.attack import LONGEST_COMBO
 from polystack.kernels.learning.placements import PLACED_SHAPE
+
+_MOST_LINES = 500  # of a game that shows them
 
 
 def observation_space(observer: Observer) -> spaces.Dict:
     """The space of what an `Observer` shows of one game."""
     rules = observer.rules
-    count = observer.action_count
     kinds = len(rules.pieces)
     parts: dict[str, spaces.Space[Any]] = {}
     if observer.kind == "board":
         parts["board"] = spaces.Box(0, 1, observer.board_shape, np.int8)
     else:
-        parts["features"] = spaces.Box(*rules.family.feature_range(rules), (count, len(rules.features)), np.float32)
-        parts["loses"] = spaces.Box(0, 1, (count,), np.int8)
-    if observer.kind == "afterstate_boards":
-        parts["boards"] = spaces.Box(0, 1, (count, *observer.board_shape), np.int8)
+        parts |= afterstate_parts(observer)
     if isinstance(observer, PlacementObserver):
         return spaces.Dict(list((parts | _placement_parts(observer)).items()))
     if observer.kind == "board" or rules.preview or rules.has_bag:
@@ -38,6 +37,18 @@ def observation_space(observer: Observer) -> spaces.Dict:
     if rules.has_bag:
         parts["bag"] = spaces.Box(0, 1, (kinds,), np.int8)
     return spaces.Dict(list(parts.items()))
+
+
+def afterstate_parts(observer: Observer | PositionObserver) -> dict[str, spaces.Space[Any]]:
+    rules = observer.rules
+    count = observer.action_count
+    parts: dict[str, spaces.Space[Any]] = {
+        "features": spaces.Box(*rules.family.feature_range(rules), (count, len(rules.features)), np.float32),
+        "loses": spaces.Box(0, 1, (count,), np.int8),
+    }
+    if observer.kind == "afterstate_boards":
+        parts["boards"] = spaces.Box(0, 1, (count, *observer.board_shape), np.int8)
+    return parts
 
 
 def _placement_parts(observer: PlacementObserver) -> dict[str, spaces.Space[Any]]:
@@ -67,7 +78,10 @@ def game_observation_space(rules: Rules, by_keys: bool) -> spaces.Dict:
         "bag": spaces.Box(0, 1, (kinds,), np.int8),
         "combo": spaces.Discrete(LONGEST_COMBO + 1),
         "back_to_back": spaces.Discrete(2),
+        "lines": spaces.Box(0, _MOST_LINES, (1,), np.int32),
+        "level": spaces.Box(0, _MOST_LINES // 10, (1,), np.int32),
     }
+    parts = {name: parts[name] for name in rules.family.observed if name in parts}
     if by_keys:
         parts |= {
             "falling": spaces.Box(0, 1, board_shape, np.int8),

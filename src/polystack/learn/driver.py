@@ -13,7 +13,6 @@ from polystack.arena.running.executors import Executor
 from polystack.cancellation import Cancelled, check_cancelled
 from polystack.errors import InputError
 from polystack.files import check_writable
-from polystack.game.rules import plain_rules
 from polystack.learn.checkpoints import Curve
 from polystack.learn.job import Saved, TrainingJob, TrainingMethod
 from polystack.learn.methods.cma import CmaSearch
@@ -21,25 +20,25 @@ from polystack.text import printable
 
 _PLAIN_TRAINING = (
     "a value is learned on random pieces, to survive or to waste little, and the curve shows that game. The agent "
-    "then searches what these rules show, but does not aim for points; --method cma does"
+    "then searches what these rules show"
 )
 
 
 def choose_method(job: TrainingJob, name: str = "value") -> TrainingMethod[Any]:
     """`name` is as `--method` has it."""
-    is_played_in_kernels = job.rules.family.runs_in_kernels
+    family = job.rules.family
     if name == "cma":
-        if not is_played_in_kernels:
+        if not family.runs_in_kernels:
             raise InputError(
                 f"--method cma does not tune agents for the {job.rules.name} rules; leave it out to learn a value"
             )
         return CmaSearch(job)
     if job.scheduler:
         raise InputError("--scheduler is for --method cma; a value is learned on the cores of one machine")
-    if is_played_in_kernels and job.rules != plain_rules(job.rules):
+    if (rules := family.training_rules(job.rules)) != job.rules:
         logging.getLogger("polystack").warning(_PLAIN_TRAINING)
-        job = replace(job, rules=plain_rules(job.rules))
-    method: TrainingMethod[Any] = resolve_name(job.rules.family.trainer)(job)
+        job = replace(job, rules=rules)
+    method: TrainingMethod[Any] = resolve_name(family.trainer_for(rules))(job)
     return method
 
 

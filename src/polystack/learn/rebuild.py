@@ -24,6 +24,7 @@ from polystack.agents.learned import shipped
 from polystack.agents.learned.model import Stage
 from polystack.arena.running.backends import open_executor
 from polystack.export import small_models
+from polystack.game.families.classic import POINTS_MODELS
 from polystack.game.rules import Rules
 from polystack.kernels.core.dimensions import MAX_HEIGHT
 from polystack.learn.driver import choose_method, train
@@ -32,6 +33,7 @@ from polystack.learn.methods.exact import ExactSolver
 from polystack.learn.methods.risk import LONG_LIFE_RECIPE, SHORT_LIFE_RECIPE
 from polystack.learn.methods.screened import Recipe
 from polystack.learn.methods.tower import TowerFitting
+from polystack.learn.points.drops import SHIPPED_HEIGHTS, SHIPPED_WIDTHS, SharedDropsFitting
 from polystack.learn.shipped_risk import RiskNet, ShippedRiskFitting
 from polystack.learn.small import SmallFitting, SmallSolver
 
@@ -64,6 +66,11 @@ def _tower_table(width: int) -> Blueprint:
 def _tower_net(widths: range, million_moves: int) -> Blueprint:
     trainer = partial(TowerFitting, widths=list(widths))
     return Blueprint(shipped.file_name(widths, None), Rules("tower", width=_middle(widths)), trainer, million_moves)
+
+
+def _nes_net(tap_rate: int, million_moves: int) -> Blueprint:
+    rules = Rules("nes", tap_rate=tap_rate)
+    return Blueprint(f"{rules.family.shipped_name(rules)}.zip", rules, choose_method, million_moves)
 
 
 def _small_table(width: int, bound: int) -> Blueprint:
@@ -102,6 +109,16 @@ _SHARED = RiskNet(
 _TEN_BY_TEN = RiskNet(_one(10), _one(10), 64, _TEN_BY_TEN_RECIPE, sees_rows=True)
 _TEN_WIDE = RiskNet(_one(10), range(11, 20), 64, _TEN_WIDE_RECIPE, sees_rows=True, stages=_TEN_WIDE_STAGES)
 
+_POINTS = [
+    _nes_net(30, million_moves=100),
+    _nes_net(20, million_moves=70),
+    _nes_net(15, million_moves=70),
+    _nes_net(12, million_moves=50),
+    Blueprint(
+        shipped.file_name(SHIPPED_WIDTHS, SHIPPED_HEIGHTS, POINTS_MODELS), Rules(score="nes"), SharedDropsFitting, 40
+    ),
+]
+
 _FIGHTS = [
     Blueprint("tetrio.zip", Rules("tetrio"), choose_method, million_moves=8),
     Blueprint("versus.zip", Rules("versus"), choose_method, million_moves=4),
@@ -112,6 +129,7 @@ SHIPPED = [
     _clearing_net(_SHARED, rows_seen=14, million_moves=56),
     _clearing_net(_TEN_BY_TEN, rows_seen=10, million_moves=70),
     _clearing_net(_TEN_WIDE, rows_seen=14, million_moves=24),
+    *_POINTS,
     *(_tower_net(_one(width), million_moves=20) for width in range(6, 11)),
     _clearing_net(RiskNet(_one(10), _heights_from(20), 64, LONG_LIFE_RECIPE), rows_seen=20, million_moves=20),
     _clearing_net(RiskNet(_one(15), _heights_from(25), 64, LONG_LIFE_RECIPE), rows_seen=25, million_moves=12),

@@ -28,6 +28,7 @@ MOST_GAMES = 200
 _TUNING_TRIAL_CAP = 5000  # pieces
 _GUIDELINE_TRIAL_PIECES = 200
 _FIGHT_TRIAL_NODES = 1000
+_NODES_A_SECOND_OF_TRAINING = 20  # an agent that searches more a move gets fewer games
 
 
 class Trial(NamedTuple):
@@ -55,8 +56,10 @@ def closing_trial(agent: Agent, seed: int, training_seconds: float, workers: int
         quicker = GuidelineAgent(f"{agent.name}@{agent.nodes // 10}", rules, agent.model, agent.nodes // 10)
         return _score_trial([quicker, general_agent(rules)], rules, _seeds_for(seed, training_seconds / 10), workers)
     if agent.rules.score != "lines":
-        rules = agent.rules.replace(max_pieces=agent.rules.max_pieces or POINTS_CAP)
-        return _score_trial([agent, general_agent(rules)], rules, _seeds_for(seed, training_seconds), workers)
+        cap = None if agent.rules.family.ends_by_itself else POINTS_CAP
+        rules = agent.rules.replace(max_pieces=agent.rules.max_pieces or cap)
+        seconds = training_seconds / max(1, getattr(agent, "nodes", 0) / _NODES_A_SECOND_OF_TRAINING)
+        return _score_trial([agent, general_agent(rules)], rules, _seeds_for(seed, seconds), workers)
     if agent.rules.family.can_be_lost:
         return _lifetime_trial(agent, seed, min(60.0, max(1.0, training_seconds / 20)), workers)
     return _tower_trial(agent, _seeds_for(seed, training_seconds), workers)
@@ -73,9 +76,8 @@ def _score_trial(rivals: list[Agent], rules: Rules, seeds: range, workers: int) 
         series = Series(rules, seeds)
         series.play(agent, workers=workers)
         scores.append(rules.scoring.within_limit(series.results.games, rules))
-    return _paired(
-        f"mean {rules.scoring.name} within {rules.max_pieces:,} pieces, over {len(seeds)} games", rivals, scores
-    )
+    within = f" within {rules.max_pieces:,} pieces" if rules.max_pieces else ""
+    return _paired(f"mean {rules.scoring.name}{within}, over {len(seeds)} games", rivals, scores)
 
 
 def _fight_trial(agent: GuidelineAgent, seeds: range, workers: int) -> Trial:

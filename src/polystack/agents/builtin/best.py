@@ -23,12 +23,15 @@ def best(rules: Rules) -> Agent:
 
 def strongest_agent(rules: Rules) -> Agent:
     """`best` without its notice, and under the name of a built-in agent that stands in for it."""
-    name = NET if has_usual_pieces(rules) else choose_stand_in(as_learned(rules).replace(pieces=rules.pieces))
-    return agent_of_model("best", rules, model_for_size(rules)) if name == NET else linear_built_in(name, rules)
+    if has_usual_pieces(rules):
+        return agent_of_model("best", rules, model_for_size(rules))
+    plain = as_learned(rules).replace(pieces=rules.pieces)
+    name = choose_stand_in(plain)
+    return agent_of_model("best", rules, model_for_size(plain)) if name == NET else linear_built_in(name, rules)
 
 
 def agent_of_model(name: str, rules: Rules, model: Model, **effort: int) -> Agent:
-    agent: Agent = resolve_name(rules.family.learned_agent)(name, rules, model, **effort)
+    agent: Agent = resolve_name(model.agent or rules.family.learned_agent)(name, rules, model, **effort)
     return agent
 
 

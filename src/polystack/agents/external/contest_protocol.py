@@ -4,7 +4,8 @@
     item j         the judge: the next piece
     pos 1 90       the player: column and degrees
 
-The lines grow only where the rules do: `item j next lsz hold -`, and `pos 1 90 hold`, which holds first.
+The lines grow only where the rules do: `item j next lsz hold -`, and `pos 1 90 hold`, which holds first. Under
+`nes`, `pos 1 90 3` gives the row of the piece's bottom edge, from 0, for a tuck or a spin.
 
 Lines are written strictly and read leniently: any spacing, either letter case, CRLF and a byte order mark pass.
 """
@@ -13,7 +14,7 @@ import re
 from typing import NamedTuple
 
 from polystack.errors import ProtocolError
-from polystack.game.moves.forms import AnyMove, Hold, Move
+from polystack.game.moves.forms import AnyMove, Hold, Move, Placement
 from polystack.game.position import Position
 from polystack.game.rules import Rules
 from polystack.text import phrase, quoted
@@ -46,7 +47,8 @@ def item_line(position: Position) -> str:
 
 
 def pos_line(move: AnyMove) -> str:
-    return f"pos {move.column} {move.degrees}" + (" hold" if isinstance(move, Hold) else "")
+    ending = " hold" if isinstance(move, Hold) else f" {move.row}" if isinstance(move, Placement) else ""
+    return f"pos {move.column} {move.degrees}{ending}"
 
 
 def _words(line: str) -> list[str]:
@@ -75,13 +77,15 @@ def parse_request(line: str) -> Start | Item:
     raise ProtocolError(f"expected {expected}; found {quoted(line.strip())}")
 
 
-def parse_answer(line: str) -> AnyMove:
+def parse_answer(line: str, takes_row: bool = False) -> AnyMove:
     """A line from the player. Whether the move is legal is for the rules to say."""
     match _words(line):
         case ["pos", column, degrees] if _NUMBER.fullmatch(column) and _NUMBER.fullmatch(degrees):
             return Move(int(column), int(degrees))
         case ["pos", column, degrees, "hold"] if _NUMBER.fullmatch(column) and _NUMBER.fullmatch(degrees):
             return Hold(int(column), int(degrees))
+        case ["pos", *numbers] if takes_row and len(numbers) == 3 and all(map(_NUMBER.fullmatch, numbers)):
+            return Placement(int(numbers[0]), int(numbers[1]), int(numbers[2]))
         case ["pos", *_]:
             raise ProtocolError(phrase("'pos' takes two whole numbers, the column and the degrees, as in 'pos 1 90'"))
     raise ProtocolError(phrase("an answer is 'pos COLUMN DEGREES'; anything else must go to standard error"))

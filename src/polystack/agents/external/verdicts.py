@@ -17,7 +17,7 @@ READS_AHEAD = phrase("It reads all its input before it answers, but the next pie
 def checked_answer(position: Position, line: str) -> AnyMove:
     """The legal move that a line of the contest's protocol gives; or else an `AgentError`."""
     try:
-        move = contest_protocol.parse_answer(line)
+        move = contest_protocol.parse_answer(line, position.board.rules.family.answers_have_rows)
         action_for(position, move)
     except ProtocolError as error:
         raise AgentError("malformed", str(error)) from None

@@ -13,7 +13,7 @@ from polystack.agents.pricing import ATTACK, WIN_CHANCE, Price
 from polystack.checks import instance_of, whole_number
 from polystack.game.board import Board
 from polystack.game.engine import empty_states
-from polystack.game.families.guideline.placements import NO_ROOM
+from polystack.game.families.placing import NO_ROOM
 from polystack.game.game import Game
 from polystack.game.movement import overflows
 from polystack.game.moves.explanation import Candidate, Explanation, as_explanation, rank_candidates

@@ -78,7 +78,7 @@ def skyline_layout(width: int, widths: list[int], bound: int, symmetric: bool) -
     return _lay_out(families, [0, 1, 2], width, widths, symmetric)
 
 
-def _places(width: int, span: int, is_shared: bool) -> list[Place]:
+def places_of(width: int, span: int, is_shared: bool) -> list[Place]:
     """The place of each window of `span` columns, from the left."""
     limit = EDGE_PLACES if is_shared else MAX_WIDTH
     return [(min(x, limit), min(width - span - x, limit)) for x in range(width - span + 1)]
@@ -96,9 +96,9 @@ def _lay_out(families: list[InputFamily], numbers: list[int], width: int, widths
     used = 0
     is_shared = len(widths) > 1
     for index, (span, digits, reflect) in enumerate(families):
-        places = sorted({place for each in widths for place in _places(each, span, is_shared)}, key=_left_to_right)
+        places = sorted({place for each in widths for place in places_of(each, span, is_shared)}, key=_left_to_right)
         codes = math.prod(digits)
-        for x, place in enumerate(_places(width, span, is_shared)):
+        for x, place in enumerate(places_of(width, span, is_shared)):
             starts[index, x] = used + places.index(place) * codes
         rows = used + np.arange(len(places) * codes).reshape(len(places), *digits)
         mirrors.append(reflect(rows)[[places.index((right, left)) for left, right in places]].ravel())

@@ -1,15 +1,24 @@
 """A learned agent's numbers, and the rules that they are for."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from polystack.agents.learned.guideline_net import guideline_layout
-from polystack.agents.learned.inputs import Layout, board_layout, skyline_layout
+from polystack.agents.learned.inputs import (
+    MAX_WIDTH_FOR_ROWS,
+    MIN_SHARED_TOWER_WIDTH,
+    Layout,
+    board_layout,
+    skyline_layout,
+)
+from polystack.agents.linear.agent import linear_policy
+from polystack.errors import InputError
 from polystack.game.families.family import Family
-from polystack.game.rules import Rules
-from polystack.kernels.core.layout import Array, aligned_copy
+from polystack.game.rules import MIN_HEIGHT, Rules
+from polystack.kernels.core.dimensions import MAX_HEIGHT
+from polystack.kernels.core.layout import UNIT_BLOCK, Array, aligned_copy
 
 
 class Stage(NamedTuple):
@@ -27,8 +36,8 @@ def outlines(rules: Rules, mirrored: bool = False) -> list[int]:
 
 
 def as_learned(rules: Rules) -> Rules:
-    """The rules that the models for this game learned under, with their usual pieces, on a board of the same size."""
-    return Rules(rules.family.models_of, width=rules.width, height=rules.height)
+    """The rules that the models for this game learned under, with their usual pieces, at the same size and tap rate."""
+    return Rules(rules.family.models_of, width=rules.width, height=rules.height, tap_rate=rules.tap_rate)
 
 
 def has_usual_pieces(rules: Rules) -> bool:
@@ -68,14 +77,19 @@ class Model:
         return (self.fights or "guideline") if self.is_guideline else "classic" if self.height else "tower"
 
     @property
+    def agent(self) -> str | None:
+        """The class that plays by it, as "module:name", if that is not the family's `learned_agent`."""
+        return None
+
+    @property
     def is_exact(self) -> bool:
         return self.table.ndim == 1
 
-    def quantised(self) -> "Model":
+    def quantised(self) -> Self:
         """A copy of this single-precision model, with its table in 16-bit multiples of the scale."""
         scale = max(self.scale, float(np.abs(self.table).max()) / 32000) if self.is_exact else self.scale
         table = np.clip(np.rint(self.table / scale), -32767, 32767).astype(np.int16)
-        return replace(self, table=aligned_copy(table), output=self.output.copy(), scale=scale)
+        return replace(self, table=aligned_copy(table), output=aligned_copy(self.output), scale=scale)
 
     def suits(self, rules: Rules) -> bool:
         same_board = rules.width in self.widths and self._serves_height(rules.height)
@@ -99,6 +113,28 @@ class Model:
         if self.height:
             return board_layout(rules.width, self.widths, self.height, self.sees_rows, symmetric)
         return skyline_layout(rules.width, self.widths, self.bound, symmetric)
+
+    def _has_a_layout(self) -> bool:
+        if self.height:
+            return not self.sees_rows or (len(self.widths) == 1 and self.widths[0] <= MAX_WIDTH_FOR_ROWS)
+        return len(self.widths) == 1 or min(self.widths) >= MIN_SHARED_TOWER_WIDTH
+
+    def check_fit(self, rules: Rules) -> None:
+        """Refuse a model from a file whose sizes are not those that the kernels would read under rules that it suits."""
+        linear_policy(rules, self.screen)
+        if not (self.stages or self.is_guideline):
+            raise InputError("it has no stages")
+        if self.height and not MIN_HEIGHT <= self.height <= MAX_HEIGHT:
+            raise InputError(f"the rows that it sees must number {MIN_HEIGHT} to {MAX_HEIGHT}")
+        if self.is_exact:
+            fits = not self.height and len(self.table) == (2 * self.bound + 1) ** (rules.width - 1)
+        elif not self._has_a_layout():
+            fits = False
+        else:
+            units = len(self.output) - 1
+            fits = units > 0 and units % UNIT_BLOCK == 0 and self.table.shape == (len(self.layout(rules).mirror), units)
+        if not fits:
+            raise InputError("its table has the wrong size")
 
     def __str__(self) -> str:
         if self.is_guideline:

@@ -11,31 +11,37 @@ import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import starmap
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 
-from polystack.agents.learned.inputs import MAX_WIDTH_FOR_ROWS, MIN_SHARED_TOWER_WIDTH
 from polystack.agents.learned.model import Model, Stage, outlines
-from polystack.agents.linear.agent import linear_policy
+from polystack.agents.learned.points.model import Pace, PointsModel
 from polystack.checks import check_format
 from polystack.errors import InputError
 from polystack.files import parse_json, read_bytes
-from polystack.game.rules import MIN_HEIGHT, Rules
-from polystack.kernels.core.dimensions import MAX_HEIGHT, MAX_WIDTH
-from polystack.kernels.core.layout import MAX_PLACEMENTS, UNIT_BLOCK, Array, aligned_copy
+from polystack.game.rules import Rules
+from polystack.game.settings.kinds import MAX_POINTS
+from polystack.kernels.core.dimensions import MAX_WIDTH, PIECE_SPAN
+from polystack.kernels.core.layout import MAX_PLACEMENTS, Array, aligned_copy
 from polystack.saving import FileKind, saving
 from polystack.text import printable
 
-FORMAT = 4  # format 2 added `is_guideline`, format 3 `heights` and `sees_rows`, and format 4 `fights`
+FORMAT = (
+    4  # format 2 added `is_guideline`, format 3 `heights` and `sees_rows`, and format 4 `fights` and nets of points
+)
 SIZE_LIMIT = 1 << 28  # of a file, and of what it unpacks to
 MAX_BOUND = 32
 MAX_STAGES = 4
 
 _Number = Annotated[float, msgspec.Meta(ge=-1e30, le=1e30)]
 _Side = Annotated[int, msgspec.Meta(ge=1, le=1000)]
+_Points = Annotated[int, msgspec.Meta(ge=0, le=MAX_POINTS)]
+_Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+_Deaths = Annotated[float, msgspec.Meta(ge=0, le=1e30)]
 _Breadth = Annotated[int, msgspec.Meta(ge=1, le=MAX_PLACEMENTS)]
 
 
@@ -59,6 +65,14 @@ class _Header(msgspec.Struct):
     fights: Literal["versus", "tetrio"] | None = None
     heights: Annotated[list[_Side], msgspec.Meta(max_length=2)] = []
     sees_rows: bool = False
+
+
+class _PointsHeader(msgspec.Struct):
+    """The further fields of a `PointsModel`."""
+
+    tap_rate: _Side | None
+    scores: list[Annotated[list[_Points], msgspec.Meta(min_length=2, max_length=PIECE_SPAN + 1)]]
+    paces: Annotated[list[tuple[_Share, _Deaths]], msgspec.Meta(min_length=1, max_length=PIECE_SPAN)]
 
 
 class OtherRulesError(InputError):
@@ -110,7 +124,7 @@ def read_archive(path: Path, rules: Rules) -> tuple[Model, dict[str, bytes]]:
         members = _unzipped(data)
         model = _parsed(parse_json(members.pop("model.json").decode()), members.pop("table.bin"))
         if model.suits(rules):
-            _check_fit(model, rules)
+            model.check_fit(rules)
             return model, members
     except (InputError, msgspec.ValidationError) as error:
         raise InputError(f"the model {path} cannot be used: {printable(str(error))}") from None
@@ -151,28 +165,8 @@ def _parsed(data: Any, table: bytes) -> Model:
     header = msgspec.convert(data, _Header)
     stages = [Stage(breadth, inner, abs(margin), threshold) for breadth, inner, margin, threshold in header.stages]
     fields: dict[str, Any] = msgspec.structs.asdict(header) | {"letters": header.letters[:26], "stages": stages}
-    fields |= {"table": _unpacked(table, header.table), "output": np.array(header.output, np.float32)}
-    return Model(**fields)
-
-
-def _has_a_layout(model: Model) -> bool:
-    if model.height:
-        return not model.sees_rows or (len(model.widths) == 1 and model.widths[0] <= MAX_WIDTH_FOR_ROWS)
-    return len(model.widths) == 1 or min(model.widths) >= MIN_SHARED_TOWER_WIDTH
-
-
-def _check_fit(model: Model, rules: Rules) -> None:
-    linear_policy(rules, model.screen)
-    if not (model.stages or model.is_guideline):
-        raise InputError("it has no stages")
-    if model.height and not MIN_HEIGHT <= model.height <= MAX_HEIGHT:
-        raise InputError(f"the rows that it sees must number {MIN_HEIGHT} to {MAX_HEIGHT}")
-    if model.is_exact:
-        fits = not model.height and len(model.table) == (2 * model.bound + 1) ** (rules.width - 1)
-    elif not _has_a_layout(model):
-        fits = False
-    else:
-        units = len(model.output) - 1
-        fits = units > 0 and units % UNIT_BLOCK == 0 and model.table.shape == (len(model.layout(rules).mirror), units)
-    if not fits:
-        raise InputError("its table has the wrong size")
+    fields |= {"table": _unpacked(table, header.table), "output": aligned_copy(np.array(header.output, np.float32))}
+    if "paces" not in data:
+        return Model(**fields)
+    points = msgspec.convert(data, _PointsHeader)
+    return PointsModel(**fields, tap_rate=points.tap_rate, scores=points.scores, paces=[*starmap(Pace, points.paces)])

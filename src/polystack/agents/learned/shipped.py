@@ -1,7 +1,7 @@
 """The models that come with the package.
 
 A file's name gives the widths that it serves, and the heights: `tower-17-22.zip`, `classic-3-32x4-60.zip`. It starts with
-the rule set that the model learned on, and gives no size where the game has only one.
+the family's `shipped_name`, and gives no size where the game has only one.
 """
 
 import re
@@ -25,22 +25,28 @@ class EmptyModelError(InputError):
         self.path = path
 
 
-def file_name(widths: range, heights: range | None) -> str:
+def file_name(widths: range, heights: range | None, name: str = "classic") -> str:
     span = f"{widths[0]}-{widths[-1]}"
-    return f"classic-{span}x{heights[0]}-{heights[-1]}.zip" if heights else f"tower-{span}.zip"
+    return f"{name}-{span}x{heights[0]}-{heights[-1]}.zip" if heights else f"tower-{span}.zip"
 
 
-def _widths_served(path: Path, rules: Rules) -> int:
-    """How many widths the model in this file serves, or 0 if it does not serve this board."""
-    narrowest, widest, *heights = map(int, re.findall(r"\d+", path.stem) or [rules.width] * 2)
+def _widths_served(size: str, rules: Rules) -> int:
+    """How many widths a model serves whose file's name ends so, or 0 if it does not serve this board."""
+    narrowest, widest, *heights = map(int, re.findall(r"\d+", size) or [rules.width] * 2)
     serves = narrowest <= rules.width <= widest and (not heights or heights[0] <= (rules.height or 0) <= heights[1])
     return widest - narrowest + 1 if serves else 0
 
 
+def _file_for(name: str, rules: Rules) -> Path | None:
+    """A specialist goes before a net for more widths."""
+    served = {path: _widths_served(path.stem.removeprefix(name), rules) for path in FOLDER.glob(f"{name}*.zip")}
+    return min(((widths, path) for path, widths in served.items() if widths), default=(0, None))[1]
+
+
 def model_for_size(rules: Rules) -> Model:
-    """The model for the usual pieces on a board of this size. A specialist goes before a net for more widths."""
-    paths = FOLDER.glob(f"{rules.family.models_of}*.zip")
-    _, path = min((widths, path) for path in paths if (widths := _widths_served(path, rules)))
+    """The model for the usual pieces on a board of this size, and for the rules' points if there is one for those."""
+    path = _file_for(rules.family.shipped_name(rules), rules) or _file_for(rules.family.models_of, rules)
+    assert path is not None
     if not path.stat().st_size:
         raise EmptyModelError(path)
     return read_model(path, as_learned(rules))

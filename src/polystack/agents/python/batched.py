@@ -19,7 +19,7 @@ from polystack.game.engine import empty_states
 from polystack.game.moves.explanation import Candidate, Explanation, as_explanation, rank_candidates
 from polystack.game.moves.forms import AnyMove, Move
 from polystack.game.observations.drops import check_observation, observer_for
-from polystack.game.observations.placements import NOT_LEGAL, legal_table, nearest_move, observe
+from polystack.game.observations.placements import NOT_LEGAL, PositionObserver, nearest_move
 from polystack.game.position import Position, check_position, write_position
 from polystack.game.rules import Rules, describe_apart, other_rules_error
 from polystack.kernels.core.layout import Array
@@ -49,7 +49,8 @@ class Batched:
 
 
 def _what_is_shown(rules: Rules) -> tuple[Any, ...]:
-    return rules.family.batched_agent, rules.width, rules.height, rules.pieces, rules.preview, rules.hold, rules.has_bag
+    family = rules.family.batched_agent, rules.family.observed
+    return *family, rules.width, rules.height, rules.pieces, rules.preview, rules.hold, rules.has_bag
 
 
 def _shows_as_much(rules: Rules, others: Rules) -> bool:
@@ -113,17 +114,15 @@ class BatchedAgent(Agent):
         return answer if answer.ndim == 1 else answer.argmax(axis=1)
 
     def _answer(self, states: Array, beyond: Mapping[str, Array] = {}) -> Array:
+        return self._ask(self._observer.observe(states) | dict(beyond), self._observer.masks(states).view(bool))
+
+    def _ask(self, observations: dict[str, Array], allowed: Array) -> Array:
         """The function's answer: actions, or else scores that are -inf for each action that is not to be played."""
-        observations = self._observer.observe(states) | dict(beyond)
-        allowed = self._observer.masks(states).view(bool)
         if "loses" in observations:
             safe = allowed & (observations["loses"] == 0)
             playable = np.where(safe.any(axis=1, keepdims=True), safe, allowed)
         else:
             playable = allowed.copy()
-        return self._ask(observations, allowed, playable)
-
-    def _ask(self, observations: dict[str, Array], allowed: Array, playable: Array) -> Array:
         try:
             with printing_to_stderr, self._import_scope:
                 answer = np.asarray(self.function(observations | {"action_mask": allowed}))
@@ -155,9 +154,7 @@ class BatchedAgent(Agent):
         moves = self._observer.moves(states.repeat(len(choices)), choices)
         if not (answer.ndim and moves):
             return as_explanation(moves[0] if moves else self.decide(position))
-        scores = answer[choices].tolist()
-        candidates = [Candidate(move, {"score": score}) for move, score in zip(moves, scores, strict=True)]
-        return rank_candidates(candidates, scores, moves[int(np.argmax(scores))], "score")
+        return _ranked(moves, answer[choices].tolist())
 
     _explain_fully = _explain_choice
 
@@ -182,22 +179,26 @@ class OneGameBatchedAgent(PlacingBatchedAgent):
     """For a family that has no kernels for its observations."""
 
     def __init__(self, name: str, rules: Rules, source: Batched) -> None:
-        if source.observation != "board":
-            raise InputError(f'under the {rules.name} rules, a batched agent observes the "board", and {name} does not')
         super().__init__(name, rules, source)
+        self._position_observer = PositionObserver(rules, source.observation)
 
     def decide(self, position: Position) -> AnyMove:
-        return self._for_one(position, self._move_in, position)  # type: ignore[no-any-return]
-
-    def _move_in(self, position: Position) -> AnyMove:
-        self._states_of(position)  # which checks it
-        observations = {name: np.array([value]) for name, value in observe(position).items()}
-        table = legal_table(position)
-        mask = table.reshape(1, -1) != NOT_LEGAL
-        answer = self._ask(observations, mask.copy(), mask)[0]
-        return nearest_move(table, int(answer.argmax() if answer.ndim else answer))
+        return self._explain_choice(position).move
 
     def _explain_choice(self, position: Position) -> Explanation:
-        return as_explanation(self.decide(position))
+        self._states_of(position)  # which checks it
+        table = self._position_observer.legal_table(position)
+        observations = {name: np.array([value]) for name, value in self._position_observer.observe(position).items()}
+        ask = partial(self._ask, allowed=table.reshape(1, -1) != NOT_LEGAL)
+        answer = self._for_one(position, ask, observations)[0]
+        choices = np.flatnonzero(answer > -np.inf) if answer.ndim else answer.reshape(1)
+        if not (answer.ndim and len(choices)):
+            return as_explanation(nearest_move(table, int(choices.sum())))
+        return _ranked([nearest_move(table, choice) for choice in choices.tolist()], answer[choices].tolist())
 
     _explain_fully = _explain_choice
+
+
+def _ranked(moves: list[AnyMove], scores: list[float]) -> Explanation:
+    candidates = [Candidate(move, {"score": score}) for move, score in zip(moves, scores, strict=True)]
+    return rank_candidates(candidates, scores, moves[int(np.argmax(scores))], "score")

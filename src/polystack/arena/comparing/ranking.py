@@ -1,13 +1,14 @@
 """From stored games to a ranking and its paired differences."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from itertools import combinations, cycle
 from typing import Any
 
 import numpy as np
 
 from polystack.arena.comparing.lifetimes import Estimate, average, mean_lines
+from polystack.arena.running.extras import ExtraMean, extra_means, extras_to_json
 from polystack.arena.running.rates import attack_a_piece, rates_of
 from polystack.arena.statistics import finite, mean_interval, paired_difference, share_interval
 from polystack.game.figures import ENDS, LIMIT, is_fault
@@ -40,9 +41,10 @@ class Standing:
     elo: float | None = None
     elo_low: float | None = None
     elo_high: float | None = None
+    extras: list[ExtraMean] = field(default_factory=list)
 
 
-OPTIONAL_KEYS = [field.name for field in fields(Standing) if field.default is None]  # left out where they are None
+OPTIONAL_KEYS = [each.name for each in fields(Standing) if each.default is None]  # left out where they are None
 
 
 @dataclass(frozen=True)
@@ -69,11 +71,13 @@ class Table:
 
 
 def row_to_json(row: Standing | Pair) -> dict[str, Any]:
-    return {
+    values = {
         key: finite(value) if isinstance(value, float) else value
         for key, value in vars(row).items()
         if key not in OPTIONAL_KEYS or value is not None
     }
+    values.pop("extras", None)
+    return values | extras_to_json(getattr(row, "extras", []))
 
 
 def rank(
@@ -173,6 +177,7 @@ def _standing(
         attack_per_minute=rates and rates.attack_per_minute,
         pieces_per_second=rates and rates.pieces_per_second,
         garbage_cleared=rates and rates.garbage_cleared,
+        extras=extra_means(np.concatenate(played), variants[0]) if scoring.extras else [],
     )
 
 

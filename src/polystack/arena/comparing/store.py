@@ -23,7 +23,7 @@ from polystack.locks import try_to_lock
 
 FILE_NAME = "results.sqlite"
 
-FORMAT = 4  # 2 added the options of the rules and sequences, 3 the guideline game, and 4 the sandbox and tetrio
+FORMAT = 4  # 2 added the options of the rules and sequences, 3 the guideline game, and 4 the sandbox, tetrio and nes
 
 _APPLICATION = int.from_bytes(b"plys")
 _END_NAMES = " ".join(f"WHEN {number} THEN '{name}'" for number, name in enumerate(ENDS))
@@ -45,7 +45,7 @@ COMMIT;
 """
 # A store of an older format may lack these. `remembered` holds what can change from run to run, unlike the settings.
 # `clears` and `attacks` have rows only where the score is neither the lines nor the height. A win is 2 half points.
-# `fights` has rows only for fights, and `locks` only for those under a clock.
+# `fights` has rows only for fights, `locks` only for those under a clock, and `points` only for nes games that scored.
 _LATER_TABLES = """
 CREATE TABLE IF NOT EXISTS details (
     entry INTEGER, seed INTEGER, cpu_seconds REAL, memory_mb REAL, remark TEXT, moves BLOB, dialogue TEXT,
@@ -61,6 +61,10 @@ CREATE TABLE IF NOT EXISTS attacks (
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS fights (
     entry INTEGER, seed INTEGER, garbage_cleared INTEGER, frames INTEGER, PRIMARY KEY (entry, seed)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS points (
+    entry INTEGER, seed INTEGER, points INTEGER, at_level_19 INTEGER, at_level_29 INTEGER, at_level_39 INTEGER,
+    PRIMARY KEY (entry, seed)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS locks (entry INTEGER, seed INTEGER, frames BLOB, PRIMARY KEY (entry, seed));
 """
@@ -212,6 +216,9 @@ class Store:
                 self._db.executemany(f"INSERT INTO faults VALUES ({entry:d}, ?, ?)", results.faults.items())
                 fights = results.games[results.games["frames"] > 0][["seed", *FIGHT_FIGURES]].tolist()
                 self._db.executemany(f"INSERT INTO fights VALUES ({entry:d}, ?, ?, ?)", fights)
+                scored = results.games[results.games["points"] > 0]
+                points = np.column_stack([scored["seed"], scored["points"], scored["milestones"]]).tolist()
+                self._db.executemany(f"INSERT INTO points VALUES ({entry:d}, ?, ?, ?, ?, ?)", points)
                 self._add_details(entry, results.details)
 
     def _add_details(self, entry: int, details: Mapping[int, GameDetails]) -> None:
@@ -226,7 +233,7 @@ class Store:
         """Delete the games in which the first side had a fault, from both sides, so that they are played again."""
         faulted = f"WHERE entry IN (?, ?) AND seed IN (SELECT seed FROM faults {_OF_SEEDS})"
         with self._explaining(), self._db:
-            for table in ("games", "clears", "attacks", "fights", "locks", "details", "faults"):
+            for table in ("games", "clears", "attacks", "fights", "points", "locks", "details", "faults"):
                 self._db.execute(f"DELETE FROM {table} {faulted}", (sides[0], sides[-1], sides[0], seeds[0], seeds[-1]))
 
     def missing(self, entry: int, seeds: range) -> list[range]:
@@ -243,15 +250,17 @@ class Store:
         chosen = entry, seeds[0], seeds[-1]
         with self._explaining():
             figures = np.fromiter(self._db.execute(select, chosen), [(name, np.int64) for name in FIGURES])
-            clears, attacks, fights = (
+            clears, attacks, fights, points = (
                 np.array(self._db.execute(f"SELECT * FROM {table} {_OF_SEEDS}", chosen).fetchall(), np.int64)
-                for table in ("clears", "attacks", "fights")
+                for table in ("clears", "attacks", "fights", "points")
             )
         games = np.zeros(len(figures), GAME)
         games[FIGURES] = figures
         if len(clears):
             games["clears"][np.searchsorted(games["seed"], clears[:, 1])] = clears[:, 2:]
-        for rows, names in (attacks, GUIDELINE_FIGURES), (fights, FIGHT_FIGURES):
+        if len(points):
+            games["milestones"][np.searchsorted(games["seed"], points[:, 1])] = points[:, 3:]
+        for rows, names in (attacks, GUIDELINE_FIGURES), (fights, FIGHT_FIGURES), (points, ["points"]):
             for column, name in enumerate(names if len(rows) else [], 2):
                 games[name][np.searchsorted(games["seed"], rows[:, 1])] = rows[:, column]
         return games

@@ -53,6 +53,8 @@ class Comparison(Findings):
         parts.append(_rich_table(wording.ranking_grid(self, self.score, self)))
         if meaning := wording.legend(self).get(wording.TIED_WITH):
             parts.append(Text(f"\n{wording.TIED_WITH}: {meaning}"))
+        if self.ranking and self.rules.scoring.extras:
+            parts += [Text("\nBeside the score", style="bold"), _rich_table(wording.extras_grid(self), wraps=True)]
         if self.duels:
             parts += [Text("\nRatings and rates", style="bold"), _rich_table(wording.fighters_grid(self))]
             parts += [Text("\nHead to head: the row's share of the points against the column", style="bold")]
@@ -88,12 +90,14 @@ class Comparison(Findings):
         return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def _rich_table(grid: wording.Grid) -> Table:
+def _rich_table(grid: wording.Grid, wraps: bool = False) -> Table:
     headings, rows = grid
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
         is_text = heading in wording.TEXT_COLUMNS
-        table.add_column(heading, justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text)
+        table.add_column(
+            heading, justify="left" if is_text else "right", overflow="fold", no_wrap=not (is_text or wraps)
+        )
     for row in rows:
         table.add_row(*map(Text, row))
     return table

@@ -17,9 +17,11 @@ from polystack.arena.reporting.comparison import Comparison
 from polystack.arena.reporting.feedback import USUAL_PAGES, PageStyle, write_feedback
 from polystack.arena.reporting.results_folder import MARKS, REPORT, ResultsFolder
 from polystack.arena.reporting.tables import csv_text, write_csv
+from polystack.arena.running.extras import extras_to_json
 from polystack.game.figures import ENDS, FAULTS, FIGURES
 from polystack.game.rules import rules_to_json
 from polystack.game.settings.piece_file import piece_file_text
+from polystack.kernels.core.layout import Array
 
 _ROWS_AT_ONCE = 50_000
 _LARGEST_IN_A_CELL = 10**15 - 1  # a spreadsheet rounds a number of more digits
@@ -90,6 +92,7 @@ def _ranking_rows(tables: Mapping[Any, Table]) -> Iterator[list[Any]]:
     keys = ["agent", "mean", "low", "high", "games", "lower_bound", "censored"]
     rows = [row for table in tables.values() for row in table.ranking]
     more = [key for key in OPTIONAL_KEYS if any(getattr(row, key) is not None for row in rows)]
+    more += extras_to_json(rows[0].extras) if rows else []
     yield [*keys, *FAULTS, "width", "place", "excess", *more]
     for width, table in tables.items():
         for row in map(row_to_json, table.ranking):
@@ -116,7 +119,7 @@ def _game_lines(comparison: Comparison, played: Played) -> Iterator[str]:
     has_score = scoring.name not in FIGURES
     figures = FIGURES[:-1]
     more = ([scoring.name] if has_score else []) + (["attack", "opponent"] if comparison.duels else [])
-    yield csv_text([["agent", "width", *FIGURES, *more]])
+    yield csv_text([["agent", "width", *FIGURES, *more, *(extra.key for extra in scoring.extras)]])
     for entry, records in played:
         start = csv_text([[entry.name, entry.rules.width]]).rstrip()
         end = "," + csv_text([[entry.opponent.name]]) if entry.opponent else "\r\n"
@@ -127,5 +130,11 @@ def _game_lines(comparison: Comparison, played: Played) -> Iterator[str]:
                 columns[figures.index("seed")] = np.char.add("'", part["seed"].astype(str))
             columns += [scoring.of_records(part, entry.rules)] if has_score else []
             columns += [part["attack"]] if comparison.duels else []
+            columns += map(_cells_of, scoring.extras_of(part, entry.rules))
             rows = zip(*(map(str, column.tolist()) for column in columns), strict=True)
             yield "".join(f"{start},{','.join(row)}{end}" for row in rows)
+
+
+def _cells_of(numbers: Array) -> Array:
+    """A NaN gives an empty cell."""
+    return np.where(np.isnan(numbers), "", np.char.mod("%.9g", numbers))

@@ -12,6 +12,7 @@ from polystack.arena.comparing.ranking import Pair, Standing, Table, count_compa
 from polystack.arena.comparing.sequential import BOUND
 from polystack.arena.grading.marks import mean_name
 from polystack.arena.reporting.findings import Findings
+from polystack.arena.running.extras import ExtraMean
 from polystack.arena.statistics import fewest_games_to_settle
 from polystack.game.rules import describe_options
 from polystack.translation import ENGLISH, Translator
@@ -150,6 +151,16 @@ def _runs(chosen: set[int], places: list[int]) -> str:
 def pairs_grid(pairs: Iterable[Pair]) -> Grid:
     rows = [[f"{pair.first} vs {pair.second}", *lead_and_interval(pair), verdict(pair)] for pair in pairs]
     return ["pair", "lead", "corrected interval", "verdict"], rows
+
+
+def extras_grid(table: Table) -> Grid:
+    """The means beside the score, with their 95% intervals. One that not every game has says how many did."""
+    headings = ["agent", *(mean.extra.heading for mean in table.ranking[0].extras)]
+    return headings, [[row.agent, *(_extra_cell(mean, row.games) for mean in row.extras)] for row in table.ranking]
+
+
+def _extra_cell(mean: ExtraMean, games: int) -> str:
+    return f"{mean} in {mean.games:,}" if 0 < mean.games < games else str(mean)
 
 
 def fighters_grid(table: Table) -> Grid:

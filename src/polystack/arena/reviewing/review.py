@@ -15,11 +15,13 @@ from polystack.arena.running.driver import ignore
 from polystack.cancellation import check_cancelled
 from polystack.errors import InputError
 from polystack.game import draw
+from polystack.game.board import Board
 from polystack.game.movement import overflows, placement_for
 from polystack.game.moves.forms import Placement
+from polystack.game.moves.packed import PackedMove
 from polystack.game.position import piece_of
 from polystack.game.records.playback import RecordedGame
-from polystack.kernels.core.layout import Array
+from polystack.kernels.core.layout import DROPPED, Array
 from polystack.text import count_of, printable
 
 MOVES_DRAWN = 5
@@ -37,7 +39,14 @@ _MEANS_IN_A_BLUNDER = 3
 
 _SPOT = np.dtype([("column", np.int32), ("degrees", np.int32), ("row", np.int32), ("spin", "U4"), ("hold", np.bool_)])
 _PRICED = np.dtype(
-    [("played", _SPOT), ("best", _SPOT), ("best_piece", "U1"), ("loss", np.float64), ("fatal", np.bool_)]
+    [
+        ("played", _SPOT),
+        ("best", _SPOT),
+        ("best_piece", "U1"),
+        ("loss", np.float64),
+        ("fatal", np.bool_),
+        ("risks", np.float64, 2),
+    ]
 )
 
 
@@ -49,6 +58,7 @@ class ReviewedMove(NamedTuple):
     loss: float
     fatal: bool  # it ended the game, and the agent's choice would not have
     best_piece: str  # the one that the choice places, which a hold can make another
+    risks: tuple[float, float] | None = None  # where the unit is points: of dying soon, after `played` and after `best`
 
 
 class PricedMoves(NamedTuple):
@@ -72,19 +82,26 @@ def price_moves(agent: Agent, game: RecordedGame, start: int, stop: int) -> Pric
         price = agent.price_move(position, played)
         best_piece = piece_of(position, price.choice)
         best = placement_for(board, best_piece, price.choice)
-        fatal = overflows(board, game.piece_at(start + index), played) and not overflows(board, best_piece, best)
+        fatal = _loses(game, start + index, board, played) and not overflows(board, best_piece, best)
         loss = np.maximum(price.loss, 0) if np.isfinite(price.loss) else np.nan
-        records[index] = tuple(played), tuple(best), best_piece, loss, fatal
+        records[index] = tuple(played), tuple(best), best_piece, loss, fatal, price.risks
         unit = unit or price.unit
     return PricedMoves(records, unit)
+
+
+def _loses(game: RecordedGame, index: int, board: Board, played: Placement) -> bool:
+    move = PackedMove(*game.log[index].tolist())
+    if move.spin == DROPPED and board.rules.family.is_out_of_reach(board, move.piece, played.move):
+        return True
+    return overflows(board, game.piece_at(index), played)
 
 
 class Review:
     """What each move of a game cost, beside the move that `agent` would have made. It prints with the costliest drawn.
 
     `unit` is "waste" (cells expected), "risk" (doublings of the chance of losing), "attack" (lines expected),
-    "win_chance" (percentage points), or else "score" or "rank": points or places in the agent's own ranking. `losses` has
-    an entry for each move in the game's order; it is NaN where the agent could not value the move.
+    "win_chance" (percentage points), "points" (expected), or else "score" or "rank": points or places in the agent's own
+    ranking. `losses` has an entry for each move in the game's order; it is NaN where the agent could not value the move.
     """
 
     def __init__(self, agent: str, game: RecordedGame, start: int, stretches: Iterable[PricedMoves]) -> None:
@@ -116,10 +133,11 @@ class Review:
         return [self._reviewed(index) for index in self._order.tolist()]
 
     def _reviewed(self, index: int) -> ReviewedMove:
-        *spots, best_piece, loss, fatal = self._records[index].item()
+        *spots, best_piece, loss, fatal, risks = self._records[index].item()
         played, best = (Placement(*spot) for spot in spots)
         number = self._start + index
-        return ReviewedMove(number + 1, self._game.piece_at(number), played, best, loss, fatal, best_piece)
+        known_risks = None if np.isnan(risks).any() else tuple(risks.tolist())
+        return ReviewedMove(number + 1, self._game.piece_at(number), played, best, loss, fatal, best_piece, known_risks)
 
     def to_json(self) -> dict[str, Any]:
         """What `replay --review --json` adds."""
@@ -162,6 +180,7 @@ class Review:
         parts = [self._summary()]
         for move in self.costliest(MOVES_DRAWN):
             heading = f"Move {move.move:,}, piece {move.piece}: {wording.cost_of(move.loss, self.unit, move.fatal)}"
+            heading += f"; {wording.risks_of(*move.risks)}" if move.risks and not move.fatal else ""
             labels = [f"played: {wording.spot_of(move.played)}", f"better: {wording.spot_of(move.best)}"]
             parts.append(f"{heading}\n{draw.side_by_side(self.pictures(move), labels, colour=colour)}")
         return "\n\n".join(parts)
@@ -186,6 +205,7 @@ def _move_to_json(move: ReviewedMove) -> dict[str, Any]:
         **{f"{name}_spin": spot.spin for name, spot in spots.items() if spot.spin != "none"},
         "loss": move.loss,
         "fatal": move.fatal,
+        **({"played_risk": move.risks[0], "best_risk": move.risks[1]} if move.risks else {}),
     }
 
 

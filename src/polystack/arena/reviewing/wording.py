@@ -15,9 +15,14 @@ def cost_of(loss: float, unit: str, fatal: bool = False) -> str:
         pricing.WASTE: phrase("{figure} cells more of expected waste", figure=figure),
         pricing.ATTACK: phrase("{figure} lines less of expected attack", figure=figure),
         pricing.WIN_CHANCE: phrase("{figure} percentage points less likely to win", figure=figure),
+        pricing.POINTS: phrase("{figure} points less to be expected", figure=figure),
         pricing.SCORE: phrase("{figure} points less", figure=figure),
         pricing.RANK: phrase("{figure} places lower", figure=figure),
     }[unit]
+
+
+def risks_of(played: float, best: float) -> str:
+    return f"the risk of dying soon is {played:.2%}, against {best:.2%}"
 
 
 def _figure(number: float) -> str:

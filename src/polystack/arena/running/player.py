@@ -104,10 +104,10 @@ class _Contestant:
         rules = self._rules
         shown = item.piece + item.queue
         known = self._supply.coming
-        if game.board.overflowed:
+        if game.end == "overflow":
             raise InputError("the board has overflowed, so the game is over")
         if game.over:
-            raise InputError(f"a game takes at most {game.board.pieces:,} pieces")
+            raise InputError(f"the game has reached its limit, with {game.board.pieces:,} pieces")
         if unknown := [piece for piece in shown if piece not in rules.letters]:
             raise InputError(f"there is no piece {unknown[0]!r} among {', '.join(rules.letters)}; --pieces sets others")
         if len(item.queue) != rules.preview or not shown.startswith(known):
@@ -129,10 +129,13 @@ class _Contestant:
 
     def answer(self) -> str:
         assert self._agent is not None
+        heights = self._game.board.heights
         (line,) = advance(self._agent, self._game, 1)
         placement = placement_of(line)
         self._supply = self._supply.after_move(placement.hold)
-        return protocol.pos_line(placement.whole_move)
+        shape = self._rules.pieces[line[0]].shape(placement.degrees)
+        is_tucked = placement.row != shape.row_on(heights[placement.column - 1 :])
+        return protocol.pos_line(placement if is_tucked else placement.whole_move)
 
     def end_game(self) -> None:
         if self._agent:

@@ -54,7 +54,7 @@ def game_records(series: Series, finished: bool = True) -> Iterator[dict[str, An
     scores = scoring.of_records(games, series.rules)
     is_over = games["end"] != UNFINISHED
     for index in np.flatnonzero(is_over if finished else ~is_over & (games["pieces"] > 0)):
-        seed, pieces, lines, height, cells, holes, end, attack, _, garbage, frames, clears = games[index].item()
+        seed, pieces, lines, height, cells, holes, end, attack, _, garbage, frames, clears, *_ = games[index].item()
         record = {"seed": seed if series.sequence is None else None, "width": width, "pieces": pieces}
         record |= {"lines": lines, "height": height, "end": ENDS[end] if finished else None}
         record |= {"score": scores[index].item(), "clears": clears[:most_rows].tolist()}
@@ -65,6 +65,7 @@ def game_records(series: Series, finished: bool = True) -> Iterator[dict[str, An
             "points": record["score"],
         }
         record |= {name: value for name, value in extras.items() if name in scoring.figures}
+        record |= scoring.extras_in(games[index], series.rules)
         if seed in series.results.faults:
             record["message"] = series.results.faults[seed]
         if series.results.opponent and finished:

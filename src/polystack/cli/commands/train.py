@@ -95,8 +95,8 @@ def _as_text(trial: "Trial") -> str:
         )
     if difference := trial.difference:
         verdict = "a tie so far" if not difference.settled else "lower" if difference.mean < 0 else "higher"
-        ends = f"{difference.low:+.2f} to {difference.high:+.2f}"
-        lines.append(f"  difference on the same pieces: {difference.mean:+.2f} ({ends}), {verdict}")
+        ends = f"{difference.low:+,.2f} to {difference.high:+,.2f}"
+        lines.append(f"  difference on the same pieces: {difference.mean:+,.2f} ({ends}), {verdict}")
     return "\n".join(lines)
 
 

@@ -38,7 +38,7 @@ def render_statement(task: Task, anchors: dict[int, Anchors], has_page: bool) ->
     rules = contest.variants[0]
     limits = Limits(**contest.limits)
     return render(
-        f"course/handout/goals/{rules.scoring.name}.html",
+        f"course/handout/goals/{rules.scoring.goal}.html",
         task.words,
         task=task,
         rules=rules,

@@ -11,7 +11,8 @@ from polystack.errors import InputError
 from polystack.game.dealing.supply import Supply, bag_letters, bag_mask
 from polystack.game.rules import Rules
 from polystack.kernels.core.dimensions import MAX_PREVIEW
-from polystack.kernels.core.supply import deal
+from polystack.kernels.core.layout import NOTHING
+from polystack.kernels.core.supply import deal, deal_in_chain
 
 _DEALT_AT_ONCE = 256
 
@@ -33,11 +34,12 @@ class Deal:
     bag: str | None  # None where there is no bag
     start: int = 0
     given: str = ""
+    chances: tuple[tuple[int, ...], ...] = ()  # as a family has them
     _chunks: list[_Chunk] = field(default_factory=lambda: [_Chunk()], compare=False, repr=False)  # the latest alone
 
     @classmethod
     def of_seed(cls, rules: Rules, seed: int) -> "Deal":
-        return cls(rules.letters, seed, rules.letters if rules.has_bag else None)
+        return cls(rules.letters, seed, rules.letters if rules.has_bag else None, chances=rules.family.chances)
 
     @classmethod
     def of_sequence(cls, rules: Rules, sequence: str) -> "Deal":
@@ -81,8 +83,15 @@ class Deal:
         """Copies of a game share it from any thread, so it is replaced and never changed."""
         chunk = self._chunks[0]
         if not 0 <= n - chunk.first < len(chunk.letters):
-            numbers, bags = np.empty((2, _DEALT_AT_ONCE), np.int64)
-            start = self.given_until if n >= self.given_until else 0
-            deal(self.seed, len(self.letters), start, bag_mask(self.letters, self.bag), n, numbers, bags)
-            chunk = self._chunks[0] = _Chunk(n, "".join([self.letters[k] for k in numbers.tolist()]), bags.tolist())
+            chunk = self._chunks[0] = self._chunk_from(n)
         return chunk
+
+    def _chunk_from(self, n: int) -> _Chunk:
+        numbers, bags = np.zeros((2, _DEALT_AT_ONCE), np.int64)
+        start = self.given_until if n >= self.given_until else 0
+        if self.chances:
+            last = self.letters.index(self.given[-1]) if start else NOTHING
+            deal_in_chain(self.seed, np.array(self.chances, np.int64), start, last, n, numbers)
+        else:
+            deal(self.seed, len(self.letters), start, bag_mask(self.letters, self.bag), n, numbers, bags)
+        return _Chunk(n, "".join([self.letters[k] for k in numbers.tolist()]), bags.tolist())

@@ -2,8 +2,13 @@
 
 from polystack.game.board import Board
 from polystack.game.families.family import Family
+from polystack.game.rules import Rules, plain_rules
+from polystack.game.scoring import Payoff
+from polystack.kernels.core.dimensions import MOST_KINDS
 from polystack.kernels.core.layout import Array
 from polystack.kernels.core.picture import place_all
+
+POINTS_MODELS = "points"
 
 
 class Classic(Family):
@@ -14,6 +19,20 @@ class Classic(Family):
 
     def lock_at_once(self, board: Board, log: Array) -> int:
         return place_all(board.state, board.picture, board.engine.tables.shapes, log)
+
+    def shipped_name(self, rules: Rules) -> str:
+        return POINTS_MODELS if _is_for_points(rules) else self.models_of
+
+    def trainer_for(self, rules: Rules) -> str:
+        return "polystack.learn.points.drops:DropsFitting" if _is_for_points(rules) else self.trainer
+
+    def training_rules(self, rules: Rules) -> Rules:
+        return rules if _is_for_points(rules) else plain_rules(rules)
+
+
+def _is_for_points(rules: Rules) -> bool:
+    """Whether a net of points can gain on one that only survives."""
+    return rules.score != "lines" and len(rules.pieces) <= MOST_KINDS and Payoff.of(rules).has_aim
 
 
 FARADY = Classic("farady", width=15, height=25, pieces="ojlszit")

@@ -17,14 +17,14 @@ from polystack.game.afterstates import Afterstates
 from polystack.game.board import Board, picture_rows
 from polystack.game.game import Game
 from polystack.game.movement import Falling
-from polystack.game.moves.forms import Placement
+from polystack.game.moves.forms import Move, Placement
 from polystack.game.moves.packed import PackedMove, action_of
 from polystack.game.rules import MAX_PIECES, SETTINGS, Rules, most_rows_cleared, points_of, rule_sets_where
 from polystack.game.scoring import LinesScoring, PointsScoring, Scoring
-from polystack.game.settings.kinds import ATTACK
+from polystack.game.settings.kinds import ATTACK, NES_DEALING
 from polystack.kernels.core.afterstates import clearing_afterstates
 from polystack.kernels.core.dimensions import CLEARING_FEATURES, PIECE_SPAN
-from polystack.kernels.core.layout import NO_SPIN, Array
+from polystack.kernels.core.layout import NO_SPIN, SPINS, Array
 from polystack.text import count_of, listed, shown
 
 _TALL = 14  # from this height on, `dt20` outlives `dt10`
@@ -40,6 +40,7 @@ class Family:
     fixed: tuple[str, ...] = ()  # the settings that must keep their defaults
     own_settings: tuple[str, ...] = ()  # those that it takes beside the common ones
     most_pieces = MAX_PIECES
+    chances: tuple[tuple[int, ...], ...] = ()  # [piece][the next], where one piece's chances depend on the last
 
     def has_setting(self, key: str) -> bool:
         return SETTINGS[key].is_common or key in self.own_settings
@@ -58,6 +59,8 @@ class Family:
                 message = f"the {self.name} rules have a fixed {key} setting; only the {free} can be set"
                 raise InputError(message, code="fixed_setting", field=key)
         whole_number("max pieces", rules.max_pieces or 1, 1, self.most_pieces)
+        if rules.randomizer == NES_DEALING and not self.chances:
+            raise InputError("only the nes rules deal as the console does; use uniform or bag", code="unknown_choice")
         if "score" not in self.fixed:
             _check_points(rules)
 
@@ -70,8 +73,12 @@ class Family:
     # Placements.
 
     features: tuple[str, ...] = CLEARING_FEATURES
-    afterstates: type[Afterstates] = Afterstates  # of the legal moves
-    drops: type[Afterstates] = Afterstates  # of the straight drops
+    drops: type[Afterstates] = Afterstates  # the afterstates of the straight drops
+    spins: tuple[str, ...] = SPINS[:1]
+
+    def afterstates(self, board: Board, piece: int) -> Afterstates:
+        """Those of the legal moves."""
+        return self.drops(board.rules, board.engine, board.state, piece)
 
     def legal_moves(self, board: Board, piece: int) -> tuple[Any, ...]:
         return board.engine.moves[piece]
@@ -94,6 +101,10 @@ class Family:
             raise IllegalMoveError(f"piece {letter} cannot rest in row {shown(row)} of column {move.column}")
         return drop if row == board.copy().place(letter, move) else drop._replace(row=row, spin=NO_SPIN)
 
+    def is_out_of_reach(self, board: Board, piece: int, move: Move) -> bool:
+        """Whether a straight drop loses because the piece cannot get there in time."""
+        return False
+
     def overflows(self, board: Board, piece: int, placement: Placement) -> bool:
         """Whether a piece that comes to rest there loses the game."""
         return placement.row + board.rules.pieces[piece].shape(placement.degrees).height > self.ceiling(board)
@@ -105,6 +116,7 @@ class Family:
     counts_streak = False  # or else only whether the last clear was a hard one
     has_opponent = False
     can_be_lost = True
+    ends_by_itself = False  # whether even a perfect player's game ends, with no limit on its pieces
 
     def lock(self, board: Board, move: PackedMove) -> PackedMove:
         """Put a checked move's piece on the board, and return the move with the row where it came to rest."""
@@ -126,6 +138,9 @@ class Family:
     def may_give_up(self, board: Board) -> bool:
         """Whether a player who makes no move here has lost, and is not at fault."""
         return False
+
+    def level_of(self, board: Board) -> int | None:
+        return None
 
     def scoring(self, rules: Rules) -> Scoring:
         return LinesScoring() if rules.score == "lines" else PointsScoring()
@@ -161,7 +176,7 @@ class Family:
     # How it is shown, and played by keys.
 
     falling: type[Falling] = Falling
-    keys = "farady"  # the page's layout of keys: "farady" or "modern"
+    keys = "farady"  # the page's layout of keys: "farady", "modern" or "console"
     has_half_turn = False
 
     def has_room(self, board: Board, letter: str) -> bool:
@@ -192,8 +207,12 @@ class Family:
         return f"{rules.width} x {rules.height}"
 
     def describe_board(self, board: Board) -> str:
-        key = self.scoring(board.rules).result_key
-        return f"{count_of(board.lines, 'line')}, height {board.height}" + (f", {key} {board.score:,}" if key else "")
+        scoring = board.rules.scoring
+        parts = [count_of(board.lines, "line"), f"height {board.height}"]
+        parts += [f"{scoring.result_key} {board.score:,}"] if scoring.result_key else []
+        extras = zip(scoring.extras, scoring.extras_in(board.state, board.rules).values(), strict=True)
+        parts += [f"{extra.heading}: {value:{extra.format}}" for extra, value in extras if value is not None]
+        return ", ".join(parts)
 
     def describe_games(self, rules: Rules, count: int) -> str:
         return f"{count_of(count, 'game')} of at most {rules.max_pieces:,} pieces"
@@ -201,6 +220,7 @@ class Family:
     # Its agents, and how much work is usual.
 
     protocols: tuple[str, ...] = ("contest",)  # that can express it; a program whose name tells none speaks the first
+    answers_have_rows = False  # whether an answer in the contest's protocol may give the row where the piece rests
     models_of = "classic"  # the rule set on which the models that play it were learned
     other_models: tuple[str, ...] = ()  # the rule sets whose models can play it too
     learned_agent = "polystack.agents.learned.agent:RiskAgent"  # plays by such a model
@@ -210,6 +230,17 @@ class Family:
     usual_games: int | None = None  # in a comparison; None where that depends on the agents' speed
     course_widths: tuple[int, ...] = ()  # of a new course, if not just the default width
     moves_reviewed = 1000  # the last ones of a game, for a feedback page
+
+    def shipped_name(self, rules: Rules) -> str:
+        """How the names of the files begin among which `best` finds its model."""
+        return self.models_of
+
+    def trainer_for(self, rules: Rules) -> str:
+        return self.trainer
+
+    def training_rules(self, rules: Rules) -> Rules:
+        """Those that the trainer is given."""
+        return rules
 
     def rival(self, rules: Rules) -> str:
         """With the usual pieces, the strongest of the built-in agents that need no model."""
@@ -221,6 +252,7 @@ class Family:
     environment_actions: tuple[str, ...] = ("placements",)  # what a step of its environments may be
     batch: str | None = None  # steps its environments' games in compiled code; with None, Python referees each
     observer = "polystack.game.observations.drops:Observer"  # shows a batch's games
+    observed: tuple[str, ...] = ("board", "piece", "queue", "hold", "bag", "combo", "back_to_back")  # without a batch
     stored_action = "<u2"  # the type in which a result store keeps each action
 
 

@@ -59,7 +59,7 @@ class Tower(Classic):
     fixed = ("height", "score")
     most_pieces = 200_000_000  # keeps twice the tallest tower within 32 bits
     features = TOWER_FEATURES
-    afterstates = drops = TowerAfterstates
+    drops = TowerAfterstates
     afterstates_kernel = staticmethod(tower_afterstates)
     can_be_lost = False
     models_of = "tower"

@@ -26,7 +26,7 @@ class Hold(NamedTuple):
 class Placement(NamedTuple):
     """Where a piece is: a move's column and degrees, and the row of its bottom edge, from 0.
 
-    Under the guideline rules, this is what a move is.
+    Under the guideline and nes rules, this is what a move is.
     """
 
     column: int

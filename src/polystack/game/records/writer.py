@@ -5,10 +5,10 @@
 A move is piece, column and degrees. A piece that was slid under an overhang also has the row, from 0, of its bottom edge.
 A move that holds first ends with the piece that goes into the hold, as in ["j", 1, 0, "hold:t"].
 
-Under the guideline rules a move has its row, and after that its spin if it has one: ["t", 4, 180, 0, "full"]. A fight's
-replay has the moves of both boards in the order in which they were made, and those of the second end with "board:2".
-It also names the "opponent", and says whether the game was played "in_turns". Under a clock, and out of turns, each
-move has its time before that, as in "frame:125". The garbage follows from all this.
+Under the guideline and nes rules a move has its row, and after that its spin if it has one: ["t", 4, 180, 0, "full"].
+A fight's replay has the moves of both boards in the order in which they were made, and those of the second end with
+"board:2". It also names the "opponent", and says whether the game was played "in_turns". Under a clock, and out of
+turns, each move has its time before that, as in "frame:125". The garbage follows from all this.
 """
 
 import json
@@ -28,7 +28,9 @@ from polystack.game.rules import Rules, rules_to_json
 from polystack.kernels.core.layout import DROPPED, MAX_PLACEMENTS, NO_SPIN, NOTHING, SPINS, Array
 from polystack.saving import FileKind, saving
 
-FORMAT = 4  # 2 added the preview, the hold, the bag and the score, 3 the guideline game, and 4 tetrio and the clock
+FORMAT = (
+    4  # 2 added the preview, the hold, the bag and the score, 3 the guideline game, and 4 tetrio, nes and the clock
+)
 SECOND_BOARD = "board:2"
 
 # The first line that `ReplayWriter` writes.

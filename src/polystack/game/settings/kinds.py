@@ -21,6 +21,7 @@ MAX_POINTS = 10**6  # for one move
 SLOWEST = 0.1  # pieces a second
 FASTEST = 60
 ATTACK = "attack"  # the score of the guideline game, and of no other
+NES_DEALING = "nes"  # the randomizer of the NES game, and of no other
 NAMED_POINTS = {"lines": (0, 1, 2, 3, 4, 5), "nes": (0, 40, 100, 300, 1200)}
 
 
@@ -76,6 +77,27 @@ class Number(Setting):
         return number_in(text)
 
 
+@dataclass(frozen=True)
+class Rate(Setting):
+    """One of a few whole numbers."""
+
+    choices: tuple[int, ...]
+
+    option_type = int
+    metavar = "HZ"
+
+    def check(self, name: str, value: Any) -> int:
+        with suppress(InputError):
+            if (number := whole_number(name, value, 0, max(self.choices))) in self.choices:
+                return number
+        choices = ", ".join(map(str, self.choices))
+        message = f"the {name.replace('_', ' ')} must be one of {choices}, not {shown(value)}"
+        raise InputError(message, code="bad_rate", choices=choices)
+
+    def from_text(self, text: str) -> Any:
+        return number_in(text)
+
+
 class Flag(Setting):
     option_type = bool
     metavar = ""
@@ -94,7 +116,7 @@ class Randomizer(Setting):
     metavar = "uniform|bag"
 
     def check(self, name: str, value: Any) -> str:
-        if not isinstance(value, str) or value not in ("uniform", "bag"):
+        if not isinstance(value, str) or value not in ("uniform", "bag", NES_DEALING):
             raise InputError(
                 f"the {name} must be uniform or bag, not {shown(value)}", code="unknown_choice", field=name
             )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_lowercase
+from typing import Any
 
 from polystack.errors import InputError
 from polystack.kernels.core.dimensions import PIECE_SPAN, TETROMINO_DRAWINGS
@@ -26,6 +27,10 @@ class Shape:
     @cached_property
     def height(self) -> int:
         return 1 + max(y for _, y in self.cells)
+
+    def row_on(self, heights: Any) -> int:
+        """The row of its bottom edge once it has fallen straight onto columns of these heights, from its left edge on."""
+        return int(max(heights[x] - y for x, y in self.cells))
 
     def turned(self) -> "Shape":
         """The shape after a quarter turn counter-clockwise."""

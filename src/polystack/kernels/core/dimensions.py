@@ -3,6 +3,7 @@
 MAX_WIDTH = 32
 MAX_HEIGHT = 60
 MAX_PREVIEW = 6
+MOST_KINDS = 8  # of piece, for a net of points
 PIECE_SPAN = 5  # a piece fits a square of this side
 
 # Each piece's rows from the top, with @ for the cell that it turns about.

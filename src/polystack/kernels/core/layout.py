@@ -2,7 +2,7 @@
 
 A row of the board is a bit mask, with column 0 in bit 0. Row 0 is the floor. An *action* is a move as one number,
 `turn * MAX_WIDTH + x`, where `turn` counts quarter turns and `x` is the column of the piece's left edge from 0.
-HOLD is added to it to hold first. In the guideline game, an action may also give its row and its spin, in higher bits.
+HOLD is added to it to hold first. Where pieces can slide, an action may also give its row and its spin, in higher bits.
 """
 
 from typing import Any, NamedTuple
@@ -25,6 +25,7 @@ DROPPED = -1  # in place of a spin: the piece fell straight down
 SPINS = ("none", "mini", "full")
 NO_SPIN, MINI, FULL = range(3)
 MOST_PACKETS = 5  # of garbage, that one move makes
+MILESTONES = 3
 UNIT_BLOCK = 32  # a net has a whole number of blocks of hidden units
 FAR = 1 << 13  # a distance that stands for "no cell here" in the 16-bit tables
 NO_CELL = 1 << 40  # the same in `Tables.shapes`
@@ -54,6 +55,9 @@ STATE = np.dtype(
         ("attack", np.int64),  # in all, before any of it cancelled garbage
         ("combo", np.int64),
         ("streak", np.int64),  # the hard clears in a row. Only TETR.IO's rules count past 1.
+        # These are for a score that the counts above do not give.
+        ("points", np.int64),
+        ("milestones", np.int64, MILESTONES),  # the points on reaching each of some marks that the game sets
         # These are for fights.
         ("frame", np.int64),  # on which the next piece locks
         ("multiplier", np.float64),  # of an attack on that frame

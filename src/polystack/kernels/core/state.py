@@ -4,12 +4,15 @@ import numpy as np
 
 from polystack.kernels.core.dimensions import MAX_WIDTH, PIECE_SPAN
 from polystack.kernels.core.layout import (
+    HOLD,
     MAX_ROWS,
+    ROW_SHIFT,
     SHAPE_BOTTOMS,
     SHAPE_CELLS,
     SHAPE_HEIGHT,
     SHAPE_ROWS,
     SHAPE_TOPS,
+    SPIN_SHIFT,
     Array,
     State,
 )
@@ -17,6 +20,32 @@ from polystack.kernels.core.vector import do_not_unroll, full_like, load_columns
 from polystack.kernels.jit import helper, inlined
 
 COLUMN_BITS = (1 << np.arange(MAX_WIDTH)).astype(np.int32)
+
+
+@inlined
+def action_at(turn: int, x: int, row: int, spin: int) -> int:
+    """An action that gives its row and its spin; see `layout`."""
+    return turn * MAX_WIDTH + x + ((row + 1) << ROW_SHIFT) + (spin << SPIN_SHIFT)
+
+
+@inlined
+def turn_of(action: int) -> int:
+    return (action & (HOLD - 1)) // MAX_WIDTH
+
+
+@inlined
+def x_of(action: int) -> int:
+    return action & (MAX_WIDTH - 1)
+
+
+@inlined
+def row_of(action: int) -> int:
+    return ((action & ((1 << SPIN_SHIFT) - 1)) >> ROW_SHIFT) - 1
+
+
+@inlined
+def spin_of(action: int) -> int:
+    return action >> SPIN_SHIFT
 
 
 @inlined

@@ -4,7 +4,8 @@
                             |
                           held
 
-Piece n is a draw of the seed's stream: out of the whole set, or else out of what is left in the bag.
+Piece n is a draw of the seed's stream: out of the whole set, out of what is left in the bag, or by chances that
+depend on the piece before it.
 """
 
 import numpy as np
@@ -44,6 +45,19 @@ def nth_in_bag(bag: int, n: int) -> int:
 @inlined
 def _draw_piece(random: Word, bag: int, count: int) -> int:
     return nth_in_bag(bag, below(random, bit_count(bag))) if bag else below(random, count)
+
+
+@inlined
+def _draw_by_chances(random: Word, chances: Array) -> int:
+    total = 0
+    for piece in range(len(chances)):
+        total += chances[piece]
+    left = below(random, total)
+    piece = 0
+    while left >= chances[piece]:
+        left -= chances[piece]
+        piece += 1
+    return piece
 
 
 @inlined
@@ -130,3 +144,13 @@ def deal(seed: int, count: int, start: int, bag: int, first: int, pieces: Array,
             pieces[n - first] = piece
             bags[n - first] = bag
         n += 1
+
+
+@kernel
+def deal_in_chain(seed: int, chances: Array, start: int, last: int, first: int, pieces: Array) -> None:
+    """As `deal`, where `chances[piece, the next]` are whole numbers. Piece `start` follows `last`, which may be NOTHING."""
+    key = stream_key(seed, PIECES)
+    for n in range(start, first + len(pieces)):
+        last = below(word(key, n), len(chances)) if last == NOTHING else _draw_by_chances(word(key, n), chances[last])
+        if n >= first:
+            pieces[n - first] = last

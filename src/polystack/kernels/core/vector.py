@@ -127,6 +127,7 @@ for _name, _llvm in (_ARITHMETIC | {"lshift": "shl", "rshift": "lshr"}).items():
     _define_operator(getattr(operator, f"__i{_name}__"), _instruction(_llvm))
 for _name, _symbol in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
     _define_operator(getattr(operator, _name), _comparison(_symbol), gives_mask=True)
+_define_operator(operator.truediv, _instruction("div"))  # for floats alone
 _define_operator(maximum, _selection(">"))
 _define_operator(minimum, _selection("<"))
 
@@ -173,7 +174,32 @@ def _loader(count: int, length: int = 0) -> Any:
 load = _loader(LANES, MAX_PLACEMENTS)  # a lane per placement
 load_columns = _loader(MAX_WIDTH)  # a lane per column of the board
 load_units = _loader(UNIT_BLOCK)  # a lane per hidden unit of a net
-load_16 = _loader(16)  # a lane per column of the guideline board, and its walls
+load_8 = _loader(8)  # a lane per piece
+load_16 = _loader(16)  # a lane per column of a board of ten, and its walls
+load_64 = _loader(64)
+
+
+@intrinsic
+def load_field(typing: Any, array: Any) -> Any:
+    """All of an array that is a field of a record. The record's type thus sets the number of lanes."""
+    vector = VectorType(array.dtype, array.shape[0])
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = context.make_array(array)(context, builder, values[0]).data
+        return builder.load(builder.bitcast(first, context.get_value_type(vector).as_pointer()), align=1)
+
+    return vector(array), emit
+
+
+@intrinsic
+def load_like(typing: Any, array: Any, index: Any, other: Any) -> Any:
+    """As many lanes as the other vector has."""
+    vector = VectorType(array.dtype, other.count)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values, vector), align=1)
+
+    return vector(array, index, other), emit
 
 
 @intrinsic
@@ -231,6 +257,12 @@ def where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
 def count_bits(typing: Any, vector: Any) -> Any:
     """The set bits of each lane."""
     return vector(vector), lambda _, builder, __, values: _call_llvm(builder, "ctpop", values[0].type, values[0])
+
+
+@intrinsic
+def reverse_bits(typing: Any, vector: Any) -> Any:
+    """Each lane with its bits in the opposite order."""
+    return vector(vector), lambda _, builder, __, values: _call_llvm(builder, "bitreverse", values[0].type, values[0])
 
 
 @intrinsic

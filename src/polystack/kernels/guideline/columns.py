@@ -8,8 +8,8 @@ A piece is a vector too, so placing it is one OR, and the full rows are the AND 
 
 import numpy as np
 
-from polystack.kernels.core.dimensions import MAX_WIDTH
-from polystack.kernels.core.layout import HOLD, ROW_SHIFT, SPIN_SHIFT, Array, State
+from polystack.kernels.core.layout import Array, State
+from polystack.kernels.core.state import row_of, turn_of, x_of
 from polystack.kernels.core.vector import Vector, common_bits, full_like, lane_bits, load_16, lowest_bit, where
 from polystack.kernels.guideline.geometry import CELLS, HEIGHT, KINDS, TURNS, WIDTH
 from polystack.kernels.jit import helper, inlined
@@ -35,31 +35,6 @@ def _piece_lanes() -> Array:
 
 
 _PIECE_LANES = _piece_lanes()
-
-
-@inlined
-def action_at(turn: int, x: int, row: int, spin: int) -> int:
-    return turn * MAX_WIDTH + x + ((row + 1) << ROW_SHIFT) + (spin << SPIN_SHIFT)
-
-
-@inlined
-def turn_of(action: int) -> int:
-    return (action & (HOLD - 1)) // MAX_WIDTH
-
-
-@inlined
-def x_of(action: int) -> int:
-    return action & (MAX_WIDTH - 1)
-
-
-@inlined
-def row_of(action: int) -> int:
-    return ((action & ((1 << SPIN_SHIFT) - 1)) >> ROW_SHIFT) - 1
-
-
-@inlined
-def spin_of(action: int) -> int:
-    return action >> SPIN_SHIFT
 
 
 @inlined

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from polystack.kernels.core.layout import FULL, MINI, NO_SPIN, SPINS, Array, aligned_zeros
+from polystack.kernels.core.state import action_at
 from polystack.kernels.core.vector import Vector, as_int64, from_left, full_like, lane_bits, lowest_bit, store
-from polystack.kernels.guideline.columns import FIRST_LANE, LANES, action_at, has_any, is_below
+from polystack.kernels.guideline.columns import FIRST_LANE, LANES, has_any, is_below
 from polystack.kernels.guideline.flood import (
     BOARD,
     FAR_KICKED,

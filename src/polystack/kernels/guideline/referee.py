@@ -2,24 +2,17 @@
 
 from polystack.kernels.core.dimensions import PIECE_SPAN
 from polystack.kernels.core.layout import (
-    BOTTOMS,
     DROPPED,
     FALL,
-    FAR,
-    HEIGHT,
     HOLD,
-    MAX_PLACEMENTS,
-    ROWS,
-    SHAPE_HEIGHT,
     SHAPE_ROWS,
     Array,
     State,
-    Tables,
 )
 from polystack.kernels.core.picture import place
-from polystack.kernels.core.state import full_row, landing_row
+from polystack.kernels.core.state import full_row, landing_row, row_of, spin_of, turn_of, x_of
 from polystack.kernels.guideline.attack import Clear, attack_of, note_clear, score_clear
-from polystack.kernels.guideline.columns import columns_of, row_of, spin_of, turn_of, x_of
+from polystack.kernels.guideline.columns import columns_of
 from polystack.kernels.guideline.geometry import DISTINCT_TURNS, WIDTH
 from polystack.kernels.guideline.moves import Flood, find_placements
 from polystack.kernels.jit import helper, kernel
@@ -80,23 +73,3 @@ def score_all(state: State, shapes: Array, piece: int, actions: Array, attacks: 
     for k in range(len(actions)):
         clear = _clear_by(state, shapes, piece, actions[k])[0]
         attacks[k] = attack_of(score_clear(state, clear, state.combo, state.streak))
-
-
-@kernel
-def fill_lanes(state: State, shapes: Array, piece: int, actions: Array, lanes: Tables) -> None:
-    """Make tables for a set of one piece, whose lanes are these placements, so that they can be measured as drops are.
-
-    Column 0 alone stops each, in the row that it is to have. The tables' other columns must have no cell.
-    """
-    lanes.counts[0] = len(actions)
-    for field in range(shapes.shape[2]):
-        lanes.shapes[0, 0, field] = shapes[piece, 0, field]
-    fields = lanes.placements[0]
-    for k in range(len(actions)):
-        shape = shapes[piece, turn_of(actions[k])]
-        fields[HEIGHT, k] = shape[SHAPE_HEIGHT]
-        fields[BOTTOMS, k] = state.heights[0] - row_of(actions[k])
-        for y in range(PIECE_SPAN):
-            fields[ROWS + y, k] = shape[SHAPE_ROWS + y] << x_of(actions[k])
-    for k in range(len(actions), MAX_PLACEMENTS):
-        fields[BOTTOMS, k] = -FAR

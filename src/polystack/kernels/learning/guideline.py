@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from polystack.kernels.core.layout import HOLD, NOTHING, Array, State
+from polystack.kernels.core.state import spin_of
 from polystack.kernels.core.stream import TRAINING, Word, draw, fraction, stream_key, word
 from polystack.kernels.core.supply import bag_before, fill_queue, piece_for, start_afresh, use_up_piece
 from polystack.kernels.core.vector import Vector, bit_count, load_16, store
 from polystack.kernels.guideline.attack import Clear, attack_of, score_clear
-from polystack.kernels.guideline.columns import empty_board, is_below, spin_of, with_garbage_row, with_piece
+from polystack.kernels.guideline.columns import empty_board, is_below, with_garbage_row, with_piece
 from polystack.kernels.guideline.garbage import next_hole
 from polystack.kernels.guideline.geometry import KINDS
 from polystack.kernels.guideline.searching.inputs import ROWS_SEEN, Coming, coming_after

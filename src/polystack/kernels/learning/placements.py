@@ -12,19 +12,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polystack.kernels.core.afterstates import fill_lanes
 from polystack.kernels.core.features import EVERY_FEATURE, measure
 from polystack.kernels.core.layout import HOLD, LANDING_HEIGHT, MAX_PLACEMENTS, SPINS, Array, Scratch, State, Tables
+from polystack.kernels.core.state import row_of, spin_of, turn_of, x_of
 from polystack.kernels.core.stream import PIECES, stream_key
 from polystack.kernels.core.supply import fill_queue, piece_for
 from polystack.kernels.core.sweep import reach
 from polystack.kernels.core.vector import LANES
 from polystack.kernels.guideline.attack import set_frame
-from polystack.kernels.guideline.columns import row_of, spin_of, turn_of, x_of
 from polystack.kernels.guideline.fight import Contenders, deliver, has_no_room, play_placement, start_player
 from polystack.kernels.guideline.garbage import exchange_garbage
 from polystack.kernels.guideline.geometry import HEIGHT, KINDS, TURNS, WIDTH
 from polystack.kernels.guideline.moves import Flood
-from polystack.kernels.guideline.referee import fill_lanes, list_placements, score_all
+from polystack.kernels.guideline.referee import list_placements, score_all
 from polystack.kernels.jit import helper, inlined, kernel
 from polystack.kernels.learning.episodes import FOR_ATTACK, FOR_OVERFLOW, FOR_WIN, NEXT_SEED, begin_episode
 

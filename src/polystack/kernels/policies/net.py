@@ -29,7 +29,7 @@ from polystack.kernels.jit import helper, inlined
 _NEW_ROW_BOOST = 4.0  # a row learns this much faster at first; the boost halves after `_SETTLING` visits
 _SETTLING = 1000.0
 _BIAS_RATE = 0.3
-_ROUNDER = 1.5 * 2**23  # in single precision, adding this leaves no bits for a fraction
+ROUNDER = 1.5 * 2**23  # in single precision, adding this leaves no bits for a fraction
 
 
 class Net(NamedTuple):
@@ -81,7 +81,7 @@ def _add(net: Net, floats: FloatTable, row: int, unit: int, change: Vector) -> N
     boost = 1 + _NEW_ROW_BOOST * _SETTLING / (_SETTLING + floats.visits[row])
     changed = load_units(floats.table, (row, unit)) + change * boost
     store(floats.table, (row, unit), changed)
-    store(net.table, (row, unit), as_int16(changed * (1 / net.scale) + _ROUNDER - _ROUNDER))
+    store(net.table, (row, unit), as_int16(changed * (1 / net.scale) + ROUNDER - ROUNDER))
 
 
 @helper

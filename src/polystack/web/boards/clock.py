@@ -99,8 +99,8 @@ class Clock:
     async def change(self) -> None:
         await self._changed.wait()
 
-    async def sleep(self, seconds: float) -> None:
-        """Wait so long without a pause, or until a single step."""
+    async def sleep(self, seconds: float) -> float:
+        """Wait so long without a pause, or until a single step. Return the seconds by which it woke late, up to a frame."""
         loop = asyncio.get_running_loop()
         steps = self._steps
         deadline = loop.time() + seconds
@@ -113,7 +113,8 @@ class Clock:
                 async with asyncio.timeout_at(deadline):
                     await self.change()
             except TimeoutError:
-                return
+                return min(loop.time() - deadline, FRAME_SECONDS)
+        return 0.0
 
 
 class Turns:

@@ -204,8 +204,9 @@ class LiveSeat(Seat):
         extend_chart(self._chart, stretch.samples)
 
     async def _let_fall(self) -> None:
+        late = 0.0  # each wait makes up for the last, or fast gravity would run slow
         while falling := self.falling:
-            await self._clock.sleep(falling.seconds_to_next_step)
+            late = await self._clock.sleep(falling.seconds_to_next_step - late)
             if steer_on_the_clock(falling, "down") and not falling.must_lock:
                 self._changed()
             else:
@@ -220,7 +221,7 @@ class LiveSeat(Seat):
             self._hold()
         elif key != "drop" and steer_on_the_clock(falling, key):
             self._drive(self._let_fall)
-        if key == "drop" or (falling is self.falling and falling.must_lock):
+        if (key == "drop" and falling.has_hard_drop) or (falling is self.falling and falling.must_lock):
             self._lock()
             self._drive(self._let_fall)
         self._changed()

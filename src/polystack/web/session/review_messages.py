@@ -69,6 +69,7 @@ def _price(seat: Seat) -> Message | None:
         "move": move.move,
         "loss": None if math.isnan(move.loss) else move.loss,
         "fatal": move.fatal,
+        "risks": move.risks,
         "played": move.played._asdict(),
         "best": move.best._asdict(),
         "pictures": [{"first": each.base, "cells": drawing_of(each.cells, each.rules)} for each in pictures],

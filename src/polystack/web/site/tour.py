@@ -25,13 +25,14 @@ _AGENTS = ("best", "best@1", "ctr1", "ctr2", "dt10", "greedy")  # one of each ki
 
 
 def _rule_sets(part: int) -> Iterator[Rules]:
-    """A kernel's types depend on the family, on the type of a lane, and on whether there is a preview."""
+    """A kernel's types depend on the family, on the type of a lane, and on whether there is a preview or a score."""
     for usual in map(Rules, RULE_SETS):
-        with suppress(InputError):  # from a family that fixes the width or the preview
+        with suppress(InputError):  # from a family that fixes one of these settings
             rules = usual.replace(width=_WIDE) if part else usual
             if not part or rules.family.lane_type(rules) != usual.family.lane_type(usual):
                 yield rules
                 yield rules.replace(preview=1)
+                yield rules.replace(score="nes")
 
 
 def _visit(name: str, rules: Rules) -> None:

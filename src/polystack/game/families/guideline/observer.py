@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from polystack.game.engine import engine_for
-from polystack.game.families.guideline.afterstates import new_lanes
-from polystack.game.families.guideline.placements import NO_ROOM, thread_flood
+from polystack.game.families.guideline.placements import thread_flood
+from polystack.game.families.placing import NO_ROOM, new_lanes
 from polystack.game.moves.forms import AnyMove
 from polystack.game.moves.packed import any_move_of
 from polystack.game.observations.drops import Observer

@@ -4,19 +4,17 @@ import threading
 
 from polystack.errors import IllegalMoveError
 from polystack.game.board import Board
+from polystack.game.families.placing import NO_ROOM, describe_placement
 from polystack.game.moves.forms import Placement, as_row
 from polystack.game.moves.packed import PackedMove, action_of, log_of, with_row
 from polystack.kernels.core.dimensions import MAX_WIDTH
-from polystack.kernels.core.layout import FALL, SPIN_SHIFT, SPINS, Array, State
+from polystack.kernels.core.layout import SPIN_SHIFT, SPINS, Array, State
 from polystack.kernels.guideline import referee
 from polystack.kernels.guideline.geometry import DISTINCT_TURNS, HEIGHT
 from polystack.kernels.guideline.moves import Flood, new_flood
 from polystack.text import shown
 
 _WITHOUT_SPIN = (1 << SPIN_SHIFT) - 1
-
-# The one move of a piece that cannot spawn. It is played as a straight drop, which the stack bars, so it loses.
-NO_ROOM = Placement(1, 0, FALL)
 
 
 class _Room(threading.local):
@@ -64,10 +62,9 @@ def placement_action(board: Board, piece: int, placement: Placement) -> int:
         raise IllegalMoveError(f"a spin is none, mini or full, not {shown(placement.spin)}")
     if placement.spin in spins:
         return spins[placement.spin]
-    column, degrees, row = placement[:3]
-    if (column, degrees, row, placement.spin) == NO_ROOM[:4] and not len(legal_actions(board.state, piece)):
+    if placement[:4] == NO_ROOM[:4] and not len(legal_actions(board.state, piece)):
         return action_of(NO_ROOM.move, rules.pieces[piece], rules.width)
-    where = f"piece {rules.letters[piece]} at {degrees} degrees in column {column} and row {shown(int(row))}"
+    where = describe_placement(rules.letters[piece], placement)
     if spins:
         raise IllegalMoveError(f"the spin of {where} is {' or '.join(spins)}, not {placement.spin}")
     raise IllegalMoveError(f"no shifts, falls and turns bring {where} to rest")

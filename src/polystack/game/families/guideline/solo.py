@@ -2,19 +2,20 @@
 
 from typing import Any
 
+from polystack.game.afterstates import Afterstates
 from polystack.game.board import Board
-from polystack.game.families.family import Family
 from polystack.game.families.guideline import placements
 from polystack.game.families.guideline.afterstates import GuidelineAfterstates
 from polystack.game.families.guideline.movement import GuidelineFalling, spawn_of
+from polystack.game.families.placing import Placing
 from polystack.game.game import Game
 from polystack.game.movement import spawn
 from polystack.game.moves.forms import Placement, split_hold
-from polystack.game.moves.packed import PackedMove, any_move_of, pack
+from polystack.game.moves.packed import PackedMove, pack
 from polystack.game.rules import Rules
 from polystack.game.scoring import Scoring
 from polystack.game.settings.kinds import ATTACK
-from polystack.kernels.core.layout import Array
+from polystack.kernels.core.layout import SPINS, Array
 from polystack.kernels.guideline.geometry import HEIGHT, LETTERS, SPAWN_ROWS, VISIBLE_ROWS, WIDTH
 from polystack.text import phrase
 
@@ -32,9 +33,9 @@ class AttackScoring(Scoring):
     note = "A score counts the attack within the first {limit:,} pieces; --max-pieces sets that."
 
 
-class Guideline(Family):
+class Guideline(Placing):
     fixed = tuple(_FIXED)
-    afterstates = GuidelineAfterstates
+    spins = SPINS
     falling = GuidelineFalling
     keys = "modern"
     protocols: tuple[str, ...] = ("contest", "tbp")
@@ -49,8 +50,8 @@ class Guideline(Family):
     batch = "polystack.gym.placement_batch:PlacementBatch"
     observer = "polystack.game.families.guideline.observer:PlacementObserver"
 
-    def legal_moves(self, board: Board, piece: int) -> tuple[Any, ...]:
-        return tuple(map(any_move_of, self.legal_actions(board, piece).tolist()))
+    def afterstates(self, board: Board, piece: int) -> Afterstates:
+        return GuidelineAfterstates(board, piece)
 
     def legal_actions(self, board: Board, piece: int) -> Array:
         return placements.legal_actions(board.state, piece)

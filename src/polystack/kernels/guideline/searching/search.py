@@ -15,6 +15,7 @@ import numpy as np
 
 from polystack.kernels.core.dimensions import MAX_PREVIEW
 from polystack.kernels.core.layout import FULL, HOLD, NOTHING, Array, State
+from polystack.kernels.core.state import spin_of
 from polystack.kernels.core.vector import Vector, bit_count, lane_bits, largest, load_16, lowest_bit, store, total
 from polystack.kernels.guideline.attack import Clear, attack_of, score_clear
 from polystack.kernels.guideline.columns import (
@@ -24,7 +25,6 @@ from polystack.kernels.guideline.columns import (
     cells_of,
     columns_of,
     is_below,
-    spin_of,
     with_garbage,
     with_piece,
 )

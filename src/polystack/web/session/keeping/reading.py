@@ -155,7 +155,8 @@ def _board(rules: Rules, data: saved.SavedPosition) -> Board:
         board.state["heights"][: rules.width] = heights
         board.state["top"] = top
         board.state["cells"] = cells
-    for name in ("pieces", "lines", "attack", "garbage", "tally"):
+    for name in ("pieces", "lines", "attack", "garbage", "tally", "points"):
         board.state[name] = data.counts.get(name, 0)
     board.state["clears"] = data.clears
+    board.state["milestones"] = data.milestones
     return board

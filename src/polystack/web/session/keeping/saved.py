@@ -24,7 +24,7 @@ class SavedPosition(msgspec.Struct):
 
     cells: list[str]  # a drawing, which for a tall tower has only the top rows
     heights: list[Count]
-    counts: dict[Literal["cells", "pieces", "lines", "attack", "garbage", "tally"], Count]
+    counts: dict[Literal["cells", "pieces", "lines", "attack", "garbage", "tally", "points"], Count]
     clears: list[Count]
     combo: int
     back_to_back: bool
@@ -36,6 +36,7 @@ class SavedPosition(msgspec.Struct):
     frame: Annotated[int, Meta(ge=0, le=LAST_FRAME)] = 0
     ready_frames: tuple[Count, ...] = ()
     open_hole: Annotated[int, Meta(ge=-1, le=9)] = -1
+    milestones: tuple[Count, Count, Count] = (0, 0, 0)
 
 
 class SavedSeat(msgspec.Struct):

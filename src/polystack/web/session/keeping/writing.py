@@ -85,7 +85,9 @@ def _saved_position(game: Game, chart: list[Sample]) -> saved.SavedPosition:
     return saved.SavedPosition(
         cells=drawing_of(board.cells[: board.height - board.base], game.rules),
         heights=board.heights.tolist(),
-        counts={name: int(state[name]) for name in ("cells", "pieces", "lines", "attack", "garbage", "tally")},
+        counts={
+            name: int(state[name]) for name in ("cells", "pieces", "lines", "attack", "garbage", "tally", "points")
+        },
         clears=state["clears"].tolist(),
         combo=board.combo,
         back_to_back=board.streak > 0,
@@ -97,6 +99,7 @@ def _saved_position(game: Game, chart: list[Sample]) -> saved.SavedPosition:
         frame=board.frame,
         ready_frames=game.ready_frames,
         open_hole=int(state["open_hole"]),
+        milestones=tuple(state["milestones"].tolist()),
     )
 
 

@@ -36,7 +36,7 @@ type Match = {
   width: number;
   /** The visible rows. Where pieces spawn above them, `rows` is more. */
   height: number | null;
-  keys: "farady" | "modern";
+  keys: "farady" | "modern" | "console";
   has_half_turn: boolean;
   has_opponent: boolean;
   score: "lines" | "height" | "score" | "attack";
@@ -78,6 +78,9 @@ type Board = Picture & {
   excess: number;
   score: number;
   attack: number;
+  /** These two are only in the NES game. */
+  level?: number;
+  tetris_rate?: number | null;
   /** The rows of each attack that will rise. */
   pending: number[];
   rate: number | null;
@@ -133,7 +136,7 @@ type Sample = [pieces: number, lines: number, height: number, holes: number, exc
 type Problem = { code: string | null; values: Record<string, string | number>; text: string };
 
 type Findings = {
-  unit: "waste" | "risk" | "attack" | "win_chance" | "score" | "rank";
+  unit: "waste" | "risk" | "attack" | "win_chance" | "points" | "score" | "rank";
   first: number;
   moves: number;
   worse: number;
@@ -143,7 +146,16 @@ type Findings = {
   blunders: [move: number, loss: number][];
 };
 type Review = { agent: string; share_done: number; problem: Problem | null; findings: Findings | null };
-type Price = { move: number; loss: number | null; fatal: boolean; played: Spot; best: Spot; pictures: Picture[] };
+type Price = {
+  move: number;
+  loss: number | null;
+  fatal: boolean;
+  /** Of dying soon, after the played move and after the better one. */
+  risks: [number, number] | null;
+  played: Spot;
+  best: Spot;
+  pictures: Picture[];
+};
 
 /** The editor's drawing, which only the page has. `version` is that of the board which it shows. */
 type Draft = Picture & {

@@ -12,10 +12,22 @@ import { attachEditor } from "./editor.js";
 import { drawOverlay } from "./overlay.js";
 import { Well } from "./well.js";
 
+/** @typedef {"score" | "attack" | "lines" | "level" | "tetris_rate" | "height" | "pieces" | "holes" | "excess" | "rate"} Stat */
+
+/** A card has no room for these beside the level and the tetris rate. */
+const GIVE_WAY_TO_LEVEL = ["height", "holes", "pieces"];
+
+/** @param {Stat} name @param {number} value */
+function statText(name, value) {
+  if (name === "tetris_rate") return `${number(Math.round(100 * value))}%`;
+  return number(value, value >= (name === "score" ? 1e7 : 1e6) || name === "rate" ? "short" : "plain");
+}
+
 /** Return one line on how an agent chooses. @param {Agent} agent @param {Match} match */
 function summaryOf(agent, match) {
   if (agent.name === "best" && !match.best_has_model) return t("agent.standIn");
   if (agent.name === "best" && match.score === "attack") return t("agent.bestAttacker");
+  if (agent.name === "best" && match.score === "score") return t("agent.bestScorer");
   return agent.kind === "built_in" ? (lookUp(`agent.${agent.name}`) ?? agent.summary) : t(`agent.${agent.kind}`);
 }
 
@@ -118,14 +130,13 @@ class BoardCard {
   /** @param {Match} match @param {Board} board */
   renderStats(match, board) {
     for (const stat of findAll("[data-stat]", this.root)) {
-      const name = /** @type {"score" | "attack" | "lines" | "height" | "pieces" | "holes" | "excess" | "rate"} */ (
-        stat.dataset.stat
-      );
-      const value = board[name];
-      set(stat, { hidden: value === null || !hasMeasure(match, name) });
+      const name = /** @type {Stat} */ (stat.dataset.stat);
+      const value = name === "tetris_rate" && board.level !== undefined ? (board[name] ?? 0) : (board[name] ?? null);
+      const givesWay = board.level !== undefined && GIVE_WAY_TO_LEVEL.includes(name);
+      set(stat, { hidden: value === null || givesWay || !hasMeasure(match, name) });
       stat.classList.toggle("score", name === match.score);
       if (value === null) continue;
-      const textContent = number(value, value >= 1e6 || name === "rate" ? "short" : "plain");
+      const textContent = statText(name, value);
       const className = textContent.length > 5 ? "long" : "";
       set(find("dd", HTMLElement, stat), { textContent, className, title: number(value) });
     }

@@ -84,7 +84,7 @@ export class Well {
     }
     const spot = manual || !landing ? falling : this.motion.flying(falling, landing);
     painter.piece(piece, shapeOf(match, piece, spot), spot);
-    if (match.keys !== "modern") painter.pivot(shapeOf(match, piece, spot), spot);
+    if (match.keys === "farady") painter.pivot(shapeOf(match, piece, spot), spot);
   }
 
   /** @param {Painter} painter @param {Match} match */

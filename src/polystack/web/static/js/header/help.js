@@ -28,6 +28,14 @@ const MODERN_KEYS = {
   "key.hold": ["C", "Shift"],
   pause: ["P"],
 };
+const CONSOLE_KEYS = {
+  "key.move": ["←", "→"],
+  "key.softDrop": ["↓"],
+  "key.clockwise": ["X", "↑"],
+  "key.counterClockwise": ["Z"],
+  pause: ["P"],
+};
+const LAYOUTS = { farady: MAIN_KEYS, modern: MODERN_KEYS, console: CONSOLE_KEYS };
 const OTHER_KEYS = {
   restart: ["R"],
   newGame: ["N"],
@@ -59,8 +67,7 @@ export function setUpHelp() {
   };
   onRender(({ settings, keys, has_half_turn }) => {
     if (!changed(state.language, settings.hold, keys, has_half_turn)) return;
-    const main = keys === "modern" ? MODERN_KEYS : MAIN_KEYS;
-    const ofRules = Object.entries(main).filter(([action]) => action !== "key.halfTurn" || has_half_turn);
+    const ofRules = Object.entries(LAYOUTS[keys]).filter(([action]) => action !== "key.halfTurn" || has_half_turn);
     const inUse = ofRules.filter(([action]) => action !== "key.hold" || settings.hold);
     const legend = inUse.map(([action, keys]) => make("span", {}, ...caps(keys), t(action)));
     const all = [...ofRules, ...Object.entries(OTHER_KEYS)];

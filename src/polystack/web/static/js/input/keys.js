@@ -1,12 +1,12 @@
 // What each key of the keyboard does.
 
 import { editorKey, toggleEditor, undo } from "../board/editor.js";
-import { find, findAll } from "../dom.js";
+import { changeDetector, find, findAll } from "../dom.js";
 import * as actions from "../match/actions.js";
 import { dismissProblem } from "../notices/problems.js";
 import { chooseEarlierGame } from "../panel/earlier.js";
 import { jumpToBlunder, reviewGame } from "../replay/review.js";
-import { state } from "../store.js";
+import { onRender, personsSide, state } from "../store.js";
 import { belongsToControl, giveKeysToGame } from "./keyboard-owner.js";
 import { hold, release, releaseAll } from "./repeat.js";
 
@@ -30,9 +30,13 @@ const MODERN_KEYS = {
   " ": "drop",
 };
 
+/** X and Z stand for the console's A and B. It has no hard drop, so Enter only starts. @type {Record<string, Key>} */
+const CONSOLE_KEYS = { ...MODERN_KEYS, " ": "rotate_clockwise" };
+
 /** @param {string} key @returns {Key | undefined} */
 function gameKey(key) {
-  if (!actions.hasModernKeys()) return GAME_KEYS[key];
+  if (actions.layoutOfKeys() === "console") return CONSOLE_KEYS[key] ?? CONSOLE_KEYS[key.toLowerCase()];
+  if (actions.layoutOfKeys() === "farady") return GAME_KEYS[key];
   if (key.toLowerCase() === "a" && state.match?.has_half_turn) return "rotate_half";
   return MODERN_KEYS[key] ?? MODERN_KEYS[key.toLowerCase()];
 }
@@ -72,7 +76,7 @@ function keyDown(event) {
   const { key } = event;
   if (key !== "Shift" && !event.repeat) settleShift(gameKey(key) !== undefined);
   if (event.ctrlKey || event.metaKey || event.altKey || state.restoring || belongsToControl(key)) return;
-  if (key === "Shift" && !event.repeat) shiftIsWaiting = actions.hasModernKeys() && !state.frame?.paused;
+  if (key === "Shift" && !event.repeat) shiftIsWaiting = actions.layoutOfKeys() === "modern" && !state.frame?.paused;
   if (key === "Escape") {
     giveKeysToGame();
     if (state.problems.length) return dismissProblem();
@@ -88,7 +92,16 @@ function keyDown(event) {
   else actions.control(state.focus, key === "0" ? "manual" : `ctr${key}`);
 }
 
+/** On the console, a soft drop ends with its piece, and the key must be pressed again for the next. */
+function endSoftDropAtLock() {
+  const changed = changeDetector();
+  onRender((match, frame) => {
+    if (changed(frame.boards[personsSide() ?? 0].pieces) && match.keys === "console") release("down");
+  });
+}
+
 export function setUpKeys() {
+  endSoftDropAtLock();
   addEventListener("keydown", keyDown);
   addEventListener("keyup", ({ key }) => {
     if (key === "Meta") releaseAll(); // macOS reports no other key's release while Command is down.

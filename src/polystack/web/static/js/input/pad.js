@@ -21,7 +21,8 @@ export function setUpPad() {
   }
   onRender((match, frame) => {
     set(find('#pad [data-key="hold"]'), { hidden: !match.settings.hold });
-    set(find('#pad [data-key="rotate_clockwise"]'), { hidden: match.keys !== "modern" });
+    set(find('#pad [data-key="rotate_clockwise"]'), { hidden: match.keys === "farady" });
+    set(find('#pad [data-key="drop"]'), { hidden: match.keys === "console" });
     set(find('#pad [data-key="rotate_half"]'), { hidden: !match.has_half_turn });
     const board = frame.boards[personsSide() ?? -1];
     set(find("#pad"), { hidden: !board || state.draft !== null });

@@ -1,9 +1,12 @@
 // Auto-repeat for held keys and buttons, at the same pace on every system.
 
-import { hasModernKeys, press } from "../match/actions.js";
+import { layoutOfKeys, press } from "../match/actions.js";
 import { handling } from "./handling.js";
 
 const USUAL_TIMING = { delay: 160, interval: 40 };
+const FRAME_MS = 1000 / 60.0988;
+const CONSOLE_SHIFT = { delay: 16 * FRAME_MS, interval: 6 * FRAME_MS };
+const CONSOLE_SOFT_DROP = { delay: 2 * FRAME_MS, interval: 2 * FRAME_MS };
 /** An interval of 0 sends one of `INSTANT_KEYS`, and sends it again at this pace for the pieces that follow. */
 const INSTANT_MS = 20;
 /** @type {Partial<Record<Key, Key>>} */
@@ -11,7 +14,8 @@ const INSTANT_KEYS = { left: "left_wall", right: "right_wall", down: "floor" };
 
 /** Return a key's delay and interval in milliseconds. @param {Key} key */
 function timingOf(key) {
-  if (!hasModernKeys()) return USUAL_TIMING;
+  if (layoutOfKeys() === "farady") return USUAL_TIMING;
+  if (layoutOfKeys() === "console") return key === "down" ? CONSOLE_SOFT_DROP : CONSOLE_SHIFT;
   const { delay, interval, softDrop } = handling;
   return key === "down" ? { delay: softDrop, interval: softDrop } : { delay, interval };
 }

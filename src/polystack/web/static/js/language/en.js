@@ -1,9 +1,11 @@
 // The page's words in English.
 
 import { entry } from "./entry-en.js";
+import { points } from "./points-en.js";
 
 export const en = {
   ...entry,
+  ...points,
   otherLanguageCode: "HU",
   otherLanguage: "Váltás magyarra",
   theme: "Light or dark",
@@ -382,7 +384,7 @@ export const en = {
   "error.too_large": "The page opens replays of up to {megabytes} MB.",
   "error.other_rules": "Replays can be compared only under the same rules.",
   "error.still_opening": "Another replay is still being opened.",
-  "error.fixed_setting": "These rules have a fixed board, pieces, hold and score.",
+  "error.fixed_setting": "That setting is fixed under these rules.",
   "error.not_in_versus": "That cannot be done in versus.",
   "error.bad_pps": "The pieces a second must be from 0.1 to 60: one number, as in 2.5, or two, as in 2,3.",
   "error.no_such_setting": "This game has no such setting.",

@@ -1,10 +1,12 @@
 // The page's words in Hungarian.
 
 import { entry } from "./entry-hu.js";
+import { points } from "./points-hu.js";
 
 /** @type {typeof import("./en.js").en} */
 export const hu = {
   ...entry,
+  ...points,
   otherLanguageCode: "EN",
   otherLanguage: "Switch to English",
   theme: "Világos vagy sötét",

@@ -109,9 +109,9 @@ export function holdPiece() {
   if (state.match?.settings.hold) press("hold");
 }
 
-/** Return whether the keys are those of modern Tetris. A replay keeps the usual ones. */
-export function hasModernKeys() {
-  return state.match?.keys === "modern" && !state.match.replay;
+/** Return which keys steer a piece. A replay keeps the usual ones. */
+export function layoutOfKeys() {
+  return state.match && !state.match.replay ? state.match.keys : "farady";
 }
 
 /** A game key moves the person's piece, starts a match that is waiting, or scrubs a replay. @param {Key} key */

@@ -17,6 +17,7 @@ export function valueName(name) {
 function valueText(name, value, more) {
   if (value == null) return "–";
   if (name === "rotation") return `${value}°`;
+  if (name === "expected_points") return number(Math.round(value));
   const extreme = value !== 0 && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e6);
   if (name === "risk" || extreme) return scientific(value, 2 + more);
   return Math.abs(value) < 1000 || more ? number(value, 4 + more) : number(value);

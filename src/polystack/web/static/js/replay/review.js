@@ -62,12 +62,14 @@ function costliestMove({ blunders, bars }) {
 }
 
 /** @param {Price} price @param {Findings} findings @param {string} name */
-function verdict({ move, loss, fatal }, { unit, blunders }, name) {
+function verdict({ move, loss, fatal, risks }, { unit, blunders }, name) {
   const rank = 1 + blunders.findIndex((blunder) => blunder[0] === move);
   const heading = t(rank ? "review.blunder" : "review.move", { move: number(move), rank: `${rank}` });
   if (fatal) return `${heading} ${t("cost.fatal")}.`;
   if (loss === null) return `${heading} ${t("cost.unknown", { name })}.`;
-  return `${heading} ${loss ? costText(loss, unit) : t("cost.none", { name })}.`;
+  if (!loss) return `${heading} ${t("cost.none", { name })}.`;
+  const [played, best] = risks?.map((risk) => number(100 * risk, 2)) ?? [];
+  return `${heading} ${costText(loss, unit)}.${risks ? ` ${t("cost.risks", { played, best })}` : ""}`;
 }
 
 /** @param {HTMLElement} figure @param {Picture} picture @param {string} name @param {Spot} spot */
