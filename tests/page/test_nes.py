@@ -52,7 +52,7 @@ def test_the_level_and_the_tap_rate_are_settings_and_the_review_is_in_points(vis
 
 
 def test_the_score_survives_a_reload_also_of_a_position_that_was_set_up(keeper):  # noqa: F811
-    old = keeper(rules="nes", seed="1", max_pieces=400, controllers=["dt20", "dt20"])
+    old = keeper(rules="nes", seed="1", controllers=["dt20", "dt20"])
     old.run_to_end()
     old.ask("edit", "edited", board=1, first=0, cells=[], piece=None)
     new = reloaded(keeper, old)

@@ -45,10 +45,10 @@ def with_drawing(board: Board, first: int, rows: list[str]) -> Board:
 
 
 def game_as_drawn(game: Game, first: int, rows: list[str], piece: str | None) -> Game:
-    """A copy with the drawing and the piece. At the piece limit the counts start again, so that it can be played."""
+    """A copy with the drawing and the piece. At the game's limit the counts start again, so that it can be played."""
     game = game.copy()
     game.board = with_drawing(game.board, first, rows)
-    if game.pieces_left <= 0:
+    if game.end == "limit":
         game.board = Board.from_cells(game.rules, game.board.cells)
     game.force_piece(piece)
     return game

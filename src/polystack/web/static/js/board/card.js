@@ -137,7 +137,7 @@ class BoardCard {
       stat.classList.toggle("score", name === match.score);
       if (value === null) continue;
       const textContent = statText(name, value);
-      const className = textContent.length > 5 ? "long" : "";
+      const className = textContent.length > 7 ? "longer" : textContent.length > 5 ? "long" : "";
       set(find("dd", HTMLElement, stat), { textContent, className, title: number(value) });
     }
   }

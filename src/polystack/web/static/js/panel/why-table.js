@@ -17,15 +17,23 @@ export function valueName(name) {
 function valueText(name, value, more) {
   if (value == null) return "–";
   if (name === "rotation") return `${value}°`;
-  if (name === "expected_points") return number(Math.round(value));
+  if (name === "death_risk") return number(value, 2 + more);
   const extreme = value !== 0 && (Math.abs(value) < 1e-3 || Math.abs(value) >= 1e6);
   if (name === "risk" || extreme) return scientific(value, 2 + more);
   return Math.abs(value) < 1000 || more ? number(value, 4 + more) : number(value);
 }
 
+/** Millions of points have no room side by side, so all but the first are told by how far they fall short of it.
+ * @param {(number | null | undefined)[]} values */
+function shortfallTexts([first, ...others]) {
+  const shortfalls = others.map((value) => Math.round((value ?? 0) - (first ?? 0)));
+  return [number(first ?? 0, "short"), ...shortfalls.map((each) => number(each, each > -1e5 ? "plain" : "short"))];
+}
+
 /** Return a row's cells, with as many digits as it takes to tell the first two apart.
  * @param {string} name @param {(number | null | undefined)[]} values */
 function rowTexts(name, values) {
+  if (name === "expected_points") return shortfallTexts(values);
   const [first, second] = values;
   let more = 0;
   while (more < 6 && first !== second && valueText(name, first, more) === valueText(name, second, more)) more++;
