@@ -109,7 +109,10 @@ def test_a_closed_pipe_ends_quietly():
         (["--width", 40], "from 3 to 32"),
         (["--seed", -1], "the seed"),
         (["--games", 0], "--games"),
-        (["--rules", "tower", "--agent", "ctr4"], "plays farady, classic, guideline, versus and tetrio, not tower"),
+        (
+            ["--rules", "tower", "--agent", "ctr4"],
+            "plays farady, classic, guideline, versus, tetrio and nes, not tower",
+        ),
         (["--agent", "greedy"], "plays tower, not classic"),
         (["--agent", "delacherie"], "dellacherie"),
         (["--agent", "x" * 5000], "no agent or file"),

@@ -182,7 +182,7 @@ def test_it_moves_when_every_move_loses_and_explains_each_move():
     [
         ("best@0", "versus", "nodes must be"),
         ("best@99999999999", "versus", "nodes must be"),
-        ("best@100", "classic", "under the guideline, versus and tetrio rules"),
+        ("best@100", "classic", "under the guideline, versus, tetrio and nes rules"),
         ("dt10@100", "versus", "the effort of best or a model"),
         (DATA / "model-2.zip", "classic", "the guideline, versus and tetrio rules"),
         (DATA / "model-1-clearing.zip", "guideline", "line clearing"),

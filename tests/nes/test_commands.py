@@ -132,6 +132,13 @@ def test_training_learns_to_score(rules, least):
     assert outcome.lines.min() > 60 and outcome.score.sum() > least * outcome.lines.sum()
 
 
+def test_a_checkpoint_goes_on_only_with_the_aim_that_it_had(cli):
+    shutil.copy(DATA / "checkpoint-4-points.zip", "m.zip.checkpoint")
+    run = cli("train", "--width", 4, "--height", 6, "--out", "m.zip")
+    assert run.status == 2 and "Give --score only if" in run.err
+    assert Path("m.zip.checkpoint").read_bytes() == (DATA / "checkpoint-4-points.zip").read_bytes()
+
+
 @pytest.mark.costly
 def test_train_ends_with_a_trial_for_points(cli):
     run = cli("train", "--rules", "nes", "--minutes", 0.05, "--out", "m.zip", "--workers", 2, "--json")

@@ -35,8 +35,9 @@ def test_a_person_holds_once_a_move_and_the_replay_has_it(visit, no_gravity):
         [PIECES[3]],
     ]
     tab.press("v")
-    tab.until("match.replay && a.recorded === store.state.reviews[0]?.findings?.blunders[0][0] - 1")
-    tab.press("ArrowLeft", "ArrowLeft")
+    tab.until("match.replay && store.state.reviews[0]?.findings")
+    tab.settle()
+    tab.send("seek", move=0)
     expect(tab.page.locator("#placements figcaption").first).to_have_text("Played (after holding)")
 
 
@@ -72,7 +73,7 @@ def test_the_dialog_sets_them_and_says_what_cannot_be(visit):
     dialog = tab.page.locator("#settings")
     for name in ("Hold", "From a bag"):
         dialog.get_by_label(name).check()
-    dialog.get_by_label("Points").fill("1, 11, 41, 91, 161")
+    dialog.get_by_label("Points", exact=True).fill("1, 11, 41, 91, 161")
     dialog.get_by_role("button", name="Apply").click()
     expect(tab.page.locator("#settings-problem")).to_have_text("Hold needs a preview of at least 1.")
     dialog.get_by_label("Preview").fill("2")

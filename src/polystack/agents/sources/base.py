@@ -39,6 +39,10 @@ class AgentSource(ABC):
         """Whether the agent can play this family's games, as far as its kind tells."""
         return True
 
+    def is_quick(self, rules: Rules) -> bool:
+        """Whether it can play a thousand long games under these rules in moments."""
+        return self.is_compiled
+
     @property
     def plays(self) -> tuple[str, ...]:
         return rule_sets_where(self.can_play)

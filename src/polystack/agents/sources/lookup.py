@@ -54,9 +54,15 @@ class BuiltInSource(NamedSource):
     def can_play(self, family: Family) -> bool:
         return BUILT_IN[self.text].features in (None, family.features)
 
+    def is_quick(self, rules: Rules) -> bool:
+        return not (self.text == "best" and rules.family.aims_for_points(rules))
+
 
 class FileSource(NamedSource):
     """A model, or named weights."""
+
+    def is_quick(self, rules: Rules) -> bool:
+        return not (rules.family.aims_for_points(rules) and is_model(self._home / self.text))
 
     def load(self, rules: Rules, limits: Limits = DEFAULT_LIMITS) -> Agent:
         from polystack.agents.linear.weights_file import agent_from_weights

@@ -111,7 +111,9 @@ def make_plan(given: GivenOptions, entrants: list[Entrant], stored: dict[str, An
         rules = rules.replace(max_pieces=min(len(sequence), rules.max_pieces or len(sequence)))
         stored = {"games": 1, "seed": 1} | stored
     variants = [rules.replace(width=width) for width in widths]
-    usual_games, usual_cap = COMPILED_DEFAULTS if all(each.source.is_compiled for each in entrants) else SLOW_DEFAULTS
+    usual_games, usual_cap = (
+        COMPILED_DEFAULTS if all(each.source.is_quick(rules) for each in entrants) else SLOW_DEFAULTS
+    )
     cap = rules.max_pieces or stored.get("max_pieces") or max(usual_cap, *map(shortest_sound_cap, variants))
     unless_given = MOST_GAMES if given.sprt else stored.get("games", rules.family.usual_games or usual_games)
     games = unless_given if given.games is None else given.games

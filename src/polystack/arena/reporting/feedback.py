@@ -36,6 +36,7 @@ MOVES_QUOTED = 10  # at the start of a game
 MOVES_SHOWN = 3  # the costliest of a game
 
 _BASELINE_GAMES = 200
+_BASELINE_GAMES_FOR_POINTS = 20
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # as a file's name, on Windows
 _QUOTATION = re.compile(r"""(['"]).*\1(?:\.\.\.)?""")
 
@@ -215,6 +216,7 @@ def _baselines(comparison: Findings, rules: Rules, played: Played) -> list[Stand
     at_width = [(entry.entrant.source, records) for entry, records in played if entry.rules == rules]
     games = {source.name: records for source, records in at_width if source.kind == "built_in"}
     if not (rules.family.takes_effort or all(source.is_compiled for source, _ in at_width)):
-        games |= play_baselines(rules, plan.seeds[:_BASELINE_GAMES], plan.sequence, leave_out=games)
+        most = _BASELINE_GAMES_FOR_POINTS if rules.family.aims_for_points(rules) else _BASELINE_GAMES
+        games |= play_baselines(rules, plan.seeds[:most], plan.sequence, leave_out=games)
     one_sequence = plan.sequence is not None
     return [rank({name: [records]}, [rules], one_sequence)[0].ranking[0] for name, records in games.items()]

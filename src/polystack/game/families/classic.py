@@ -20,19 +20,17 @@ class Classic(Family):
     def lock_at_once(self, board: Board, log: Array) -> int:
         return place_all(board.state, board.picture, board.engine.tables.shapes, log)
 
+    def aims_for_points(self, rules: Rules) -> bool:
+        return rules.score != "lines" and len(rules.pieces) <= MOST_KINDS and Payoff.of(rules).has_aim
+
     def shipped_name(self, rules: Rules) -> str:
-        return POINTS_MODELS if _is_for_points(rules) else self.models_of
+        return POINTS_MODELS if self.aims_for_points(rules) else self.models_of
 
     def trainer_for(self, rules: Rules) -> str:
-        return "polystack.learn.points.drops:DropsFitting" if _is_for_points(rules) else self.trainer
+        return "polystack.learn.points.drops:DropsFitting" if self.aims_for_points(rules) else self.trainer
 
     def training_rules(self, rules: Rules) -> Rules:
-        return rules if _is_for_points(rules) else plain_rules(rules)
-
-
-def _is_for_points(rules: Rules) -> bool:
-    """Whether a net of points can gain on one that only survives."""
-    return rules.score != "lines" and len(rules.pieces) <= MOST_KINDS and Payoff.of(rules).has_aim
+        return rules if self.aims_for_points(rules) else plain_rules(rules)
 
 
 FARADY = Classic("farady", width=15, height=25, pieces="ojlszit")

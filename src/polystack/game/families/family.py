@@ -231,6 +231,10 @@ class Family:
     course_widths: tuple[int, ...] = ()  # of a new course, if not just the default width
     moves_reviewed = 1000  # the last ones of a game, for a feedback page
 
+    def aims_for_points(self, rules: Rules) -> bool:
+        """Whether the rules' score has `best` search for points, which is far slower than its usual play."""
+        return False
+
     def shipped_name(self, rules: Rules) -> str:
         """How the names of the files begin among which `best` finds its model."""
         return self.models_of

@@ -14,6 +14,7 @@ import numpy as np
 from polystack.agents.learned.model import Model
 from polystack.agents.learned.model_file import write_model
 from polystack.arena.running.executors import Executor
+from polystack.errors import InputError
 from polystack.kernels.policies.net import FloatTable
 from polystack.learn.checkpoints import ModelCheckpoint
 from polystack.learn.job import TrainingMethod
@@ -37,6 +38,7 @@ class Fitting(TrainingMethod[ModelCheckpoint]):
     """A step is a round on each worker. A subclass says which net is fitted, how, and how it is to play."""
 
     checkpoint_type = ModelCheckpoint
+    model_type = Model
 
     @abstractmethod
     def _fresh_model(self) -> Model: ...
@@ -65,6 +67,11 @@ class Fitting(TrainingMethod[ModelCheckpoint]):
         return ModelCheckpoint(model, np.zeros(len(model.table), np.float32))
 
     def begin(self) -> None:
+        if type(self.state.model) is not self.model_type:
+            raise InputError(
+                "cannot resume: one of the checkpoint and this command is for points, and the other is not. Give --score "
+                "only if the checkpoint's net plays for points, or choose another --out"
+            )
         self._floats = FloatTable(self.state.model.table, self.state.visits)
         self._played = self.state.model.quantised()
         self._prepare_workers()

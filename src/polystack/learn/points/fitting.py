@@ -19,7 +19,6 @@ from polystack.agents.learned.points.trees import empty_nodes, new_tree
 from polystack.arena.running.driver import advance
 from polystack.arena.running.executors import Executor
 from polystack.arena.running.series import play_seeds
-from polystack.errors import InputError
 from polystack.game.game import Game
 from polystack.game.rules import Rules
 from polystack.game.scoring import lines_per_piece
@@ -93,6 +92,7 @@ class Yard:
 
 class PointsFitting(Fitting):
     score_name = "mean score, with no search"
+    model_type = PointsModel
     spells = 1  # into which a round is cut
     _played: PointsModel
 
@@ -114,8 +114,6 @@ class PointsFitting(Fitting):
 
     def _prepare_workers(self) -> None:
         model = self._played
-        if not isinstance(model, PointsModel):
-            raise InputError("cannot resume: the checkpoint's net does not play for points. Choose another --out")
         self._layout = model.points_layout(self.job.rules.width)
         self._rate_shares = np.array([_SLOWER.get(family, 1) for family in self._layout.families.tolist()], np.float32)
         self._yards = [self._new_yards() for _ in range(self.job.workers)]
