@@ -53,7 +53,7 @@ class Outcome:
     opponent_faults: dict[int, str] = field(default_factory=dict)  # in a fight, by seed: what the opponent did wrong
     garbage_cleared: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # in a fight: rows
     seconds: Array = field(default_factory=lambda: np.zeros(0))  # in a fight: how long each took, by its own time
-    # Under nes: "level", "tetris_rate", "score_at_19", "score_at_29" and "score_at_39", with NaN where a game has none
+    # Under nes: "tetris_rate", "score_at_19", "score_at_29" and "score_at_39", with NaN where a game has none
     extras: dict[str, Array] = field(default_factory=dict)
 
     def __len__(self) -> int:

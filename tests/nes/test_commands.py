@@ -23,7 +23,8 @@ from polystack.learn.driver import choose_method, train
 from polystack.learn.job import TrainingJob
 
 DATA = Path(__file__).parents[1] / "data"
-EXTRAS = ["level", "tetris_rate", "score_at_19", "score_at_29", "score_at_39"]
+EXTRAS = ["tetris_rate", "score_at_19", "score_at_29", "score_at_39"]
+WITH_ALL = Rules(score="nes", preview=1, hold=True, randomizer="bag")
 SHORT_GAME = ["--rules", "nes", "--tap-rate", 12, "--level", 19, "--seed", 4]
 
 
@@ -124,7 +125,12 @@ def test_a_policy_plays_as_it_did_in_its_vector_environment():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("rules", "least"), [(NES, 900), (Rules(score="nes", preview=1, hold=True, randomizer="bag"), 50)], ids=str
+    ("rules", "least"),
+    [
+        (NES, 900),
+        pytest.param(WITH_ALL, 50, marks=pytest.mark.costly),
+    ],
+    ids=str,
 )
 def test_training_learns_to_score(rules, least):
     train(choose_method(TrainingJob(rules, Path("m.zip"), math.inf, moves=300_000)))

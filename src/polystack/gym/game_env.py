@@ -112,10 +112,9 @@ class GameEnv(gymnasium.Env[Observation, Any]):
             self._legal = self.observer.legal_table(position)
             self._mask = (self._legal.ravel() != placements.NOT_LEGAL).view(np.int8)
         observation = self.observer.observe(position) | (self._keys.observe() if self._keys else {})
-        counters = {
-            name: getattr(board, name)
-            for name in ("pieces", "lines", "height", self.rules.scoring.result_key or "lines")
-        }
+        counters = {name: getattr(board, name) for name in ("pieces", "lines", "height")}
+        if key := self.rules.scoring.result_key:
+            counters[key] = board.score
         return observation, {"action_mask": self._mask.copy(), **counters}
 
     def action_masks(self) -> Array:

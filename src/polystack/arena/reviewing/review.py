@@ -58,7 +58,7 @@ class ReviewedMove(NamedTuple):
     loss: float
     fatal: bool  # it ended the game, and the agent's choice would not have
     best_piece: str  # the one that the choice places, which a hold can make another
-    risks: tuple[float, float] | None = None  # where the unit is points: of dying soon, after `played` and after `best`
+    risks: tuple[float, float] | None = None  # of dying soon, after `played` and after `best`, in a review of points
 
 
 class PricedMoves(NamedTuple):

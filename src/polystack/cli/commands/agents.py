@@ -17,7 +17,7 @@ Any command that takes an agent also takes:
   cmd:COMMAND            a program that speaks the contest's protocol
   tbp:COMMAND            a bot of the Tetris Bot Protocol, for guideline and versus
   FILE.toml:NAME         one entrant of an entrants file
-  best@NODES             best, or a model, with so many nodes a move under those rules"""
+  best@NODES             best, or a model, with so many nodes a move, in the modern game or nes"""
 
 
 def agents(

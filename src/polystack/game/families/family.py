@@ -209,6 +209,7 @@ class Family:
     def describe_board(self, board: Board) -> str:
         scoring = board.rules.scoring
         parts = [count_of(board.lines, "line"), f"height {board.height}"]
+        parts += [] if board.level is None else [f"level {board.level}"]
         parts += [f"{scoring.result_key} {board.score:,}"] if scoring.result_key else []
         extras = zip(scoring.extras, scoring.extras_in(board.state, board.rules).values(), strict=True)
         parts += [f"{extra.heading}: {value:{extra.format}}" for extra, value in extras if value is not None]

@@ -11,7 +11,7 @@ from polystack.kernels.core.dimensions import MAX_HEIGHT
 from polystack.kernels.core.layout import Array
 from polystack.kernels.points.boards import MOST_ROWS
 from polystack.learn.methods.cma import POINTS_CAP
-from polystack.learn.points.fitting import PointsFitting, Yard, untrained_model
+from polystack.learn.points.fitting import GameGroup, PointsFitting, untrained_model
 
 SHIPPED_WIDTHS = range(8, 33)  # on a narrower or a lower board, living long earns more
 SHIPPED_HEIGHTS = range(10, MAX_HEIGHT + 1)
@@ -41,8 +41,10 @@ class DropsFitting(PointsFitting):
         model = untrained_model(rules, [rules.width], min(height, MOST_ROWS), [list(Payoff.of(rules).points)], _UNITS)
         return replace(model, heights=[height, height])
 
-    def _new_yards(self) -> list[Yard]:
-        return [Yard(self._played, rules, drop_search_rules(rules, self._played), _GAMES) for rules in self._boards()]
+    def _new_groups(self) -> list[GameGroup]:
+        return [
+            GameGroup(self._played, rules, drop_search_rules(rules, self._played), _GAMES) for rules in self._boards()
+        ]
 
     def _stages(self, rules: Rules) -> Array:
         return drop_stages(rules, self._played, _PIECES_AT_STAKE)

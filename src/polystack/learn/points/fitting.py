@@ -70,14 +70,14 @@ def untrained_model(rules: Rules, widths: list[int], height: int, scores: list[l
     return model
 
 
-class Yard:
+class GameGroup:
     """One thread's games under one set of rules, which take turns."""
 
-    def __init__(self, model: PointsModel, rules: Rules, game: SearchRules, games: int) -> None:
+    def __init__(self, model: PointsModel, rules: Rules, search_rules: SearchRules, games: int) -> None:
         self.rules = rules
         self.drills = np.zeros(games, DRILL)
         self.drills["stop"] = 1
-        self._tree = new_tree(model, rules.width, game, nodes=1)
+        self._tree = new_tree(model, rules.width, search_rules, nodes=1)
         self._start = empty_nodes(rules.width, 1)
         self._start["held"] += rules.hold  # any piece but NOTHING
         self._start["bag"] = ((1 << len(rules.pieces)) - 1) * rules.has_bag
@@ -85,9 +85,8 @@ class Yard:
 
     def learn(self, stages: Array, descent: Descent, tally: Array, seed: int, moves: int) -> float:
         self._tree.rules.stages[:] = stages
-        return learn_points(
-            self._tree, PointsLesson(descent, self.drills, self._games, self._start, tally), seed, moves
-        )
+        lesson = PointsLesson(descent, self.drills, self._games, self._start, tally)
+        return learn_points(self._tree, lesson, seed, moves)
 
 
 class PointsFitting(Fitting):
@@ -97,7 +96,7 @@ class PointsFitting(Fitting):
     _played: PointsModel
 
     @abstractmethod
-    def _new_yards(self) -> list[Yard]:
+    def _new_groups(self) -> list[GameGroup]:
         """Those of one thread, which get a spell each in turn."""
 
     @abstractmethod
@@ -116,7 +115,7 @@ class PointsFitting(Fitting):
         model = self._played
         self._layout = model.points_layout(self.job.rules.width)
         self._rate_shares = np.array([_SLOWER.get(family, 1) for family in self._layout.families.tolist()], np.float32)
-        self._yards = [self._new_yards() for _ in range(self.job.workers)]
+        self._groups = [self._new_groups() for _ in range(self.job.workers)]
         self._tallies = np.zeros((self.job.workers, len(model.paces), DEATHS + 1), np.int64)
         self._recent = np.zeros(self._tallies.shape[1:])
         # This compiles the kernels that the learning curve needs.
@@ -125,25 +124,24 @@ class PointsFitting(Fitting):
     def _stages_at_this_age(self, rules: Rules) -> Array:
         stages = self._stages(rules)
         units = stages["unit"]
-        stages["price"] = np.clip(
-            stages["price"], _LEAST_PRICE * units, (_LEAST_PRICE + _PRICE_GROWTH * self._age**2) * units
-        )
+        highest_price = _LEAST_PRICE + _PRICE_GROWTH * self._age**2
+        stages["price"] = np.clip(stages["price"], _LEAST_PRICE * units, highest_price * units)
         shortfalls = np.maximum(_CHARGE - np.array(self._played.paces)[stages["mode"], 0], 0)
         charges = max(0.0, 1 - self._age / _CHARGE_AGE) * shortfalls * units / SPREADS_IN_A_UNIT
         stages["rewards"] += np.outer(charges, lines_per_piece(rules) - np.arange(DEATHS))
         return stages
 
     def _work(self, worker: int, moves: int) -> float:
-        yards = self._yards[worker]
+        groups = self._groups[worker]
         rate = _LEARNING_RATE * (1 + _LAST_RATE_SHARE - self._share_done())
         descent = Descent(rate, self._floats, self._rate_shares)
         first = (self.state.rounds + worker) * self.spells
         errors = []
         for spell in range(first, first + self.spells):
-            yard = yards[spell % len(yards)]
-            stages = self._stages_at_this_age(yard.rules)
+            group = groups[spell % len(groups)]
+            stages = self._stages_at_this_age(group.rules)
             seed = round_seed(self.job.seed, spell)
-            errors.append(yard.learn(stages, descent, self._tallies[worker], seed, moves // self.spells))
+            errors.append(group.learn(stages, descent, self._tallies[worker], seed, moves // self.spells))
         return float(np.mean(errors))
 
     def step(self, executor: Executor, waiting: Callable[[], None]) -> str:
@@ -171,7 +169,7 @@ class PointsFitting(Fitting):
 
     def _ready_to_play(self, model: Model) -> Model:
         """The rarer a row's input, the more coarsely it is rounded. That keeps the file small, and costs little."""
-        visits = self.state.visits.astype(np.float64)
+        visits = self.state.visits.astype(np.float64)  # a count stops at 2^24, which only makes the rounding finer
         frequencies = visits / max(1, visits[self._layout.families == inputs.COLOUR].sum())
         steps = 2 ** np.rint(np.log2(_STEP_OF_A_CONSTANT / np.sqrt(frequencies + 1e-12))).clip(0, _COARSEST_BITS)
         table = np.rint(model.table / steps[:, None]) * steps[:, None]

@@ -16,7 +16,7 @@ from polystack.arena.running.executors import Executor
 from polystack.game.rules import Rules, points_of
 from polystack.kernels.core.layout import Array
 from polystack.kernels.nes.geometry import FRAMES_BETWEEN_TAPS, HEIGHT, SPEED_LEVELS, frames_a_row
-from polystack.learn.points.fitting import PointsFitting, Yard, untrained_model
+from polystack.learn.points.fitting import GameGroup, PointsFitting, untrained_model
 
 _UNITS = 128
 _JOINING_AGES = (1.0, 1.3, 1.6)  # of the speeds after the first
@@ -43,9 +43,9 @@ class NesFitting(PointsFitting):
         rules = self._curve_rules
         return untrained_model(rules, [rules.width], HEIGHT, [list(points_of(rules))] * SPEEDS, _UNITS)
 
-    def _new_yards(self) -> list[Yard]:
+    def _new_groups(self) -> list[GameGroup]:
         rules = self._curve_rules
-        return [Yard(self._played, rules, nes_search_rules(rules, self._played.paces), len(self._speed_of_games))]
+        return [GameGroup(self._played, rules, nes_search_rules(rules, self._played.paces), len(self._speed_of_games))]
 
     def _stages(self, rules: Rules) -> Array:
         return nes_stages(rules, self._played.paces)
@@ -53,10 +53,10 @@ class NesFitting(PointsFitting):
     def step(self, executor: Executor, waiting: Callable[[], None]) -> str:
         fastest = int(np.searchsorted(_JOINING_AGES, self._age))
         speeds = np.minimum(self._speed_of_games, fastest)
-        for (yard,) in self._yards:
-            yard.drills["first"] = np.maximum(_ENDS[speeds] - _LINES_BEFORE, 0)
-            yard.drills["stop"] = _ENDS[speeds] - _LINES_AFTER // 2
-            yard.drills["last"] = np.minimum(_ENDS[speeds] + _LINES_AFTER, _ENDS[fastest]) - 1
+        for (group,) in self._groups:
+            group.drills["first"] = np.maximum(_ENDS[speeds] - _LINES_BEFORE, 0)
+            group.drills["stop"] = _ENDS[speeds] - _LINES_AFTER // 2
+            group.drills["last"] = np.minimum(_ENDS[speeds] + _LINES_AFTER, _ENDS[fastest]) - 1
         status = super().step(executor, waiting)
         for speed in range(fastest + 1, SPEEDS):
             self._copy_speed(fastest, speed)

@@ -127,6 +127,7 @@ def _board(seat: Seat) -> Message:
         "translations": {fault: in_other_languages(fault)} if fault else {},
         "version": seat.version,
         **{name: getattr(board, name) for name in ("pieces", "lines", "height", "holes", "excess", "score", "attack")},
+        "level": board.level,
         **board.rules.scoring.extras_in(board.state, board.rules),
         "pending": seat.game.pending_garbage,
         "rate": seat.meter.rate,

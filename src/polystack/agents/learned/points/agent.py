@@ -117,9 +117,8 @@ class PointsAgent(Agent):
         options = tree.options[:count]
         values = (options["values"] * root["chances"]).sum(axis=1, dtype=np.float64)
         risks = (options["risks"] * root["chances"]).sum(axis=1, dtype=np.float64)
-        return Prospects(
-            options["action"] | HOLD * fills_hold, values + tree.rules.stages["price"][root["stage"]], risks
-        )
+        usual_points = tree.rules.stages["price"][root["stage"]]
+        return Prospects(options["action"] | HOLD * fills_hold, usual_points + values, risks)
 
     def _prospects(self, position: Position) -> Prospects:
         """An empty hold is filled at once, since that costs nothing and gives a choice ever after."""
@@ -160,9 +159,8 @@ class PointsAgent(Agent):
         compared = self._action_of(position, played), int(actions[best])
         if compared[0] == compared[1]:
             return Price(choice, 0.0, POINTS, (risks[best], risks[best]))
-        own, chosen = (
-            self._search(position, max(1, self.nodes // _REVIEW_SHARE), each, fills_hold) for each in compared
-        )
+        nodes = max(1, self.nodes // _REVIEW_SHARE)
+        own, chosen = (self._search(position, nodes, action, fills_hold) for action in compared)
         return Price(choice, chosen.points[0] - own.points[0], POINTS, (own.risks[0], chosen.risks[0]))
 
     def _action_of(self, position: Position, played: Placement) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 from polystack.agents.learned.points.agent import PointsAgent
 from polystack.agents.learned.points.model import SPREADS_IN_A_UNIT, PointsModel
-from polystack.agents.learned.points.trees import by_outline, new_tree, search_rules
+from polystack.agents.learned.points.trees import by_outline, new_search_rules, new_tree
 from polystack.game.moves.forms import AnyMove, Hold
 from polystack.game.moves.packed import move_of
 from polystack.game.position import Position
@@ -45,7 +45,7 @@ def drop_stages(rules: Rules, model: PointsModel, pieces_at_stake: int) -> Array
 
 def drop_search_rules(rules: Rules, model: PointsModel) -> SearchRules:
     ceiling = min(rules.height or 0, model.height or 0)
-    return search_rules(rules, by_outline(rules), drop_stages(rules, model, _PIECES_AT_STAKE), ceiling)
+    return new_search_rules(rules, by_outline(rules), drop_stages(rules, model, _PIECES_AT_STAKE), ceiling)
 
 
 class DropsAgent(PointsAgent):

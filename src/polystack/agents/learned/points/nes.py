@@ -11,7 +11,7 @@ import numpy as np
 
 from polystack.agents.learned.points.agent import PointsAgent
 from polystack.agents.learned.points.model import SPREADS_IN_A_UNIT, Pace, PointsModel
-from polystack.agents.learned.points.trees import new_tree, search_rules
+from polystack.agents.learned.points.trees import new_search_rules, new_tree
 from polystack.game.board import Board
 from polystack.game.families.nes.placements import timing_at
 from polystack.game.families.placing import NO_ROOM
@@ -71,7 +71,7 @@ def nes_stages(rules: Rules, paces: Sequence[Pace]) -> Array:
 def nes_search_rules(rules: Rules, paces: Sequence[Pace]) -> SearchRules:
     levels = np.minimum(level_at(rules.level or 0, _LINES), SPEED_LEVELS[-1])
     timings = np.concatenate([timing_at(level, rules.tap_rate or 0) for level in levels.tolist()])
-    return search_rules(rules, rules.letters, nes_stages(rules, paces), HEIGHT, timings)
+    return new_search_rules(rules, rules.letters, nes_stages(rules, paces), HEIGHT, timings)
 
 
 class NesAgent(PointsAgent):
@@ -85,8 +85,8 @@ class NesAgent(PointsAgent):
             Pace(share + depth * _GAP_CLOSED * (1 - share), deaths * _DEATHS_LEFT**depth)
             for share, deaths in self.model.paces
         ]
-        game = nes_search_rules(self._made_for, paces)
-        return new_tree(self.model, self._made_for.width, game, self.nodes)
+        search_rules = nes_search_rules(self._made_for, paces)
+        return new_tree(self.model, self._made_for.width, search_rules, self.nodes)
 
     def _fits(self, rules: Rules) -> bool:
         return differ_only_in_length(rules, self._made_for)

@@ -21,7 +21,9 @@ _OPTIONS_A_NODE = 16  # that there is room for; the search stops early if they r
 _NARROW = 16
 
 
-def search_rules(rules: Rules, letters: str, stages: Array, ceiling: int, timings: Array = _NO_TIMINGS) -> SearchRules:
+def new_search_rules(
+    rules: Rules, letters: str, stages: Array, ceiling: int, timings: Array = _NO_TIMINGS
+) -> SearchRules:
     """The net numbers the pieces as `letters` has them."""
     pieces = [rules.piece(letter) for letter in letters]
     piece_lanes = np.zeros((len(pieces), 4, 2 * MAX_WIDTH), np.int32)
@@ -36,14 +38,14 @@ def search_rules(rules: Rules, letters: str, stages: Array, ceiling: int, timing
     return SearchRules(stages, timings, shapes, turns, piece_lanes, chances, ceiling, rules.preview > 0)
 
 
-def new_tree(model: PointsModel, width: int, game: SearchRules, nodes: int) -> Tree:
+def new_tree(model: PointsModel, width: int, rules: SearchRules, nodes: int) -> Tree:
     """The net's table and heads are shared with the model, not copied."""
     rows_seen = model.height or 0
     spare = aligned_zeros((2, MAX_WIDTH), np.int32)
-    viewer = PointsView(width, rows_seen - game.ceiling, rows_seen + 1, model.points_layout(width).starts, spare)
+    viewer = PointsView(width, rows_seen - rules.ceiling, rows_seen + 1, model.points_layout(width).starts, spare)
     work = aligned_zeros((WORK_ROWS, model.table.shape[1]), np.float32)
     return Tree(
-        game,
+        rules,
         viewer,
         PointsNet(model.table, model.heads, float(model.scale), work),
         DISCOUNT,

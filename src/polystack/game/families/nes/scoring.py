@@ -14,7 +14,6 @@ class NesScoring(Scoring):
     goal = "nes"
     figures = ("score", "lines", "height")
     extras = (
-        Extra("level", "level", ".3g"),
         Extra("tetris_rate", "tetris rate", ".1%", most=1),
         *(Extra(f"score_at_{level}", f"at level {level}", ",.0f") for level in SPEED_LEVELS),
     )
@@ -31,7 +30,7 @@ class NesScoring(Scoring):
         on_reaching = [
             np.where(levels >= level, games["milestones"][..., k], np.nan) for k, level in enumerate(SPEED_LEVELS)
         ]
-        return [levels, by_fours, *on_reaching]
+        return [by_fours, *on_reaching]
 
 
 def add_points(board: Board, rows: int) -> None:

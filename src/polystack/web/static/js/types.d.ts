@@ -79,7 +79,7 @@ type Board = Picture & {
   score: number;
   attack: number;
   /** These two are only in the NES game. */
-  level?: number;
+  level: number | null;
   tetris_rate?: number | null;
   /** The rows of each attack that will rise. */
   pending: number[];

@@ -131,8 +131,8 @@ class BoardCard {
   renderStats(match, board) {
     for (const stat of findAll("[data-stat]", this.root)) {
       const name = /** @type {Stat} */ (stat.dataset.stat);
-      const value = name === "tetris_rate" && board.level !== undefined ? (board[name] ?? 0) : (board[name] ?? null);
-      const givesWay = board.level !== undefined && GIVE_WAY_TO_LEVEL.includes(name);
+      const value = name === "tetris_rate" && board.level !== null ? (board[name] ?? 0) : (board[name] ?? null);
+      const givesWay = board.level !== null && GIVE_WAY_TO_LEVEL.includes(name);
       set(stat, { hidden: value === null || givesWay || !hasMeasure(match, name) });
       stat.classList.toggle("score", name === match.score);
       if (value === null) continue;
