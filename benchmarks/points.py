@@ -32,11 +32,10 @@ def scores(options: argparse.Namespace) -> None:
     for rate in options.tap_rate or BETATETRIS:
         rules = Rules("nes", tap_rate=rate)
         outcome = polystack.play(options.agent, rules, games=options.games, seed=options.seed, workers=options.workers)
+        tetris_rate = "{:.1%} ({:.1%} to {:.1%})".format(*mean_interval(outcome.extras["tetris_rate"]))
         ratio = outcome.score.mean() / BETATETRIS[rate]
         print(f"{rate} Hz: {in_thousands(outcome.score)} thousand points, {ratio:.3f} times BetaTetris's")
-        print(
-            f"  tetris rate {mean_interval(outcome.extras['tetris_rate'])}; finished {np.mean(outcome.end == 'limit'):.1%}"
-        )
+        print(f"  tetris rate {tetris_rate}; finished {np.mean(outcome.end == 'limit'):.1%}")
         for level in (19, 29, 39):
             reached = outcome.extras[f"score_at_{level}"]
             reached = reached[~np.isnan(reached)]

@@ -92,8 +92,9 @@ def placements(stack, piece, level, tap_rate):
         return {rest(*after[0]) for tuck in TUCKS if (after := play(spot, falls, tuck))}
 
     falls = [rows_after_frame(level, frame) for frame in range(30 * FRAMES_A_ROW[min(level, 29)])]
+    first_turns = (-1, 0, 1, 2) if piece in "tjl" else (-1, 0, 1)  # two would bring any other back to its first facing
     found = set()
-    for shifts, turns in product(range(-5, 6), (-1, 0, 1, 2)) if fits(*SPAWN) else ():
+    for shifts, turns in product(range(-5, 6), first_turns) if fits(*SPAWN) else ():
         taps = max(abs(shifts), abs(turns))
         presses = [(0, 0)] * (taps * gap)
         for tap in range(taps):

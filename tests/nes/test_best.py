@@ -197,3 +197,8 @@ def test_a_model_whose_sizes_are_wrong_is_refused(change, tmp_path):
         target.writestr("table.bin", source.read("table.bin"))
     with pytest.raises(InputError, match="cannot be used"):
         load_agent(tmp_path / "m.zip", NES)
+
+
+def test_a_start_at_level_19_is_played_as_boldly_as_that_speed_is_from_18():
+    outcome = polystack.play("best@10", Rules("nes", level=19, tap_rate=12), games=3, seed=1, max_pieces=250)
+    assert outcome.extras["tetris_rate"].mean() > 0.6

@@ -25,7 +25,7 @@ from polystack.learn.job import TrainingJob
 DATA = Path(__file__).parents[1] / "data"
 EXTRAS = ["tetris_rate", "score_at_19", "score_at_29", "score_at_39"]
 WITH_ALL = Rules(score="nes", preview=1, hold=True, randomizer="bag")
-SHORT_GAME = ["--rules", "nes", "--tap-rate", 12, "--level", 19, "--seed", 4]
+SHORT_GAME = ["--rules", "nes", "--tap-rate", 12, "--level", 19, "--seed", 3]
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +37,7 @@ def test_a_game_is_played_recorded_and_checked_with_the_same_figures(cli):
     played = cli("play", *SHORT_GAME, "--agent", "best@1", "--record", "g.json", "--json").json
     (game,), replay = played["games"], json.loads(Path("g.json").read_text())
     checked = cli("replay", "g.json", "--json").json
-    outcome = polystack.play("best@1", Rules("nes", tap_rate=12, level=19), seed=4)
+    outcome = polystack.play("best@1", Rules("nes", tap_rate=12, level=19), seed=3)
     assert {len(move) for move in replay["moves"]} == {4} and game["end"] == "overflow"
     assert game["score_at_19"] == 0 < game["score_at_29"] <= game["score"] and game["score_at_39"] is None
     for key in EXTRAS:

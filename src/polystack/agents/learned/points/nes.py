@@ -26,7 +26,7 @@ from polystack.kernels.points.tree import STAGE, SearchRules, Tree
 
 _LINES = np.arange(LAST_LINE + 4)  # the last clear may pass the last line
 _LINES_TOLD = 20  # the net is told the lines to the next speed one by one up to these, and then by tens
-_MOST_LINES_TOLD = 130
+_MOST_LINES_TOLD = np.array([130, 100, 100, 100])  # by speed: as many as it has from level 18, where the net learns
 
 # A search plays better than the net alone, whose pace the model holds. From `_FULL_SEARCH` nodes on, it is taken to close
 # this share of the gap to the most points a line, and to have only this share of the deaths.
@@ -42,7 +42,7 @@ def _bare_stages(level: int) -> Array:
     stages["following"] = np.minimum(_LINES[:, None] + np.arange(STAGE["following"].shape[0]), _LINES[-1])
     stages["mode"] = speeds = np.searchsorted(SPEED_LEVELS, level_at(level, _LINES), "right")
     ends = np.minimum(np.searchsorted(speeds, speeds, "right"), LAST_LINE)
-    to_go = np.clip(ends - _LINES, 0, _MOST_LINES_TOLD)
+    to_go = np.clip(ends - _LINES, 0, _MOST_LINES_TOLD[speeds])
     stages["situation"] = np.where(to_go > _LINES_TOLD, _LINES_TOLD + np.ceil((to_go - _LINES_TOLD) / 10), to_go)
     return stages
 
