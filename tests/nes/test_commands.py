@@ -43,6 +43,7 @@ def test_a_game_is_played_recorded_and_checked_with_the_same_figures(cli):
     for key in EXTRAS:
         assert game[key] == checked[key] == played["summaries"][0][key]
         assert np.array_equal(outcome.extras[key], np.array([game[key]], float), equal_nan=True)
+    assert cli("replay", "g.json", "--move", 5, "--json").json == checked
     assert f"at level 29: {game['score_at_29']:,}" in cli("replay", "g.json").out
     replay["result"]["score"] += 1
     Path("false.json").write_text(json.dumps(replay))

@@ -73,7 +73,7 @@ def replay(
     if as_json:
         about: dict[str, Any] = {"rules": rules_to_json(checked.rules), "seed": checked.seed, "agent": checked.agent}
         about |= {"moves": checked.length, **checked.result}
-        about |= checked.rules.scoring.extras_in(board.state, checked.rules)
+        about |= checked.rules.scoring.extras_in(checked.last_board.state, checked.rules)
         if other := checked.opponent:
             about["opponent"] = {"agent": other.agent, "moves": other.length, **other.result}
         if checked.fumen:

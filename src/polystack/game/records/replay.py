@@ -36,6 +36,7 @@ class Replay:
     length: int  # moves, the losing one included
     result: dict[str, Any]  # pieces, lines, height and end, which is None for an unfinished game
     board: Board  # at the end, or after `until` moves
+    last_board: Board  # the one that the result tells of
     log: Array  # empty unless `keep_moves` was set
     # In a fight:
     situations: dict[int, Situation] = field(default_factory=dict)  # by move from 0
@@ -53,9 +54,10 @@ def replay_of_fumen(text: str, rules: Rules | None = None, until: int | None = N
     game = read_game(text, rules or Rules("guideline"))
     length = len(game.log)
     _check_has_move(until, length)
-    result = result_of(game.board_after(length), None)
+    last_board = game.board_after(length)
+    result = result_of(last_board, None)
     board = game.board_after(length if until is None else until)
-    return Replay(game.start.rules, None, None, length, result, board, game.log, fumen=game)
+    return Replay(game.start.rules, None, None, length, result, board, last_board, game.log, fumen=game)
 
 
 def _check_has_move(move: int | None, length: int) -> None:
@@ -96,7 +98,17 @@ def _check(header: dict[str, Any], batches: Iterator[list[Any]], until: int | No
     _check_has_move(until, max(side.length for side in checker.sides))
     names = [header[key] if isinstance(header.get(key), str) else None for key in ("agent", "opponent")]
     first, *others = (
-        Replay(rules, seed, name, side.length, result, side.shown, np.concatenate(side.logs), side.situations)
+        Replay(
+            rules,
+            seed,
+            name,
+            side.length,
+            result,
+            side.shown,
+            side.game.board,
+            np.concatenate(side.logs),
+            side.situations,
+        )
         for name, side, result in zip(names, checker.sides, checker.results(header.get("result")), strict=False)
     )
     return replace(first, opponent=others[0]) if others else first
