@@ -15,6 +15,7 @@ GAMES = [
     ("ctr4", "ctr1", {"rules": "farady"}),
     ("best", "dt10", {"rules": "classic", "height": 10}),
     ("best", "bcts", {"rules": "classic", "preview": 2, "hold": True, "randomizer": "bag"}),
+    ("best", "bcts", {"rules": "classic", "preview": 2, "hold": True, "randomizer": "bag", "score": "nes"}),
     ("best", "ctr2", {"rules": "classic", "width": 18, "height": 12, "score": "nes"}),
     ("best", "ctr2", {"rules": "classic", "width": 23, "height": 8}),
     ("best", "dt20", {"rules": "classic", "width": 32, "height": 6, "preview": 1}),

@@ -15,7 +15,7 @@ PIECES = Game(RULES, 5)._deal.pieces(0, 9)
 
 
 def test_a_person_holds_once_a_move_and_the_replay_has_it(visit, no_gravity):
-    tab = visit(LINK)
+    tab = visit(LINK.replace("&score=nes", ""))  # in points, none of these three moves is a blunder
     board = tab.page.locator(".board").first
     expect(board.get_by_role("img", name=f"Next: {', '.join(PIECES[1:4])}")).to_be_visible()
     tab.start()
@@ -35,9 +35,8 @@ def test_a_person_holds_once_a_move_and_the_replay_has_it(visit, no_gravity):
         [PIECES[3]],
     ]
     tab.press("v")
-    tab.until("match.replay && store.state.reviews[0]?.findings")
-    tab.settle()
-    tab.send("seek", move=0)
+    tab.until("match.replay && a.recorded === store.state.reviews[0]?.findings?.blunders[0][0] - 1")
+    tab.press("ArrowLeft", "ArrowLeft")
     expect(tab.page.locator("#placements figcaption").first).to_have_text("Played (after holding)")
 
 
