@@ -30,9 +30,8 @@ from polystack.kernels.core.layout import MAX_PLACEMENTS, Array, aligned_copy
 from polystack.saving import FileKind, saving
 from polystack.text import printable
 
-FORMAT = (
-    4  # format 2 added `is_guideline`, format 3 `heights` and `sees_rows`, and format 4 `fights` and nets of points
-)
+# Format 2 added `is_guideline`, format 3 `heights` and `sees_rows`, and format 4 `fights` and nets of points.
+FORMAT = 4
 SIZE_LIMIT = 1 << 28  # of a file, and of what it unpacks to
 MAX_BOUND = 32
 MAX_STAGES = 4

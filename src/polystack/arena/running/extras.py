@@ -30,6 +30,8 @@ class ExtraMean(NamedTuple):
 
 def extra_means(games: Array, rules: Rules) -> list[ExtraMean]:
     """Of the games that have ended."""
+    if not rules.scoring.extras:
+        return []
     columns = rules.scoring.extras_of(games[games["end"] != UNFINISHED], rules)
     return [
         _mean(extra, values[~np.isnan(values)]) for extra, values in zip(rules.scoring.extras, columns, strict=True)

@@ -28,9 +28,8 @@ from polystack.game.rules import Rules, rules_to_json
 from polystack.kernels.core.layout import DROPPED, MAX_PLACEMENTS, NO_SPIN, NOTHING, SPINS, Array
 from polystack.saving import FileKind, saving
 
-FORMAT = (
-    4  # 2 added the preview, the hold, the bag and the score, 3 the guideline game, and 4 tetrio, nes and the clock
-)
+# Format 2 added the preview, the hold, the bag and the score, 3 the guideline game, and 4 tetrio, nes and the clock.
+FORMAT = 4
 SECOND_BOARD = "board:2"
 
 # The first line that `ReplayWriter` writes.

@@ -13,7 +13,7 @@ from polystack.agents.learned.points.agent import PointsAgent
 from polystack.agents.learned.points.model import SPREADS_IN_A_UNIT, Pace, PointsModel
 from polystack.agents.learned.points.trees import new_search_rules, new_tree
 from polystack.game.board import Board
-from polystack.game.families.nes.placements import timing_at
+from polystack.game.families.nes.placements import timing_of
 from polystack.game.families.placing import NO_ROOM
 from polystack.game.moves.forms import AnyMove
 from polystack.game.moves.packed import any_move_of
@@ -69,8 +69,7 @@ def nes_stages(rules: Rules, paces: Sequence[Pace]) -> Array:
 
 
 def nes_search_rules(rules: Rules, paces: Sequence[Pace]) -> SearchRules:
-    levels = np.minimum(level_at(rules.level or 0, _LINES), SPEED_LEVELS[-1])
-    timings = np.concatenate([timing_at(level, rules.tap_rate or 0) for level in levels.tolist()])
+    timings = np.concatenate([timing_of(rules, lines) for lines in _LINES.tolist()])
     return new_search_rules(rules, rules.letters, nes_stages(rules, paces), HEIGHT, timings)
 
 

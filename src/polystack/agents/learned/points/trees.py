@@ -4,11 +4,12 @@ import numpy as np
 
 from polystack.agents.learned.points.model import PointsModel
 from polystack.game.engine import tables_for
+from polystack.game.families.nes.placements import NO_TIMING
 from polystack.game.rules import Rules
 from polystack.game.settings.pieces import Piece
 from polystack.kernels.core.dimensions import MAX_WIDTH, MOST_KINDS
 from polystack.kernels.core.layout import NOTHING, Array, aligned_zeros
-from polystack.kernels.nes import geometry, moves
+from polystack.kernels.nes import moves
 from polystack.kernels.points.boards import WALL, new_skyline
 from polystack.kernels.points.inputs import MOST_INPUTS, PointsView
 from polystack.kernels.points.net import WORK_ROWS, PointsNet
@@ -16,13 +17,12 @@ from polystack.kernels.points.tree import OPTION, SearchRules, Tree, new_queue, 
 
 DISCOUNT = 0.99  # of a piece, for the gains and the risks alike
 
-_NO_TIMINGS = np.zeros(0, geometry.TIMING)
 _OPTIONS_A_NODE = 16  # that there is room for; the search stops early if they run out
 _NARROW = 16
 
 
 def new_search_rules(
-    rules: Rules, letters: str, stages: Array, ceiling: int, timings: Array = _NO_TIMINGS
+    rules: Rules, letters: str, stages: Array, ceiling: int, timings: Array = NO_TIMING
 ) -> SearchRules:
     """The net numbers the pieces as `letters` has them."""
     pieces = [rules.piece(letter) for letter in letters]
