@@ -23,6 +23,7 @@ SHORT = ("--width", 5, "--max-pieces", 30)
 @pytest.mark.slow
 @needs("gcc", "g++", "javac", "java", "fpc", "node", "mcs")
 @pytest.mark.parametrize("name", FILE_NAMES)
+@pytest.mark.costly(every=2)
 def test_each_starter_makes_the_starters_moves_where_rows_clear(name):
     """`test_marks` has them in the tower."""
     rules = polystack.Rules("classic", width=5, height=40, pieces=PENTOMINOES, preview=2, hold=True, max_pieces=60)

@@ -59,6 +59,7 @@ def test_any_folder_of_submissions_plays_the_tower():
 
 
 @pytest.mark.server_only
+@pytest.mark.costly
 def test_the_handouts_page_opens_on_the_task_in_its_language_and_plays_the_starter(cli, visit, site_root, tmp_path):
     found(cli, *SHORT, "--language", "hu", page="true")
     grade(cli)

@@ -226,6 +226,7 @@ def played(tab):
 
 
 @pytest.mark.both_transports
+@pytest.mark.costly(every=2)
 def test_a_game_outlasts_a_reload_and_a_stray_key(visit):
     tab = visit("seed=7")
     boards = played(tab)

@@ -24,6 +24,7 @@ def assert_keys_play(tab, board="a"):
 
 @pytest.mark.parametrize("opener", ["#rules", "#help"])
 @pytest.mark.parametrize("closer", ["Enter", "Escape"])
+@pytest.mark.costly(every=2)
 def test_after_a_dialog(visit, opener, closer):
     tab = visit()
     tab.page.focus(opener)
@@ -34,6 +35,7 @@ def test_after_a_dialog(visit, opener, closer):
 
 
 @pytest.mark.parametrize("way", ["click and Escape", "keys", "click twice"])
+@pytest.mark.costly(every=2)
 def test_after_a_menu_that_closes_without_a_choice(visit, way):
     tab = visit()
     menu = tab.page.get_by_label("Controller of board B")

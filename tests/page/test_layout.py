@@ -10,6 +10,7 @@ FITS_SIDEWAYS = "document.documentElement.scrollWidth <= {width}"
 
 @pytest.mark.parametrize("screen", PHONES, ids=lambda screen: str(screen["width"]))
 @pytest.mark.parametrize("locale", ["en", "hu"])
+@pytest.mark.costly(every=3)
 def test_a_phone_shows_the_board_start_and_the_result(visit, no_gravity, screen, locale):
     tab = visit("seed=1", viewport=screen, touch=True, locale=locale)
     tab.until_in_view(".well canvas", "#pause", "#pad")
@@ -31,6 +32,7 @@ def test_a_phone_shows_the_board_start_and_the_result(visit, no_gravity, screen,
 
 @pytest.mark.parametrize("locale", ["en", "hu"])
 @pytest.mark.parametrize("agent", ["ctr4", "dt20"])
+@pytest.mark.costly(every=2)
 def test_a_low_laptop_shows_the_deciding_row(visit, locale, agent):
     tab = visit(f"seed=1&a={agent}", viewport={"width": 1366, "height": 650}, locale=locale)
     tab.until("document.querySelector('.decisive')")

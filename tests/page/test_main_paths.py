@@ -60,6 +60,7 @@ def test_settings_a_whole_match_its_review_and_a_replay(visit_in_each_browser, n
     tab.until("!match.replay && frame.result?.winner === 1")
 
 
+@pytest.mark.costly(every=2)
 def test_two_agents_build_the_tower_and_give_their_reasons(visit_in_each_browser):
     tab = visit_in_each_browser("rules=tower&max_pieces=60&seed=3&a=greedy&b=best&speed=max")
     tab.until("document.querySelector('.decisive') !== null")
@@ -68,6 +69,7 @@ def test_two_agents_build_the_tower_and_give_their_reasons(visit_in_each_browser
     assert tab.get("[a.pieces, b.pieces, frame.result.final]") == [60, 60, True]
 
 
+@pytest.mark.costly(every=2)
 def test_a_position_is_drawn_played_and_taken_back(visit_in_each_browser):
     tab = visit_in_each_browser("width=4&height=6&pieces=o&a=ctr2")
     tab.press("e", "Space", "ArrowRight", "Space")

@@ -53,6 +53,7 @@ def test_lines_after_a_hand_over_are_not_the_winners(join):
 
 
 @pytest.mark.parametrize("rules", ["farady", "tower&max_pieces=5"])
+@pytest.mark.costly(every=2)
 def test_someone_who_plays_alone_gets_a_result_at_once(visit, no_gravity, rules):
     tab = visit(f"rules={rules}")
     tab.start()

@@ -54,6 +54,7 @@ def test_each_rule_set_fills_the_dialog_and_what_was_typed_stays_where_it_may(vi
 
 
 @pytest.mark.parametrize("seed", ["abc", "-1", "1.5", "9" * 19])
+@pytest.mark.costly(every=2)
 def test_a_bad_seed_gets_a_real_message(visit, seed):
     tab = visit()
     tab.press("g")
