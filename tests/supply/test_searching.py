@@ -5,6 +5,8 @@ import pytest
 
 import polystack
 from polystack import Game, Hold, InputError, Rules
+from polystack.agents.learned.known_piece_limits import stages_for_a_bag
+from polystack.agents.learned.shipped import shipped_model
 
 FULL = Rules(height=8, preview=2, hold=True, randomizer="bag", score="nes")
 
@@ -16,6 +18,19 @@ def mean_waste(agent, **settings):
 @pytest.mark.parametrize("agent", ["best", "greedy"])
 def test_the_more_is_shown_the_less_is_wasted(agent):
     assert mean_waste(agent) > 1.2 * mean_waste(agent, preview=1) > 2.4 * mean_waste(agent, preview=3, hold=True)
+
+
+def test_with_one_piece_in_sight_a_narrow_tower_is_within_20_rows_of_full():
+    outcome = polystack.play("best", Rules("tower", width=6, preview=1), games=150, seed=0)
+    assert outcome.height.mean() - 4000 / 6 < 20
+
+
+def test_a_store_tells_the_wide_beam_from_the_usual_one():
+    def identity(width, preview):
+        return polystack.load_agent("best", Rules("tower", width=width, preview=preview)).stored_identity()
+
+    assert identity(8, 1) != identity(8, 2) == identity(8, 0)
+    assert identity(9, 1) == identity(9, 0)
 
 
 @pytest.mark.parametrize("width", [3, 4, 5, 7])
@@ -35,6 +50,12 @@ def test_best_heeds_what_is_left_in_the_bag(rules):
         differences += best.decide(game.position._replace(bag="i")) != best.decide(game.position._replace(bag="s"))
         game.play(best.decide(game.position))
     assert differences > 3
+
+
+def test_under_a_bag_no_margin_is_narrower_than_the_usual_one():
+    model = shipped_model(Rules(height=10))
+    assert [stage.margin for stage in model.stages[1:3]] == [0.4, 0.1]
+    assert [stage.margin for stage in stages_for_a_bag(model)[1:3]] == [1.2, 0.5]
 
 
 def lowest(board, piece):

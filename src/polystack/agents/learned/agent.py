@@ -8,7 +8,7 @@ import numpy as np
 from polystack.agents.base import Parameters
 from polystack.agents.identity import Identity, identity_of_numbers
 from polystack.agents.known_pieces import COST_DECIMALS, BeamAgent, main_value, new_beam
-from polystack.agents.learned.known_piece_limits import beam_for, stages_for_a_bag
+from polystack.agents.learned.known_piece_limits import beam_for, has_wide_beam, stages_for_a_bag
 from polystack.agents.learned.model import Model, Stage
 from polystack.agents.learned.searcher import search_arrays, searcher
 from polystack.agents.pricing import RISK, WASTE, Price
@@ -59,7 +59,12 @@ class LearnedAgent(BeamAgent):
         model = self.model
         settings = [model.height, model.scale, model.bound, model.roughness_cost, model.early_cost, model.early_pieces]
         stages = [tuple(stage) for stage in model.stages]
-        return identity_of_numbers([model.table, model.output, sorted(model.screen.items()), stages, settings])
+        numbers = [model.table, model.output, sorted(model.screen.items()), stages, settings]
+        if has_wide_beam(
+            model, self._made_for
+        ):  # a store may hold games that the same model played with the usual beam
+            numbers.append(tuple(beam_for(model, self._made_for)[1]))
+        return identity_of_numbers(numbers)
 
     def _searcher_for(self, position: Position) -> Searcher:
         """The policy that decides in a position for which no beam runs."""
