@@ -5,7 +5,7 @@ Each is trained on one thread, with a fixed seed and number of moves. A name sel
 Where rows clear, a shared net serves every size of board. It learns on widths 3 to 16 and heights 4 to 14, since learning
 on taller boards as well made it weaker on low ones. Four specialists go before it on the usual boards: 10 x 10, width 10
 at heights 11 to 19, width 10 from height 20, and width 15 from height 25. On the last two a good agent all but never
-dies, which calls for another recipe.
+dies, which calls for another recipe. The net for 10 x 10 slows its common inputs, which pays from a few million moves on.
 
 In the tower, widths 3 to 5 are solved exactly. `train` solves width 6 too, but there only shallow pits fit in the table,
 and a net gains more from deep ones. Widths 6 to 16 have a net each, and 17 to 22 and 23 to 32 share one.
@@ -30,7 +30,7 @@ from polystack.kernels.core.dimensions import MAX_HEIGHT
 from polystack.learn.driver import choose_method, train
 from polystack.learn.job import TrainingJob, TrainingMethod
 from polystack.learn.methods.exact import ExactSolver
-from polystack.learn.methods.risk import LONG_LIFE_RECIPE, SHORT_LIFE_RECIPE
+from polystack.learn.methods.risk import LONG_LIFE_RECIPE
 from polystack.learn.methods.screened import Recipe
 from polystack.learn.methods.tower import TowerFitting
 from polystack.learn.points.drops import SHIPPED_HEIGHTS, SHIPPED_WIDTHS, SharedDropsFitting
@@ -99,14 +99,20 @@ def _heights_from(lowest: int) -> range:
 _WIDER_SCREENING = Stage(8, 8, 6.0)
 _SHARED_STAGES = [Stage(4, 12, 7.0), Stage(4, 4, 0.7, -10.0)]
 _SHARED_RECIPE = Recipe(0.22, discount=0.97, most_tilt=1.8, common_share=0.1, turns=16, first_discount=0.92)
-_TEN_BY_TEN_RECIPE = SHORT_LIFE_RECIPE._replace(common_share=0.1)
-_TEN_WIDE_RECIPE = _TEN_BY_TEN_RECIPE._replace(most_tilt=1.8, turns=4)
+_TEN_BY_TEN_RECIPE = Recipe(
+    5.0, discount=0.997, most_tilt=1.5, common_share=0.1, first_discount=0.94, slows_common_inputs=True
+)
+_TEN_WIDE_RECIPE = Recipe(0.6, discount=0.98, most_tilt=1.8, common_share=0.1, turns=4, first_discount=0.94)
+# These look one piece ahead at about a tenth of the moves, two pieces at one move in 70, and three at one in 1,000.
+_TEN_BY_TEN_STAGES = [Stage(8, 6, 14.0), Stage(4, 2, 0.4, -10.6), Stage(3, 2, 0.1, -8.8), Stage(2, 2, 0.06, -6.0)]
 _TEN_WIDE_STAGES = [Stage(4, 9, 7.0), Stage(5, 2, 1.2, -11.0)]
 
 _SHARED = RiskNet(
     range(3, 17), _heights_from(4), 128, _SHARED_RECIPE, _WIDER_SCREENING, stages=_SHARED_STAGES, wider=range(17, 33)
 )
-_TEN_BY_TEN = RiskNet(_one(10), _one(10), 64, _TEN_BY_TEN_RECIPE, sees_rows=True)
+_TEN_BY_TEN = RiskNet(
+    _one(10), _one(10), 64, _TEN_BY_TEN_RECIPE, Stage(9, 9, 7.0), sees_rows=True, stages=_TEN_BY_TEN_STAGES
+)
 _TEN_WIDE = RiskNet(_one(10), range(11, 20), 64, _TEN_WIDE_RECIPE, sees_rows=True, stages=_TEN_WIDE_STAGES)
 
 _POINTS = [
@@ -126,8 +132,8 @@ _FIGHTS = [
 
 # Those that take longest come first, so that the cores finish together.
 SHIPPED = [
+    _clearing_net(_TEN_BY_TEN, rows_seen=10, million_moves=200),
     _clearing_net(_SHARED, rows_seen=14, million_moves=56),
-    _clearing_net(_TEN_BY_TEN, rows_seen=10, million_moves=70),
     _clearing_net(_TEN_WIDE, rows_seen=14, million_moves=24),
     *_POINTS,
     *(_tower_net(_one(width), million_moves=20) for width in range(6, 11)),

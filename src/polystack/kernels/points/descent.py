@@ -14,10 +14,9 @@ from polystack.kernels.core.vector import as_int16, full_like, load_8, load_16, 
 from polystack.kernels.jit import inlined
 from polystack.kernels.points.net import ACTIVATIONS, BLOCK, GAIN_GRADIENT, RISK_GRADIENT, SLOPES, SUMS, PointsNet
 from polystack.kernels.points.tree import KINDS
-from polystack.kernels.policies.net import ROUNDER, FloatTable
+from polystack.kernels.policies.net import ROUNDER, FloatTable, row_rate
 
-_NEW_ROW_BOOST = 4.0  # a row learns this much faster at first; the boost halves after `_SETTLING` visits
-_SETTLING = 2000.0
+_SETTLING = 2000.0  # the visits after which a new row's boost has halved
 # As shares of the table's rate:
 _HEAD_RATE = 0.1  # of the outputs for the piece at hand
 _OTHERS_RATE = 0.04  # of those for the other pieces, which are much alike
@@ -27,12 +26,6 @@ _BIAS_RATE = 10.0  # times those
 class Descent(NamedTuple):
     rate: float
     floats: FloatTable
-    shares: Array  # [input]: the share of the rate at which it learns
-
-
-@inlined
-def _share_of(descent: Descent, row: int) -> float:
-    return descent.shares[row] * (1 + _NEW_ROW_BOOST * _SETTLING / (_SETTLING + descent.floats.visits[row]))
 
 
 @inlined
@@ -66,7 +59,7 @@ def _move_table(net: PointsNet, descent: Descent, inputs: Array, gain_step: floa
         )
         for k in range(len(inputs)):
             row = inputs[k]
-            changed = load_64(floats.table, (row, unit)) + change * _share_of(descent, row)
+            changed = load_64(floats.table, (row, unit)) + change * row_rate(floats, row, _SETTLING)
             store(floats.table, (row, unit), changed)
             store(net.table, (row, unit), as_int16(changed * (1 / net.scale) + ROUNDER - ROUNDER))
     for k in range(len(inputs)):
@@ -94,7 +87,7 @@ def descend(
         work[RISK_GRADIENT, unit] = head[unit, np.uint64(MOST_KINDS + piece)] * work[SLOPES, unit]
     shares = 0.0
     for k in range(len(inputs)):
-        shares += _share_of(descent, inputs[k])
+        shares += row_rate(descent.floats, inputs[k], _SETTLING)
     by_head = _HEAD_RATE * (_squared_length(work, ACTIVATIONS) + _BIAS_RATE)
     rate = descent.rate
     gain_step = rate * errors[0] / (1 + rate * (shares * _squared_length(work, GAIN_GRADIENT) + by_head))

@@ -24,6 +24,7 @@ from polystack.kernels.core.vector import (
     store,
 )
 from polystack.kernels.jit import inlined
+from polystack.kernels.policies.net import activation, slope_at
 
 OUTPUTS = 2 * MOST_KINDS
 BLOCK = 64  # a net has a whole number of blocks of hidden units
@@ -43,15 +44,13 @@ class PointsNet(NamedTuple):
 
 @inlined
 def _activate(net: PointsNet, inputs: Array, count: int) -> None:
-    """The activation is 0 below 0, a parabola up to 1, and then a straight line."""
     for unit in range(0, net.table.shape[1], BLOCK):
         sums = full_like(load_64(net.table, (0, unit)), 0)
         for k in range(count):
             sums += load_64(net.table, (inputs[np.uint64(k)], unit))
         hidden = as_float(sums) * net.scale
-        slopes = minimum(maximum(hidden, 0), 1)
-        store(net.work, (SLOPES, unit), slopes)
-        store(net.work, (ACTIVATIONS, unit), slopes * (hidden - slopes * 0.5))
+        store(net.work, (SLOPES, unit), slope_at(hidden))
+        store(net.work, (ACTIVATIONS, unit), activation(hidden))
 
 
 @inlined

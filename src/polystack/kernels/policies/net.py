@@ -26,8 +26,8 @@ from polystack.kernels.core.vector import (
 )
 from polystack.kernels.jit import helper, inlined
 
-_NEW_ROW_BOOST = 4.0  # a row learns this much faster at first; the boost halves after `_SETTLING` visits
-_SETTLING = 1000.0
+_NEW_ROW_BOOST = 4.0  # a row learns this much faster at first
+_SETTLING = 1000.0  # the visits after which that boost has halved
 _BIAS_RATE = 0.3
 ROUNDER = 1.5 * 2**23  # in single precision, adding this leaves no bits for a fraction
 
@@ -42,6 +42,7 @@ class Net(NamedTuple):
 class FloatTable(NamedTuple):
     table: Array
     visits: Array  # [input]
+    shares: Array  # [input, and then the bias]: the share of the learning rate at which it learns
 
 
 @inlined
@@ -55,14 +56,14 @@ def _hidden(net: Net, inputs: Array, count: int, unit: int) -> tuple[Vector, Vec
 
 
 @inlined
-def _slope(hidden: Vector) -> Vector:
+def slope_at(hidden: Vector) -> Vector:
     return minimum(maximum(hidden, 0), 1)
 
 
 @inlined
-def _activation(hidden: Vector) -> Vector:
+def activation(hidden: Vector) -> Vector:
     """0 below 0, a parabola up to 1, and then a straight line."""
-    slope = _slope(hidden)
+    slope = slope_at(hidden)
     return slope * (hidden - slope * 0.5)
 
 
@@ -72,14 +73,19 @@ def evaluate(net: Net, inputs: Array, count: int) -> float:
     value = full_like(load_units(net.output, 0), 0)
     for unit in range(0, units, UNIT_BLOCK):
         plain, mirrored = _hidden(net, inputs, count, unit)
-        value += (_activation(plain) + _activation(mirrored)) * load_units(net.output, unit)
+        value += (activation(plain) + activation(mirrored)) * load_units(net.output, unit)
     return total(value) + net.output[units]
 
 
 @inlined
+def row_rate(floats: FloatTable, row: int, settling: float) -> float:
+    """What the learning rate is multiplied by for this row."""
+    return floats.shares[row] * (1 + _NEW_ROW_BOOST * settling / (settling + floats.visits[row]))
+
+
+@inlined
 def _add(net: Net, floats: FloatTable, row: int, unit: int, change: Vector) -> None:
-    boost = 1 + _NEW_ROW_BOOST * _SETTLING / (_SETTLING + floats.visits[row])
-    changed = load_units(floats.table, (row, unit)) + change * boost
+    changed = load_units(floats.table, (row, unit)) + change * row_rate(floats, row, _SETTLING)
     store(floats.table, (row, unit), changed)
     store(net.table, (row, unit), as_int16(changed * (1 / net.scale) + ROUNDER - ROUNDER))
 
@@ -91,11 +97,11 @@ def gradient_step(net: Net, floats: FloatTable, inputs: Array, count: int, step:
     for unit in range(0, units, UNIT_BLOCK):
         plain, mirrored = _hidden(net, inputs, count, unit)
         weights = load_units(net.output, unit) * step
-        plain, mirrored = _slope(plain) * weights, _slope(mirrored) * weights
+        plain, mirrored = slope_at(plain) * weights, slope_at(mirrored) * weights
         for k in range(count):
             _add(net, floats, inputs[k], unit, plain)
             _add(net, floats, net.mirror[inputs[k]], unit, mirrored)
     for k in range(count):
         floats.visits[inputs[k]] += 1
         floats.visits[net.mirror[inputs[k]]] += 1
-    net.output[units] += step * _BIAS_RATE
+    net.output[units] += step * _BIAS_RATE * floats.shares[-1]

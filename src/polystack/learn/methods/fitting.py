@@ -24,10 +24,28 @@ CURVE_POINTS = 12
 
 _STEADY_SHARE = 0.3  # of the budget, before the learning rate starts to fall
 
+_RARE = 0.001  # an input that is this frequent, beside the commonest, learns at 0.6 of the rate
+_PRIOR_VISITS = 200  # with these added, every input counts as common until play shows otherwise
+_MOST_VISITS = 2**23  # in single precision, a count stops growing at twice this
+
 
 def rate_share(done: float) -> float:
     """The share of the first learning rate that is left once the share `done` of the budget is spent."""
     return min(1.0, 0.02 + (1 - done) / (1 - _STEADY_SHARE))
+
+
+def slow_common_inputs(floats: FloatTable) -> None:
+    """Set each input's share of the learning rate to its frequency to the power -3/4, or to 1 if it is very rare.
+
+    At one rate for all, the common inputs jitter while the rare ones have hardly begun to learn. The bias is as slow as the
+    commonest input. The power is taken by square roots, which round alike on every processor.
+    """
+    visits = floats.visits
+    if visits.max() > _MOST_VISITS:
+        visits /= 2
+    frequencies = (np.append(visits, visits.max()) + _PRIOR_VISITS) / (visits.max() + _PRIOR_VISITS)
+    roots = np.sqrt(1 + frequencies / _RARE)
+    floats.shares[:] = 1 / (roots * np.sqrt(roots))
 
 
 def round_seed(seed: int, number: int) -> int:
@@ -72,7 +90,8 @@ class Fitting(TrainingMethod[ModelCheckpoint]):
                 "cannot resume: one of the checkpoint and this command is for points, and the other is not. Give --score "
                 "only if the checkpoint's net plays for points, or choose another --out"
             )
-        self._floats = FloatTable(self.state.model.table, self.state.visits)
+        shares = np.ones(len(self.state.visits) + 1, np.float32)
+        self._floats = FloatTable(self.state.model.table, self.state.visits, shares)
         self._played = self.state.model.quantised()
         self._prepare_workers()
         self._points = self._points_due()

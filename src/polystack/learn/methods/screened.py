@@ -1,6 +1,7 @@
 """Fitting a net and its screen by `kernels.learning.training`, for the games of straight drops."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from polystack.agents.learned.model import Model
 from polystack.agents.learned.searcher import searcher
+from polystack.arena.running.executors import Executor
 from polystack.game.engine import empty_states, tables_for
 from polystack.game.rules import Rules
 from polystack.kernels.core.layout import LANDING_HEIGHT, Array, new_scratch
@@ -15,7 +17,7 @@ from polystack.kernels.learning.training import Training, learn
 from polystack.kernels.policies.net import FloatTable
 from polystack.kernels.policies.net_inputs import MAX_INPUTS
 from polystack.kernels.policies.search import BREADTH
-from polystack.learn.methods.fitting import Fitting, rate_share, round_seed
+from polystack.learn.methods.fitting import Fitting, rate_share, round_seed, slow_common_inputs
 
 # An untrained net would lead play astray and teach the screen to follow. So at first the screen, which starts as a
 # fair player, leaves it little choice and does not learn.
@@ -34,6 +36,7 @@ class Recipe(NamedTuple):
     common_share: float = 0.0
     turns: int = 1  # the boards that share a round, where there are several
     first_discount: float | None = None  # a short horizon is learned sooner; it lengthens over `_LENGTHENING_ROUNDS`
+    slows_common_inputs: bool = False  # if so, the learning rate is that of the rarest inputs
 
 
 class _Learner:
@@ -83,6 +86,11 @@ class ScreenedFitting(Fitting):
         self._learners = [  # by worker, then by board
             [_Learner(self._played, board, self._screen) for board in self._boards()] for _ in range(self.job.workers)
         ]
+
+    def step(self, executor: Executor, waiting: Callable[[], None]) -> str:
+        if self._recipe.slows_common_inputs:
+            slow_common_inputs(self._floats)
+        return super().step(executor, waiting)
 
     def _work(self, worker: int, moves: int) -> float:
         learners = self._learners[worker]

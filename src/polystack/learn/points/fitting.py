@@ -114,7 +114,7 @@ class PointsFitting(Fitting):
     def _prepare_workers(self) -> None:
         model = self._played
         self._layout = model.points_layout(self.job.rules.width)
-        self._rate_shares = np.array([_SLOWER.get(family, 1) for family in self._layout.families.tolist()], np.float32)
+        self._floats.shares[:-1] = [_SLOWER.get(family, 1) for family in self._layout.families.tolist()]
         self._groups = [self._new_groups() for _ in range(self.job.workers)]
         self._tallies = np.zeros((self.job.workers, len(model.paces), DEATHS + 1), np.int64)
         self._recent = np.zeros(self._tallies.shape[1:])
@@ -134,7 +134,7 @@ class PointsFitting(Fitting):
     def _work(self, worker: int, moves: int) -> float:
         groups = self._groups[worker]
         rate = _LEARNING_RATE * (1 + _LAST_RATE_SHARE - self._share_done())
-        descent = Descent(rate, self._floats, self._rate_shares)
+        descent = Descent(rate, self._floats)
         first = (self.state.rounds + worker) * self.spells
         errors = []
         for spell in range(first, first + self.spells):
