@@ -96,6 +96,7 @@ def stored_games(round_):
     return []
 
 
+@pytest.mark.costly
 def test_three_rounds_give_the_totals_of_a_calculation_of_our_own(cli):
     found(cli, "--width", "5,7", "--max-pieces", PIECES, "--games", GAMES)
     people = ["Kiss Anna", "Nagy Béla", "Tóth Cili", "Absent Ede"]

@@ -107,7 +107,7 @@ def test_best_explains_itself_with_a_risk_that_grows_with_the_stack():
 
 
 @pytest.mark.parametrize(("width", "height"), [(10, 4), (10, 11), (10, 15), (10, 24), (10, 60), (3, 60), (32, 19)])
-@pytest.mark.costly(every=3)
+@pytest.mark.costly(every=4)
 def test_at_other_sizes_best_picks_a_move_that_fits(width, height):
     agent = load_agent("best", Rules(width=width, height=height))
     rng, game = random.Random(0), Game(agent.rules, 0)

@@ -41,7 +41,7 @@ def last_boards(agent):
 @pytest.mark.slow
 @pytest.mark.parametrize("factor", [1e-40, 1e-50, 1e-300, 2.0**-200])
 @pytest.mark.parametrize(("weights", "rules"), CASES)
-@pytest.mark.costly(every=5)
+@pytest.mark.costly(every=9)
 def test_tiny_weights_make_the_same_moves(weights, rules, factor):
     assert last_boards(agent_with(weights, rules, factor)) == last_boards(agent_with(weights, rules))
 

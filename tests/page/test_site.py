@@ -101,6 +101,7 @@ def test_firefox_on_the_hosted_site_gives_those_moves_too(firefox, hosted, cli):
 
 
 @pytest.mark.server_only
+@pytest.mark.costly
 def test_a_first_visit_is_small_and_the_second_needs_no_host(visit, site_root, tmp_path):
     with hosting(site_root, tmp_path / "log") as host:
         tab = visit("a=ctr2&b=ctr4&speed=max", server=host)

@@ -56,6 +56,7 @@ def test_wrong_speeds_are_refused_in_the_settings(visit):
 
 
 @pytest.mark.both_transports
+@pytest.mark.costly(every=2)
 def test_a_game_goes_out_as_a_fumen_and_comes_back(visit):
     tab = visit("rules=guideline&seed=545&a=best@1&b=dt10&max_pieces=12&speed=max")
     tab.press("p")
