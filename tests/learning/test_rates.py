@@ -1,10 +1,17 @@
 """The learning rate of each input."""
 
+import math
+
 import numpy as np
 import pytest
 
+from polystack.agents.learned.model_file import read_model
+from polystack.agents.learned.shipped import shipped_model
 from polystack.kernels.policies.net import FloatTable
+from polystack.learn.driver import train
+from polystack.learn.job import TrainingJob
 from polystack.learn.methods.fitting import slow_common_inputs
+from polystack.learn.rebuild import SHIPPED
 
 
 def table_with(*visits):
@@ -31,3 +38,13 @@ def test_the_counts_keep_their_ratio_past_the_reach_of_single_precision():
         slow_common_inputs(floats)
         assert (floats.visits + 1 > floats.visits).all()
     assert floats.shares[0] == pytest.approx(11**-0.75, rel=0.01)
+
+
+@pytest.mark.slow
+def test_the_net_for_ten_by_ten_learns_at_these_rates_and_searches_as_the_shipped_one(tmp_path):
+    (blueprint,) = (each for each in SHIPPED if each.name == "classic-10-10x10-10.zip")
+    method = blueprint.trainer(TrainingJob(blueprint.rules, tmp_path / "m", math.inf, moves=12_000))
+    train(method)
+    shares = method._floats.shares
+    assert shares.max() > 5 * shares[method.state.visits.argmax()]
+    assert read_model(tmp_path / "m", blueprint.rules).stages == shipped_model(blueprint.rules).stages

@@ -60,9 +60,8 @@ class LearnedAgent(BeamAgent):
         settings = [model.height, model.scale, model.bound, model.roughness_cost, model.early_cost, model.early_pieces]
         stages = [tuple(stage) for stage in model.stages]
         numbers = [model.table, model.output, sorted(model.screen.items()), stages, settings]
-        if has_wide_beam(
-            model, self._made_for
-        ):  # a store may hold games that the same model played with the usual beam
+        # A store may hold games that the same model played with the usual beam.
+        if has_wide_beam(model, self._made_for):
             numbers.append(tuple(beam_for(model, self._made_for)[1]))
         return identity_of_numbers(numbers)
 

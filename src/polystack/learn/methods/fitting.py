@@ -24,7 +24,7 @@ CURVE_POINTS = 12
 
 _STEADY_SHARE = 0.3  # of the budget, before the learning rate starts to fall
 
-_RARE = 0.001  # an input that is this frequent, beside the commonest, learns at 0.6 of the rate
+_RARE = 0.001  # a frequency, as a share of the commonest input's
 _PRIOR_VISITS = 200  # with these added, every input counts as common until play shows otherwise
 _MOST_VISITS = 2**23  # in single precision, a count stops growing at twice this
 
@@ -35,7 +35,7 @@ def rate_share(done: float) -> float:
 
 
 def slow_common_inputs(floats: FloatTable) -> None:
-    """Set each input's share of the learning rate to its frequency to the power -3/4, or to 1 if it is very rare.
+    """Set each input's share of the learning rate from its frequency f: it is (1 + f / _RARE) ^ -3/4.
 
     At one rate for all, the common inputs jitter while the rare ones have hardly begun to learn. The bias is as slow as the
     commonest input. The power is taken by square roots, which round alike on every processor.
