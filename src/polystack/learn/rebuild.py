@@ -30,7 +30,7 @@ from polystack.kernels.core.dimensions import MAX_HEIGHT
 from polystack.learn.driver import choose_method, train
 from polystack.learn.job import TrainingJob, TrainingMethod
 from polystack.learn.methods.exact import ExactSolver
-from polystack.learn.methods.risk import LONG_LIFE_RECIPE
+from polystack.learn.methods.risk import LONG_LIFE_RECIPE, SHORT_LIFE_RECIPE
 from polystack.learn.methods.screened import Recipe
 from polystack.learn.methods.tower import TowerFitting
 from polystack.learn.points.drops import SHIPPED_HEIGHTS, SHIPPED_WIDTHS, SharedDropsFitting
@@ -102,7 +102,7 @@ _SHARED_RECIPE = Recipe(0.22, discount=0.97, most_tilt=1.8, common_share=0.1, tu
 _TEN_BY_TEN_RECIPE = Recipe(
     5.0, discount=0.997, most_tilt=1.5, common_share=0.1, first_discount=0.94, slows_common_inputs=True
 )
-_TEN_WIDE_RECIPE = Recipe(0.6, discount=0.98, most_tilt=1.8, common_share=0.1, turns=4, first_discount=0.94)
+_TEN_WIDE_RECIPE = SHORT_LIFE_RECIPE._replace(most_tilt=1.8, common_share=0.1, turns=4)
 # These look one piece ahead at about a tenth of the moves, two pieces at one move in 70, and three at one in 1,000.
 _TEN_BY_TEN_STAGES = [Stage(8, 6, 14.0), Stage(4, 2, 0.4, -10.6), Stage(3, 2, 0.1, -8.8), Stage(2, 2, 0.06, -6.0)]
 _TEN_WIDE_STAGES = [Stage(4, 9, 7.0), Stage(5, 2, 1.2, -11.0)]
