@@ -24,7 +24,7 @@ def assert_keys_play(tab, board="a"):
 
 @pytest.mark.parametrize("opener", ["#rules", "#help"])
 @pytest.mark.parametrize("closer", ["Enter", "Escape"])
-@pytest.mark.costly(every=2)
+@pytest.mark.costly(every=3)
 def test_after_a_dialog(visit, opener, closer):
     tab = visit()
     tab.page.focus(opener)

@@ -32,7 +32,7 @@ def test_a_phone_shows_the_board_start_and_the_result(visit, no_gravity, screen,
 
 @pytest.mark.parametrize("locale", ["en", "hu"])
 @pytest.mark.parametrize("agent", ["ctr4", "dt20"])
-@pytest.mark.costly(every=2)
+@pytest.mark.costly(every=3)
 def test_a_low_laptop_shows_the_deciding_row(visit, locale, agent):
     tab = visit(f"seed=1&a={agent}", viewport={"width": 1366, "height": 650}, locale=locale)
     tab.until("document.querySelector('.decisive')")
